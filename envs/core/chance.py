@@ -1,0 +1,72 @@
+"""Counter-based chance: the n-th number of a stream depends on the seed, the stream and n alone.
+
+So a seed gives the same match in any batch, on any platform and with any numpy. The hash is SplitMix64.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from .arrays import Ints, Keys
+from .checks import whole_number
+
+MAX_SEED = 2**63 - 1
+
+_GOLDEN, _FIRST, _SECOND = (
+    np.array(constant, np.uint64) for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
+_27, _30, _31, _32 = (np.array(shift, np.uint64) for shift in (27, 30, 31, 32))
+
+
+class Stream(IntEnum):
+    """The independent uses of one seed."""
+
+    DEAL = 1
+    COIN = 2
+    DICE = 3
+    AGENT = 4
+    SEAT = 5
+    NEXT_MATCH = 6
+    SERIES = 7
+    TRAINING = 8
+    EVALUATION = 9
+    SEARCH = 10
+
+
+def draw(keys: Keys, counters: Ints | int) -> Keys:
+    """The 64 random bits at each counter of each key's sequence. Broadcasts. The result is itself a good key."""
+    bits = keys + np.multiply(np.asarray(counters).astype(np.uint64), _GOLDEN)
+    bits ^= bits >> _30
+    bits *= _FIRST
+    bits ^= bits >> _27
+    bits *= _SECOND
+    bits ^= bits >> _31
+    return bits
+
+
+def stream(seeds: Keys, which: Stream) -> Keys:
+    """The keys of one stream: [N] -> [N]."""
+    return draw(seeds, int(which))
+
+
+def below(bits: Keys, limit: Ints | int) -> Ints:
+    """Turn random bits into whole numbers from 0 up to, but not including, `limit`."""
+    return (((bits >> _32) * np.asarray(limit).astype(np.uint64)) >> _32).astype(np.intp)
+
+
+def as_seeds(seed: Any, count: int = 1) -> Keys:
+    """`seed`, `seed + 1` and so on. None asks the operating system for a seed."""
+    if seed is None:
+        seed = int(np.random.SeedSequence().generate_state(1, np.uint64)[0]) & MAX_SEED
+    return np.arange(count, dtype=np.uint64) + np.uint64(whole_number("seed", seed, 0, MAX_SEED))
+
+
+def series(seed: int, numbers: Ints, which: Stream = Stream.SERIES) -> Keys:
+    """The seeds of the given matches in a series. Series with another seed or stream share no matches with it."""
+    return draw(stream(as_seeds(seed), which), numbers) & np.uint64(MAX_SEED)
+
+
+def next_seeds(seeds: Keys) -> Keys:
+    """The seeds of the matches that follow these when an environment is reset without a seed."""
+    return stream(seeds, Stream.NEXT_MATCH) & np.uint64(MAX_SEED)

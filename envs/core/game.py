@@ -1,0 +1,66 @@
+"""The interface between a game's engine and all that runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+from .arrays import Bools, Floats, Ints, Keys
+from .events import Event
+from .layout import Layout
+from .state import State
+
+S = TypeVar("S", bound=State)
+
+
+class Game(ABC, Generic[S]):
+    """One game under one set of rule options, which are the constructor's keywords. It holds no match and pickles."""
+
+    name: ClassVar[str]  # "hockey"
+    version: ClassVar[str]  # "hockey_v0": changes when rules, actions or observations do
+    action_count: ClassVar[int]
+    start_options: ClassVar[tuple[str, ...]]  # the keys that `new` reads
+    statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
+    layout: Layout
+
+    @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """All rule options as JSON-ready keywords that make this game again, without the need for any file."""
+
+    @abstractmethod
+    def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> S:
+        """A match for each seed, at its first decision. `start` is `reset`'s options; a bad one is a ValueError."""
+
+    @abstractmethod
+    def legal(self, state: S) -> Bools:
+        """[N, A] in a new C-contiguous array: what the player to move may do. A finished match allows nothing."""
+
+    @abstractmethod
+    def step(self, state: S, actions: Ints, events: list[Event] | None = None) -> None:
+        """Play one action [N] in each match, in place, and add to `events` if given.
+
+        Nothing is checked here: every match must be live and every action legal.
+        """
+
+    @abstractmethod
+    def observe(self, state: S, players: Ints | None = None) -> Floats:
+        """[N, F] in a new array: all that is public, from the side of `players` [N] or else of the player to move."""
+
+    @abstractmethod
+    def rebuild(self, observations: Floats, seeds: Keys) -> S:
+        """Live matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+
+    @abstractmethod
+    def position(self, state: S, row: int) -> dict[str, Any]:
+        """One match's public state as JSON-ready data, which `new` takes back as the start option "position"."""
+
+    @abstractmethod
+    def describe(self, state: S, row: int, action: int) -> str:
+        """A legal action in words, before it is played."""
+
+    @abstractmethod
+    def comment(self, event: Mapping[str, Any]) -> str:
+        """A line of commentary on one row from `events_of`."""
+
+    @abstractmethod
+    def text(self, state: S, row: int) -> str:
+        """The table as plain text, with nothing that is hidden from the players."""

@@ -1,0 +1,43 @@
+"""The named slices of a flat observation."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from .arrays import Array
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    shape: tuple[int, ...]  # () for one number
+    low: int
+    high: int
+    meaning: str
+
+
+class Layout:
+    """Fields laid end to end. `layout.read(observations, "name")` gives one of them."""
+
+    def __init__(self, *fields: Field) -> None:
+        self.fields = {field.name: field for field in fields}
+        sizes = [prod(field.shape) for field in fields]
+        self.size = sum(sizes)
+        self.slices = {field.name: slice(sum(sizes[:i]), sum(sizes[: i + 1])) for i, field in enumerate(fields)}
+        self.low = np.repeat([field.low for field in fields], sizes).astype(np.float32)
+        self.high = np.repeat([field.high for field in fields], sizes).astype(np.float32)
+
+    def read(self, observations: Array, name: str) -> Array:
+        """A view of one field: [..., F] -> [..., *field.shape]."""
+        return observations[..., self.slices[name]].reshape(observations.shape[:-1] + self.fields[name].shape)
+
+    def markdown(self) -> str:
+        """The table that the manual shows."""
+        lines = ["| Index | Name | Shape | Range | Meaning |", "|---|---|---|---|---|"]
+        for name, field in self.fields.items():
+            first, last = self.slices[name].start, self.slices[name].stop - 1
+            index = str(first) if first == last else f"{first}-{last}"
+            shape = " × ".join(map(str, field.shape)) or "1"
+            lines.append(f"| {index} | `{name}` | {shape} | {field.low} to {field.high} | {field.meaning} |")
+        return "\n".join(lines)

@@ -1,0 +1,45 @@
+"""A batch of games as a dataclass of arrays, any part of which can be copied and written back."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .arrays import Array, Bools, Ints, Keys
+
+
+@dataclass(kw_only=True)
+class State:
+    """What all games have. Every field, here and in subclasses, is a C-contiguous array with the batch first."""
+
+    seed: Keys  # [N] all the match's chance comes from it, so it is secret while the match is on
+    to_move: Ints  # [N] int8: the player who decides next
+    score: Ints  # [N, 2] goals by player
+    done: Bools  # [N]
+    result: Ints  # [N] int8: +1 if player 0 has won, -1 if player 1 has, 0 for a draw or a live match
+
+    def __len__(self) -> int:
+        return len(self.seed)
+
+    def take(self, rows: Ints) -> Self:
+        """A copy of the games with these row numbers, which may repeat."""
+        return type(self)(**{name: array.take(rows, axis=0) for name, array in vars(self).items()})
+
+    def copy(self) -> Self:
+        return type(self)(**{name: array.copy() for name, array in vars(self).items()})
+
+    def put(self, rows: Ints, games: Self) -> None:
+        """Overwrite the games with these row numbers."""
+        for name, new in vars(games).items():
+            old = getattr(self, name)
+            if old.shape[1:] != new.shape[1:]:  # scripted decks and dice differ in length; zero means unscripted
+                length = max(old.shape[1], new.shape[1])
+                old, new = _lengthen(old, length), _lengthen(new, length)
+                setattr(self, name, old)
+            old[rows] = new
+
+
+def _lengthen(array: Array, length: int) -> Array:
+    longer = np.zeros((len(array), length, *array.shape[2:]), array.dtype)
+    longer[:, : array.shape[1]] = array
+    return longer
