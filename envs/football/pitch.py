@@ -1,0 +1,55 @@
+"""A board's look-up tables. Points are numbers, seen from a side that attacks up the board."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .actions import DIRECTIONS
+from .board import Board
+
+SHOT_LOSS = 2  # what a shot or header loses for each line to the goal
+
+
+class Pitch:
+    """Every table by point has P + 1 entries: the last is for `off`, where a piece is when it has left the match."""
+
+    def __init__(self, board: Board) -> None:
+        self.files, self.ranks = board.files, board.ranks
+        self.off = off = board.size
+        points = np.arange(off)
+
+        self.file: Ints = np.append(points % board.files, -1).astype(np.int8)
+        self.rank: Ints = np.append(points // board.files, -1).astype(np.int8)
+        self.coordinates: Ints = np.stack([self.file, self.rank], axis=1)
+        self.turned: Ints = np.append(points[::-1], off).astype(np.uint8)  # the point as the other side sees it
+        self.distance: Ints = board.distances  # [P + 1, P + 1]
+
+        self.centre = off // 2
+        self.own_goal = board.point(board.keeper_point)
+        self.goal = int(self.turned[self.own_goal])
+        self.spot = int(self.turned[board.point(board.penalty_spot)])  # where this side takes its penalties
+        self.corners: Ints = np.array([off - board.files, off - 1], np.uint8)  # left and right, on the far goal line
+        self.is_corner: Bools = np.isin(np.arange(off + 1), self.corners)
+        self.in_own_box: Bools = np.isin(np.arange(off + 1), [board.point(name) for name in board.box])
+        self.in_box: Bools = self.in_own_box[self.turned]  # the opponent's
+        own_start = np.array([board.point(name) for name in board.start], np.uint8)
+        self.start: Ints = np.stack([own_start, self.turned[own_start]])  # [2, 11]
+        self.shot_loss: Ints = SHOT_LOSS * np.maximum(self.distance[self.goal], 1)  # F6
+
+        # [P + 1, 8, L] the points along the straight line in each direction, nearest first, then `off`.
+        rays = [board.neighbours]
+        while len(rays) < max(board.files, board.ranks) - 1:
+            rays.append(board.neighbours[rays[-1], np.arange(8)])
+        self.ray: Ints = np.stack(rays, axis=2).astype(np.uint8)
+        self.neighbour: Ints = self.ray[:, :, 0].copy()  # [P + 1, 8] where a step lands
+        self.behind: Ints = self.ray[:, :, 1].copy()  # [P + 1, 8] where a jump lands
+        self.offsets = [up * board.files + right for right, up in DIRECTIONS]  # from a point's number to the next
+
+        # [P + 1, P + 1] the direction of the straight line from one point to another, or -1.
+        self.bearing: Ints = np.full((off + 1, off + 1), -1, np.int8)
+        self.bearing[np.arange(off + 1)[:, None, None], self.ray] = np.arange(8)[:, None]
+        self.bearing[:, off] = -1
+
+    def points(self, coordinates: Ints) -> Ints:
+        """The points at an observation's files and ranks: [..., 2] -> [...]. (-1, -1) gives `off`."""
+        points = (coordinates[..., 1] * self.files + coordinates[..., 0]).astype(np.intp)
+        return np.where(points < 0, self.off, points)

@@ -1,0 +1,120 @@
+"""A batch of Football matches.
+
+The state is kept as the player to move sees it: side `OWN` attacks up the board, and side `OTHER` down. So no rule
+asks who is moving, and `turn_round` is all that happens when the decision passes to the other player.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints, Keys
+from ..core.state import State
+from .pitch import Pitch
+
+OWN, OTHER = 0, 1
+NOBODY = -1  # in place of a slot
+
+MAX_HALF_LENGTH = 500
+MAX_HEAD_START = 99  # a position's score may exceed its minute by this much
+SUBSTITUTIONS = 3
+
+
+class Phase(IntEnum):
+    """What is being decided. The first three are parts of a turn; the others come between turns."""
+
+    PLAY = 0
+    KICK_OFF = 1  # which striker steps to the centre
+    GOAL_KICK = 2  # who receives it
+    TAKER = 3  # who takes a free kick or a penalty
+    CORNER = 4  # left or right
+    SUBSTITUTION = 5  # whether to make a tactical one
+    INJURY = 6  # who replaces an injured piece
+
+
+class Restart(IntEnum):
+    """How play will go on after the decisions between two turns."""
+
+    NONE = 0  # with an ordinary turn
+    KICK_OFF = 1
+    GOAL_KICK = 2
+    FREE_KICK = 3
+    CORNER = 4
+    PENALTY = 5
+
+
+class Reserve(IntEnum):
+    """Who sits in a place on the bench."""
+
+    NONE = 0
+    OUTFIELD = 1
+    KEEPER = 2
+
+
+@dataclass(kw_only=True)
+class FootballState(State):
+    """An axis of 2 is by side, `OWN` then `OTHER`, unless it says "by player". Numbers are int8 unless it says."""
+
+    minute: Ints  # [N] int16: turns begun
+    second_kick_off: Ints  # [N] the player who kicks off the second half
+    phase: Ints  # [N] a Phase
+    restart: Ints  # [N] a Restart; NONE during a turn
+    restarter: Ints  # [N] the player whose turn it is, or will be after the restart
+
+    ball: Ints  # [N] uint8 point
+    pieces: Ints  # [N, 2, 11] uint8 point by slot, or `Pitch.off`
+    on_ball: Ints  # [N, 2] the slot on the ball's point, or NOBODY
+
+    # What a turn remembers. `forget_turn` shows the values between turns.
+    points: Ints  # [N] left to spend
+    passed: Bools  # [N, 11] own slots that have passed for free since the last paid play (F3)
+    locked: Bools  # [N] a play made the ball's point shared, so the ball cannot be played (F5)
+    offside_line: Ints  # [N] the furthest rank that is onside
+    runner: Ints  # [N] the own slot that crossed the offside line in the last play, or NOBODY (F11)
+    in_air: Bools  # [N] a duel now would be a heading duel (F13)
+    may_head: Bools  # [N] the last play was a long pass to a team-mate who is alone on his point
+
+    ratings: Ints  # [N, 2, 16, 8] by slot, then by bench place; zero where there is nobody
+    yellow: Bools  # [N, 2, 11]
+    injured: Bools  # [N, 2] the piece on the ball was hurt in the duel and has yet to go off
+    bench: Ints  # [N, 2, 5] a Reserve
+    substitutions: Ints  # [N, 2] left to make
+    members: Ints  # [N, 2, 16] by player: who has each slot and bench place, as an index into the squad. For names.
+
+    dice_key: Keys  # [N] the seed's stream of dice
+    rolls: Ints  # [N] uint32: dice rolled so far
+    dice: Ints  # [N, K] uint8: scripted rolls; where it has zero, and after it, the stream decides
+
+
+def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    """Give the decision to the other player, and the state that player's view."""
+    state.to_move[games] ^= 1
+    state.ball[games] = pitch.turned.take(state.ball.take(games))
+    state.pieces[games] = pitch.turned.take(state.pieces.take(games, axis=0)[:, ::-1])
+    for by_side in state.on_ball, state.ratings, state.yellow, state.injured, state.bench, state.substitutions:
+        by_side[games] = by_side.take(games, axis=0)[:, ::-1]
+
+
+def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    state.points[games] = 0
+    state.passed[games] = False
+    state.locked[games] = False
+    state.offside_line[games] = pitch.ranks - 1
+    state.runner[games] = NOBODY
+    state.in_air[games] = False
+    state.may_head[games] = False
+
+
+def slot_at(pieces: Ints, points: Ints) -> Ints:
+    """Which of a side's pieces [..., 11] stands on each of `points` [...], or NOBODY."""
+    return (pieces == points[..., None]) @ _SLOT_NUMBERS - 1
+
+
+def put_ball(state: FootballState, games: Ints, points: Ints) -> None:
+    """Place the ball and note who stands there. Call it after placing the pieces."""
+    state.ball[games] = points
+    state.on_ball[games] = slot_at(state.pieces.take(games, axis=0), points[:, None])
+
+
+_SLOT_NUMBERS = np.arange(1, 12, dtype=np.int8)
