@@ -1,0 +1,1 @@
+"""Hockey: two rinks of six cards, and one card drawn a turn."""

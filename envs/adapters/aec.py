@@ -1,0 +1,130 @@
+"""PettingZoo's turn-based environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from ..core.arrays import Array
+from ..core.chance import as_seeds, next_seeds
+from ..core.checks import flag, one_of
+from ..core.events import Event, events_of
+from ..core.game import Game
+from ..core.matches import Matches, as_actions
+from ..games import make_game
+from .referee import Referee, observation_box, start_options
+from .screen import METADATA, Screen
+
+PLAYERS = ("player_0", "player_1")
+
+
+class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
+    """One match between `player_0` and `player_1`. Keywords that are not named here are the game's rule options."""
+
+    def __init__(
+        self,
+        game: str | Game[Any],
+        *,
+        render_mode: str | None = None,
+        reward: str = "win",
+        illegal: str = "raise",
+        events: bool = False,
+        **rules: Any,
+    ) -> None:
+        super().__init__()
+        self.game = make_game(game, **rules)
+        self.metadata = METADATA | {"name": self.game.version, "is_parallelizable": False}
+        self.render_mode = render_mode
+        self.possible_agents = list(PLAYERS)
+        self.action_spaces = {player: spaces.Discrete(self.game.action_count) for player in PLAYERS}
+        self.observation_spaces = {
+            player: spaces.Dict(
+                observation=observation_box(self.game),
+                action_mask=spaces.Box(0, 1, (self.game.action_count,), np.int8),
+            )
+            for player in PLAYERS
+        }
+        self._screen = Screen(render_mode)
+        self._referee = Referee(reward, illegal)
+        self._tell = flag("events", events)
+        self._match: Matches | None = None
+
+    @property
+    def match(self) -> Matches:
+        if self._match is None:
+            raise RuntimeError("call reset() before using the environment")
+        return self._match
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        seeds = next_seeds(self._match.state.seed) if seed is None and self._match else as_seeds(seed)
+        self._match = Matches(self.game, seeds, start_options(self.game, options))
+        self._paid = int(self._match.standing(self._referee.reward)[0])
+        self.agents = list(PLAYERS)
+        self.rewards = dict.fromkeys(PLAYERS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
+        self.truncations = dict.fromkeys(PLAYERS, False)
+        self._publish([])
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        match = self.match
+        if agent == PLAYERS[match.state.to_move[0]]:
+            return {"observation": match.observe()[0], "action_mask": match.mask[0].astype(np.int8)}
+        seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
+        return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
+
+    def step(self, action: Any) -> None:
+        match = self.match
+        if match.state.done[0]:
+            if not self.agents:
+                raise RuntimeError("the match is over: call reset()")
+            self._was_dead_step(action)
+            return
+        if type(action) in (int, np.int64) and 0 <= action < self.game.action_count and match.mask[0, action]:
+            actions = np.array([action])  # the usual case needs none of the batched checks
+        else:
+            actions = as_actions(action, self.game, 1)
+            self._referee.judge(match, actions)
+        events: list[Event] = []
+        match.play(actions, events if self._tell else None)
+
+        standing = int(match.standing(self._referee.reward)[0])
+        self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
+        self._paid = standing
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._accumulate_rewards()
+        self._publish(events)
+
+    def _publish(self, events: list[Event]) -> None:
+        match = self.match
+        self.agent_selection: str = PLAYERS[match.state.to_move[0]]
+        self.terminations = dict.fromkeys(PLAYERS, bool(match.state.done[0]))
+        self.infos: dict[str, dict[str, Any]] = {player: {} for player in PLAYERS}
+        for info in self.infos.values():
+            if self._tell:
+                info["events"] = [event | {"text": self.game.comment(event)} for event in events_of(events, 0)]
+            if match.forfeited[0]:
+                info["forfeit"] = self.agent_selection
+
+    def position(self) -> dict[str, Any]:
+        """The public state as JSON-ready data, which `reset(options={"position": ...})` takes back."""
+        return self.game.position(self.match.state, 0)
+
+    def describe(self, action: int) -> str:
+        """A legal action in words."""
+        actions = as_actions(action, self.game, 1)
+        if not self.match.mask[0, actions[0]]:
+            raise ValueError(self.match.objection(0, action))
+        return self.game.describe(self.match.state, 0, int(actions[0]))
+
+    def render(self) -> Any:
+        return self._screen.render(self.match)
+
+    def close(self) -> None:
+        pass

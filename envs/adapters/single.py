@@ -1,0 +1,45 @@
+"""Gymnasium's environment: one match against an opponent."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium import spaces
+
+from ..core.arrays import Array, Floats
+from .referee import observation_box
+from .screen import METADATA, Screen
+from .versus import Versus, facts_of
+
+
+class SingleEnv(gymnasium.Env[Floats, Any]):
+    metadata = METADATA
+
+    def __init__(self, versus: Versus, render_mode: str | None) -> None:
+        self.game = versus.game
+        self.observation_space = observation_box(self.game)
+        self.action_space = spaces.Discrete(self.game.action_count)
+        self.render_mode = render_mode
+        self._screen = Screen(render_mode)
+        self._versus = versus
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+        self._versus.reset(seed, options)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._versus.observe()[0], facts_of(self._versus.facts(), 0)
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        versus = self._versus
+        reward = float(versus.step(action)[0])
+        return versus.observe()[0], reward, bool(versus.matches.state.done[0]), False, facts_of(versus.facts(), 0)
+
+    def action_masks(self) -> Array:
+        """[A] int8: 1 where the action is legal."""
+        mask: Array = self._versus.masks()[0]
+        return mask
+
+    def position(self) -> dict[str, Any]:
+        """The public state as JSON-ready data, which `reset(options={"position": ...})` takes back."""
+        return self.game.position(self._versus.matches.state, 0)
+
+    def render(self) -> Any:
+        return self._screen.render(self._versus.matches)

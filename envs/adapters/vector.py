@@ -1,0 +1,77 @@
+"""Gymnasium's vector environment: many matches against an opponent, stepped as one batch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ..core.arrays import Array, Bools, Floats
+from .referee import observation_box
+from .screen import METADATA, Screen
+from .versus import Versus
+
+
+class BatchEnv(VectorEnv[Floats, Any, Array]):
+    def __init__(self, versus: Versus, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
+        self.game = versus.game
+        self.num_envs = versus.count
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = observation_box(self.game)
+        self.single_action_space = spaces.Discrete(self.game.action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.render_mode = render_mode
+        self._screen = Screen(render_mode)
+        self._versus = versus
+        self._ended = np.zeros(self.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+        options = dict(options or {})
+        chosen = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,) or not chosen.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
+        self._versus.reset(seed, options, np.flatnonzero(chosen))
+        self._ended[chosen] = False
+        return self._versus.observe(), _infos(self._versus.facts(), chosen)
+
+    def step(self, actions: Any) -> tuple[Floats, Array, Bools, Bools, dict[str, Any]]:
+        versus = self._versus
+        if self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any():
+            raise RuntimeError(f"match {self._ended.argmax()} is over: call reset(options={{'reset_mask': ...}})")
+        rewards = versus.step(actions).astype(np.float64)
+        ended = versus.matches.state.done & ~self._ended
+        final: dict[str, Any] = {}
+        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+            if self._ended.any():
+                versus.reset(rows=np.flatnonzero(self._ended))
+            self._ended = ended.copy()
+        elif ended.any():
+            final = self._final_infos(ended)
+            versus.reset(rows=np.flatnonzero(ended))
+        infos = _infos(versus.facts(), np.ones(self.num_envs, bool)) | final
+        return versus.observe(), rewards, ended, np.zeros(self.num_envs, bool), infos
+
+    def _final_infos(self, ended: Bools) -> dict[str, Any]:
+        last = np.full(self.num_envs, None)
+        last[ended] = np.fromiter(self._versus.observe()[ended], object)
+        infos = _infos(self._versus.facts(), ended)
+        return {"final_obs": last, "_final_obs": ended.copy(), "final_info": infos, "_final_info": ended.copy()}
+
+    def action_masks(self) -> Array:
+        """[N, A] int8: 1 where the action is legal."""
+        return self._versus.masks()
+
+    def render(self) -> tuple[Any, ...]:
+        return tuple(self._screen.render(self._versus.matches, row) for row in range(self.num_envs))
+
+
+def _infos(facts: Mapping[str, Array], present: Bools) -> dict[str, Any]:
+    """Gymnasium's form of batched infos: zeros where a match has none, and beside each `key` a `_key` that says so."""
+    absent = np.flatnonzero(~present)
+    for values in facts.values():
+        values[absent] = 0
+    return {**facts, **{f"_{name}": present.copy() for name in facts}}

@@ -1,0 +1,112 @@
+"""Matches as one side sees them, with the opponent's moves played in between. The single-agent adapters share it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array, Floats, Ints, Keys
+from ..core.chance import Stream, as_seeds, below, next_seeds, stream
+from ..core.checks import one_of, whole_number
+from ..core.game import Game
+from ..core.matches import Matches, Player, as_actions
+from .referee import Referee, start_options
+
+MAX_ENVS = 2**20
+
+
+class Versus:
+    def __init__(
+        self, game: Game[Any], opponent: Player, count: int, *, seat: int | str, reward: str, illegal: str
+    ) -> None:
+        self.game = game
+        self.count = whole_number("num_envs", count, 1, MAX_ENVS)
+        self._opponent = opponent
+        self._seat = one_of("seat", seat, (0, 1, "random"))
+        self._referee = Referee(reward, illegal)
+        self._matches: Matches | None = None
+        self._seats = np.zeros(count, np.int8)
+        self._paid = np.zeros(count, np.int64)
+
+    @property
+    def matches(self) -> Matches:
+        if self._matches is None:
+            raise RuntimeError("call reset() before using the environment")
+        return self._matches
+
+    def seeds(self, seed: Any) -> Keys:
+        """[N] seeds for the next matches from one seed, a list of them, or None to go on from the last."""
+        if seed is None:
+            return next_seeds(self._matches.state.seed) if self._matches else as_seeds(None, self.count)
+        if np.ndim(seed) == 0:
+            return as_seeds(seed, self.count)
+        if len(seed) != self.count:
+            raise ValueError(f"expected {self.count} seeds, not {len(seed)}")
+        seeds = self.seeds(None)
+        for row, own in enumerate(seed):
+            if own is not None:
+                seeds[row] = as_seeds(own)[0]
+        return seeds
+
+    def reset(self, seed: Any = None, options: Mapping[str, Any] | None = None, rows: Ints | None = None) -> None:
+        """Begin new matches, in all rows or the given ones, and let the opponent open where it is to."""
+        rows = np.arange(self.count) if rows is None else rows
+        seeds = self.seeds(seed)[rows]
+        fresh = Matches(self.game, seeds, start_options(self.game, options))
+        if len(rows) == self.count:
+            self._matches = fresh
+        else:
+            self.matches.put(rows, fresh)
+        self._seats[rows] = below(stream(seeds, Stream.SEAT), 2) if self._seat == "random" else self._seat
+        self._paid[rows] = fresh.standing(self._referee.reward)
+        self._let_opponent_play()
+
+    def step(self, actions: Any) -> Floats:
+        """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset."""
+        matches = self.matches
+        if np.shape(actions) == (self.count,) and matches.state.done.any():
+            actions = np.where(matches.state.done, 0, actions)
+        self._play(matches, actions)
+        self._let_opponent_play()
+        standing = matches.standing(self._referee.reward)
+        rewards: Floats = ((standing - self._paid) * (1 - 2 * self._seats)).astype(np.float32)
+        self._paid = standing
+        return rewards
+
+    def observe(self) -> Floats:
+        return self.matches.observe(self._seats)
+
+    def masks(self) -> Array:
+        """[N, A] int8. A finished match shows action 0, which it ignores, so that sampling from a mask never fails."""
+        masks = self.matches.mask.astype(np.int8)
+        masks[self.matches.state.done, 0] = 1
+        return masks
+
+    def facts(self) -> dict[str, Array]:
+        """What the infos hold, each [N, ...]."""
+        score = self.matches.state.score.astype(np.int64)
+        return {
+            "action_mask": self.masks(),
+            "seat": self._seats.astype(np.int64),
+            "goals_for": np.where(self._seats, score[:, 1], score[:, 0]),
+            "goals_against": np.where(self._seats, score[:, 0], score[:, 1]),
+            "forfeit": self.matches.forfeited.copy(),
+        }
+
+    def _play(self, matches: Matches, actions: Any) -> None:
+        actions = as_actions(actions, self.game, len(matches))
+        self._referee.judge(matches, actions)
+        matches.play(actions)
+
+    def _let_opponent_play(self) -> None:
+        matches = self.matches
+        while len(rows := np.flatnonzero((matches.state.to_move != self._seats) & ~matches.state.done)):
+            part = matches if len(rows) == self.count else matches.take(rows)
+            self._play(part, self._opponent.choose(part.observe(), part.mask, part.keys()))
+            if part is not matches:
+                matches.put(rows, part)
+
+
+def facts_of(facts: Mapping[str, Array], row: int) -> dict[str, Any]:
+    """One match's info, out of `Versus.facts`."""
+    return {name: values[row].copy() if values.ndim > 1 else values[row].item() for name, values in facts.items()}

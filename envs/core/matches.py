@@ -1,0 +1,113 @@
+"""A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits, agents' chance."""
+
+from collections.abc import Mapping
+from copy import copy
+from reprlib import repr as short
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, Keys
+from .chance import Stream, draw, stream
+from .events import Event
+from .game import Game
+
+REWARDS = ("win", "goals")
+
+
+class Player(Protocol):
+    """What an environment needs of an opponent."""
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """[N, F], [N, A] and fresh random bits [N] -> actions [N]."""
+
+
+def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
+    """`actions` as [count] action numbers, legal or not. Anything else is a ValueError."""
+    array = np.asarray(actions)
+    if array.size != count:
+        raise ValueError(f"expected {count} action{'s' * (count != 1)}, not an array of shape {array.shape}")
+    array = array.reshape(count)
+    if array.dtype.kind not in "iuf":
+        raise ValueError(f"an action must be a whole number, not {short(actions)}")
+    if array.dtype.kind == "f" and (fractional := array != np.floor(array)).any():
+        raise ValueError(f"an action must be a whole number, not {array[fractional][0]}")
+    if (outside := (array < 0) | (array >= game.action_count)).any():
+        raise ValueError(f"there is no action {array[outside][0]}: {game.name} has 0 to {game.action_count - 1}")
+    return array.astype(np.intp, copy=False)
+
+
+class Matches:
+    """Matches of one game. `mask` [N, A] always belongs to `state`."""
+
+    _ARRAYS = ("mask", "decisions", "forfeited")
+
+    def __init__(self, game: Game[Any], seeds: Keys, start: Mapping[str, Any] | None = None) -> None:
+        self.game = game
+        self.state = game.new(seeds, start)
+        self.mask = game.legal(self.state)
+        self.decisions = np.zeros(len(seeds), np.int64)
+        self.forfeited = np.zeros(len(seeds), bool)
+
+    def __len__(self) -> int:
+        return len(self.decisions)
+
+    def take(self, rows: Ints) -> Self:
+        """A copy of the matches with these row numbers."""
+        part = copy(self)
+        part.state = self.state.take(rows)
+        for name in self._ARRAYS:
+            setattr(part, name, getattr(self, name).take(rows, axis=0))
+        return part
+
+    def put(self, rows: Ints, part: "Matches") -> None:
+        """Overwrite the matches with these row numbers."""
+        self.state.put(rows, part.state)
+        for name in self._ARRAYS:
+            getattr(self, name)[rows] = getattr(part, name)
+
+    def observe(self, players: Ints | None = None) -> Floats:
+        return self.game.observe(self.state, players)
+
+    def keys(self) -> Keys:
+        """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
+        return draw(stream(self.state.seed, Stream.AGENT), self.decisions)
+
+    def standing(self, reward: str) -> Ints:
+        """[N]: all that player 0 has earned so far. A step's reward is the change in it."""
+        state = self.state
+        earned: Ints = state.result.astype(np.int64)
+        if reward == "goals":
+            earned = earned * self.forfeited + state.score[:, 0] - state.score[:, 1]
+        return earned
+
+    def illegal(self, actions: Ints) -> Bools:
+        """[N]: the live matches in which the action is against the rules."""
+        wrong: Bools = ~(self.mask[np.arange(len(self)), actions] | self.state.done)
+        return wrong
+
+    def objection(self, row: int, action: int) -> str:
+        """Why the action is refused."""
+        where = f" in match {row}" if len(self) > 1 else ""
+        legal = np.flatnonzero(self.mask[row]).tolist()
+        return f"action {action} is illegal for player_{self.state.to_move[row]}{where}; the legal actions are {legal}"
+
+    def forfeit(self, rows: Ints) -> None:
+        """The player to move loses these matches."""
+        self.state.result[rows] = 2 * self.state.to_move[rows] - 1
+        self.state.done[rows] = self.forfeited[rows] = True
+        self.mask[rows] = False
+
+    def play(self, actions: Ints, events: list[Event] | None = None) -> None:
+        """Play an action [N] in each live match, where it must be legal. Finished matches ignore theirs."""
+        if not np.count_nonzero(self.state.done):
+            self.game.step(self.state, actions, events)
+            self.mask = self.game.legal(self.state)
+            self.decisions += 1
+        elif len(rows := np.flatnonzero(~self.state.done)):
+            part = self.take(rows)
+            told: list[Event] = []
+            part.play(actions[rows], None if events is None else told)
+            self.put(rows, part)
+            if events is not None:
+                events += [event._replace(games=rows[event.games]) for event in told]

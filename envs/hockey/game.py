@@ -1,0 +1,69 @@
+"""Hockey behind the Game interface."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Ints, Keys
+from ..core.chance import Stream, below, stream
+from ..core.checks import whole_number
+from ..core.events import Event
+from ..core.game import Game
+from . import dealing, observation, position, rules, words
+from .state import MAX_PERIODS, Action, HockeyState, blank
+
+
+class Hockey(Game[HockeyState]):
+    name = "hockey"
+    version = "hockey_v0"
+    action_count = len(Action)
+    start_options = ("decks", "first", "position")
+    statistics: ClassVar[Mapping[str, str]] = {"shots": "shot", "knockouts": "knockout"}
+    layout = observation.LAYOUT
+
+    def __init__(self, *, periods: int = 3) -> None:
+        self.periods = whole_number("periods", periods, 1, MAX_PERIODS)
+
+    def options(self) -> dict[str, Any]:
+        return {"periods": self.periods}
+
+    def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> HockeyState:
+        start = start or {}
+        if "position" in start and "first" in start:
+            raise ValueError("give first or position, not both: a position says who is to move")
+        state = position.from_position(start["position"], seeds, self.periods) if "position" in start else blank(seeds)
+        if "decks" in start:
+            state.script = np.tile(position.read_decks(start["decks"], self.periods), (len(seeds), 1, 1))
+        if "position" not in start:
+            coin = below(stream(seeds, Stream.COIN), 2)  # H1
+            state.to_move[:] = state.opener[:] = (
+                whole_number("first", start["first"], 0, 1) if "first" in start else coin
+            )
+            dealing.deal(state, np.arange(len(seeds)))
+            dealing.draw_card(state)
+        return state
+
+    def legal(self, state: HockeyState) -> Bools:
+        return rules.legal(state)
+
+    def step(self, state: HockeyState, actions: Ints, events: list[Event] | None = None) -> None:
+        rules.step(state, actions, self.periods, events)
+
+    def observe(self, state: HockeyState, players: Ints | None = None) -> Floats:
+        return observation.observe(state, state.to_move if players is None else players, self.periods)
+
+    def rebuild(self, observations: Floats, seeds: Keys) -> HockeyState:
+        return observation.rebuild(observations, seeds, self.periods)
+
+    def position(self, state: HockeyState, row: int) -> dict[str, Any]:
+        return position.position(state, row)
+
+    def describe(self, state: HockeyState, row: int, action: int) -> str:
+        return words.describe(state, row, action)
+
+    def comment(self, event: Mapping[str, Any]) -> str:
+        return words.comment(event)
+
+    def text(self, state: HockeyState, row: int) -> str:
+        return words.text(state, row, self.periods)

@@ -1,0 +1,96 @@
+"""What a Hockey player sees, and the way back from that to a state."""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Keys
+from ..core.chance import Stream, stream
+from ..core.layout import Field, Layout
+from .cards import ACE, LOWEST, NONE, PACK, rank
+from .dealing import shuffled
+from .state import (
+    FACE_UP,
+    FULL_DECK,
+    GOALIE,
+    MAX_PERIODS,
+    MOST_GOALS_A_PERIOD,
+    HockeyState,
+    blank,
+    rink_numbers,
+    rinks_of,
+)
+
+_MOST_GOALS = MOST_GOALS_A_PERIOD * (MAX_PERIODS + 1)
+RANKS = slice(LOWEST, ACE + 1)
+
+LAYOUT = Layout(
+    Field("drawn", (), 0, ACE, "Rank of the drawn card: 2 to 14 (ace); 0 once the match is over"),
+    Field("their_rink", (5,), 0, ACE, "The opponent's midfield 0-2 and defence 0-1, as ranks; 0 where empty"),
+    Field("own_rink", (5,), 0, ACE, "The same for the observer"),
+    Field("unseen", (13,), 0, 4, "For each rank from 2 to ace, how many are in the deck or in goal"),
+    Field("deck_size", (), 0, FULL_DECK, "Cards left in the deck"),
+    Field("own_goals", (), 0, _MOST_GOALS, "The observer's goals"),
+    Field("their_goals", (), 0, _MOST_GOALS, "The opponent's goals"),
+    Field("period", (), 1, MAX_PERIODS, "The period being played"),
+    Field("periods_left", (), 0, MAX_PERIODS - 1, "Whole periods still to come after it"),
+    Field("opened", (), 0, 1, "1 if the observer began this period, so that the opponent begins the next"),
+    Field("to_move", (), 0, 1, "1 if the observer holds the drawn card"),
+)
+_AT = {name: part.start if LAYOUT.fields[name].shape == () else part for name, part in LAYOUT.slices.items()}
+
+
+def observe(state: HockeyState, players: Ints, periods: int) -> Floats:
+    own = rink_numbers(players)
+    theirs = own ^ 1
+    seen = np.empty((len(players), LAYOUT.size), np.uint8)
+    seen[:, _AT["drawn"]] = rank(state.drawn)
+    seen[:, _AT["their_rink"]] = rank(rinks_of(state, theirs))[:, FACE_UP]
+    seen[:, _AT["own_rink"]] = rank(rinks_of(state, own))[:, FACE_UP]
+    seen[:, _AT["unseen"]] = state.unseen[:, RANKS]
+    seen[:, _AT["deck_size"]] = state.deck_size
+    seen[:, _AT["own_goals"]] = state.score.take(own)
+    seen[:, _AT["their_goals"]] = state.score.take(theirs)
+    seen[:, _AT["period"]] = state.period
+    seen[:, _AT["periods_left"]] = periods - state.period
+    seen[:, _AT["opened"]] = state.opener == players
+    seen[:, _AT["to_move"]] = state.to_move == players
+    return seen.astype(np.float32)
+
+
+def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
+    """Suits are not observed and never matter, so here every card on the table is a spade."""
+    seen = observations.astype(np.uint8)
+    periods_left = seen[:, _AT["periods_left"]]
+    if (periods_left >= periods).any():
+        raise ValueError(f"the observations are of a match with more than periods={periods}")
+    state = blank(seeds)
+    state.period[:] = periods - periods_left
+
+    def spades(ranks: Ints) -> Ints:
+        return np.where(ranks > 0, 4 * ranks + 3, NONE)
+
+    state.drawn[:] = spades(seen[:, _AT["drawn"]])
+    for player, side in enumerate(("own", "their")):
+        state.rinks[:, player, FACE_UP] = spades(seen[:, _AT[f"{side}_rink"]])
+        state.score[:, player] = seen[:, _AT[f"{side}_goals"]]
+    state.unseen[:, RANKS] = seen[:, _AT["unseen"]]
+    state.deck_size[:] = seen[:, _AT["deck_size"]]
+    state.opener[:] = 1 - seen[:, _AT["opened"]]
+    state.to_move[:] = 1 - seen[:, _AT["to_move"]]
+    hide(state, np.where(state.unseen[:, rank(PACK)] > PACK & 3, PACK, NONE))
+    return state
+
+
+def hide(state: HockeyState, cards: Ints) -> None:
+    """Shuffle the unseen cards [N, 52], padded with zeros, into the deck and the two goals (H2)."""
+    state.deck = shuffled(cards, stream(state.seed, Stream.DEAL))
+    rows = np.arange(len(state))
+    for player in (0, 1):
+        state.rinks[:, player, GOALIE] = state.deck[rows, state.deck_size + player]
+
+
+def goal_chances(observations: Floats) -> Floats:
+    """[N]: the chance that a shot with the drawn card scores."""
+    unseen = LAYOUT.read(observations, "unseen")
+    beaten = np.arange(LOWEST, ACE + 1) <= LAYOUT.read(observations, "drawn")[:, None]
+    chances: Floats = np.einsum("nr,nr->n", unseen, beaten) / np.maximum(np.einsum("nr->n", unseen), 1)
+    return chances

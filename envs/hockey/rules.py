@@ -1,0 +1,85 @@
+"""Hockey's rules: what a player may do, and what follows."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from ..core.events import Event
+from .cards import NONE, rank
+from .dealing import deal, draw_card, refill
+from .state import DEFENCE, GOALIE, MIDFIELD, PLACES, Action, HockeyState, rink_numbers, rinks_of
+
+IN_FRONT = ((0, 1), (1, 2))  # the midfielders in front of each defender
+
+
+def allowed(standing: Bools, beaten: Bools) -> Bools:
+    """[..., 7] legal actions, from the opposing places [..., PLACES] that hold a card and that the drawn card beats."""
+    legal = (standing & beaten)[..., : len(Action)]
+    legal[..., Action.NOTHING] = True
+    for defender, midfielders in enumerate(IN_FRONT):
+        legal[..., Action.DEFENCE_0 + defender] &= ~standing[..., MIDFIELD][..., midfielders].all(axis=-1)
+    legal[..., Action.SHOOT] = ~standing[..., DEFENCE].all(axis=-1)
+    return legal
+
+
+_FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(bool)
+_ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action))
+
+
+def legal(state: HockeyState) -> Bools:
+    rinks = rinks_of(state, rink_numbers(1 - state.to_move)).reshape(-1)
+    standing = np.packbits(rinks != NONE)
+    beaten = np.packbits(rinks <= (state.drawn | 3).repeat(PLACES))  # `| 3` is the highest suit of the rank
+    mask: Bools = _ALLOWED.take(standing * np.intp(256) + beaten, axis=0)
+    if np.count_nonzero(state.done):
+        mask[state.done] = False
+    return mask
+
+
+def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | None) -> None:
+    rinks = rink_numbers(1 - state.to_move)
+    places = PLACES * rinks + actions
+    removed = state.rinks.take(places)
+    state.rinks.reshape(-1)[places] = NONE
+    if events is not None:
+        _tell_plays(state, actions, removed, events)
+    if len(rows := (actions == GOALIE).nonzero()[0]):
+        shoot(state, rows, rinks[rows], removed[rows], events)
+
+    state.to_move = 1 - state.to_move
+    if len(rows := (state.deck_size == 0).nonzero()[0]):
+        end_period(state, rows, periods, events)
+    draw_card(state)
+
+
+def shoot(state: HockeyState, rows: Ints, rinks: Ints, goalies: Ints, events: list[Event] | None) -> None:
+    scored = rank(state.drawn[rows]) >= rank(goalies)
+    state.score.reshape(-1)[rinks ^ 1] += scored
+    refill(state, rows, rinks, goalies)
+    if events is not None:
+        scorers = rows[scored]
+        events.append(Event("goal", scorers, state.to_move[scorers], {"score": state.score[scorers]}))
+
+
+def end_period(state: HockeyState, rows: Ints, periods: int, events: list[Event] | None) -> None:
+    """Deal the next period, or end the match."""
+    last = state.period[rows] == periods
+    finished, going = rows[last], rows[~last]
+    if events is not None:
+        for kind, games in (("period_end", going), ("full_time", finished)):
+            details = {"period": state.period[games], "score": state.score[games]}
+            events.append(Event(kind, games, 1 - state.to_move[games], details))
+    if len(finished):
+        state.done[finished] = True
+        state.result[finished] = np.sign(state.score[finished, 0].astype(int) - state.score[finished, 1])  # H5
+        state.deck_size[finished], state.deck[finished, 0] = 1, NONE  # for the draw that ends every step
+    if len(going):
+        state.to_move[going] = state.opener[going] = 1 - state.opener[going]  # H1
+        deal(state, going)
+
+
+def _tell_plays(state: HockeyState, actions: Ints, removed: Ints, events: list[Event]) -> None:
+    kinds = {"nothing": actions == Action.NOTHING, "knockout": (removed != NONE) & (actions != GOALIE)}
+    for kind, chosen in (kinds | {"shot": actions == GOALIE}).items():
+        rows = chosen.nonzero()[0]
+        details = {"card": state.drawn[rows], "place": actions[rows], "target": removed[rows]}
+        events.append(Event(kind, rows, state.to_move[rows], details))

@@ -1,0 +1,74 @@
+"""Hockey's state and actions."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..core.arrays import Ints, Keys
+from ..core.state import State
+
+MAX_PERIODS = 20
+FULL_DECK = 39  # cards left after the deal and the first draw
+MOST_GOALS_A_PERIOD = 5  # the first goal uses 8 cards, three more use 9 each, and the last needs no refill
+
+
+class Action(IntEnum):
+    NOTHING = 0
+    MIDFIELD_0 = 1
+    MIDFIELD_1 = 2
+    MIDFIELD_2 = 3
+    DEFENCE_0 = 4
+    DEFENCE_1 = 5
+    SHOOT = 6
+
+
+# A place in a rink has the number of the action that empties it. Places 0 and 7 are always empty; they
+# make a rink eight bytes, which is one machine word to copy and one byte of flags to look up.
+PLACES = 8
+MIDFIELD, DEFENCE, FACE_UP, GOALIE = slice(1, 4), slice(4, 6), slice(1, 6), 6
+
+
+@dataclass(kw_only=True)
+class HockeyState(State):
+    period: Ints  # [N] from 1
+    opener: Ints  # [N] the player who began this period
+    drawn: Ints  # [N] the card that the player to move holds
+    rinks: Ints  # [N, 2, PLACES] cards by player and place; the goalie is hidden
+    deck: Ints  # [N, 52] hidden; the first `deck_size` cards remain, with the top card last
+    deck_size: Ints  # [N]
+    unseen: Ints  # [N, 16] by rank: how many are in the deck or in goal (0, 1 and 15 are spare)
+    script: Ints  # [N, K, 52] decks given in advance, by period and in the order of `deck`; zeros where none is
+
+
+def blank(seeds: Keys) -> HockeyState:
+    """Matches with no cards on the table."""
+
+    def zeros(*shape: int, dtype: type = np.uint8) -> Ints:
+        return np.zeros((len(seeds), *shape), dtype)
+
+    return HockeyState(
+        seed=seeds.copy(),
+        to_move=zeros(dtype=np.int8),
+        score=zeros(2),
+        done=zeros(dtype=bool),
+        result=zeros(dtype=np.int8),
+        period=zeros(),
+        opener=zeros(dtype=np.int8),
+        drawn=zeros(),
+        rinks=zeros(2, PLACES),
+        deck=zeros(52),
+        deck_size=zeros(),
+        unseen=zeros(16),
+        script=zeros(0, 52),
+    )
+
+
+def rink_numbers(players: Ints) -> Ints:
+    """[N]: where each game's player has their rink in `rinks.reshape(-1, PLACES)`."""
+    return np.arange(0, 2 * len(players), 2) + players
+
+
+def rinks_of(state: HockeyState, numbers: Ints) -> Ints:
+    """[K, PLACES]: a copy of the rinks with these `rink_numbers`."""
+    return state.rinks.reshape(-1, PLACES).take(numbers, axis=0)

@@ -1,0 +1,53 @@
+"""Hockey in words: actions, commentary and the table as text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .cards import card_name
+from .state import DEFENCE, GOALIE, MIDFIELD, Action, HockeyState
+
+
+def place_name(place: int) -> str:
+    return f"midfielder {place - MIDFIELD.start}" if place < DEFENCE.start else f"defender {place - DEFENCE.start}"
+
+
+def describe(state: HockeyState, row: int, action: int) -> str:
+    drawn = card_name(state.drawn[row])
+    if action == Action.NOTHING:
+        return f"discard {drawn}"
+    if action == Action.SHOOT:
+        return f"shoot with {drawn}"
+    target = card_name(state.rinks[row, 1 - state.to_move[row], action])
+    return f"knock out {place_name(action)} ({target}) with {drawn}"
+
+
+def comment(event: Mapping[str, Any]) -> str:
+    player = f"player_{event['player']}"
+    score = "-".join(map(str, event.get("score", ())))
+    match event["kind"]:
+        case "nothing":
+            return f"{player} discards {card_name(event['card'])}"
+        case "knockout":
+            target = f"{place_name(event['place'])} ({card_name(event['target'])})"
+            return f"{player} knocks out {target} with {card_name(event['card'])}"
+        case "shot":
+            saved = ": saved" if event["card"] >> 2 < event["target"] >> 2 else ""
+            return f"{player} shoots with {card_name(event['card'])}, and the goalie is {card_name(event['target'])}{saved}"
+        case "goal":
+            return f"goal for {player}: {score}"
+        case "period_end":
+            return f"period {event['period']} ends at {score}"
+        case _:
+            return f"full time: {score}"
+
+
+def text(state: HockeyState, row: int, periods: int) -> str:
+    def rink(player: int) -> list[str]:
+        cards = [f"[{card_name(card) if card else '':>3}]" for card in state.rinks[row, player]]
+        goalie = "[ ? ]" if state.rinks[row, player, GOALIE] else "[   ]"
+        return [" ".join(cards[MIDFIELD]), "   " + " ".join(cards[DEFENCE]), f"      {goalie}        player_{player}"]
+
+    score = "-".join(map(str, state.score[row]))
+    status = "full time" if state.done[row] else f"player_{state.to_move[row]} holds {card_name(state.drawn[row])}"
+    heading = f"Period {state.period[row]} of {periods}   {score}   deck {state.deck_size[row]}"
+    return "\n".join([heading, *reversed(rink(1)), "-" * 17, *rink(0), status])
