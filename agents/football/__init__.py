@@ -1,0 +1,1 @@
+"""Football's built-in agents."""

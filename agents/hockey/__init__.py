@@ -1,0 +1,1 @@
+"""Hockey's built-in agents."""

@@ -1,0 +1,65 @@
+"""What all agents have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ..envs.core.chance import Stream, as_seeds, below, draw, stream
+from ..envs.core.game import Game
+
+
+class Agent(ABC):
+    """A player that sees observations and masks, and nothing else.
+
+    Subclasses write `choose`, and take all their chance from its keys. Inside environments and the arena the keys
+    belong to the match, so that a match is the same in any batch.
+    """
+
+    view: ClassVar[Literal["choice", "probability", "worth"]] = "choice"  # what `weigh` gives
+
+    def __init__(self, game: Game[Any], seed: int = 0) -> None:
+        self.game = game
+        self._key = stream(as_seeds(seed), Stream.AGENT)
+        self._decisions = 0
+
+    def act(self, observations: Any, masks: Any) -> Ints:
+        """Observations [N, F] and masks [N, A], with 1 for a legal action -> actions [N]."""
+        observations, masks = np.asarray(observations, np.float32), np.asarray(masks)
+        features, actions = self.game.layout.size, self.game.action_count
+        if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
+            raise ValueError(
+                f"a {self.game.name} agent takes observations [N, {features}] and masks [N, {actions}], not "
+                f"{list(observations.shape)} and {list(masks.shape)}; for one match, pass observation[None] and mask[None]"
+            )
+        masks = np.ascontiguousarray(masks, bool)
+        keys = draw(self._key, self._decisions + np.arange(len(masks)))
+        self._decisions += len(masks)
+        chosen = np.zeros(len(masks), np.intp)
+        if len(live := np.flatnonzero(masks.any(axis=1))):
+            chosen[live] = self.choose(observations[live], masks[live], keys[live])
+        return chosen
+
+    @abstractmethod
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Like `act`, unchecked, for N ≥ 1 live matches, with fresh random bits [N]. It changes none of its arguments."""
+
+    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """[N, A]: the agent's view of the actions, NaN where it has none. The highest is the one it prefers.
+
+        By `view`: 1 for its choice and 0 for the others; its probabilities; or the score (0 to 1) it expects after each.
+        """
+        chosen = self.choose(observations, masks, keys)
+        return np.where(masks, np.arange(masks.shape[1]) == chosen[:, None], np.nan)
+
+
+class RandomAgent(Agent):
+    """Any legal action, each as likely as the next."""
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        starts = np.arange(0, masks.size + 1, masks.shape[1])
+        legal = masks.reshape(-1).nonzero()[0]
+        bounds = legal.searchsorted(starts)
+        chosen: Ints = legal[bounds[:-1] + below(keys, bounds[1:] - bounds[:-1])] - starts[:-1]
+        return chosen

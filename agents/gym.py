@@ -1,0 +1,45 @@
+"""Gymnasium's entry points: they join a game to an opponent that is given by name."""
+
+from typing import Any
+
+from gymnasium.vector import AutoresetMode
+
+from ..envs.adapters.single import SingleEnv
+from ..envs.adapters.vector import BatchEnv
+from ..envs.adapters.versus import Versus
+from ..envs.core.game import Game
+from ..envs.games import make_game
+from .loading import as_agent
+
+
+def make_versus(
+    game: str | Game[Any],
+    count: int,
+    *,
+    illegal: str,
+    opponent: Any = "random",
+    seat: int | str = "random",
+    reward: str = "win",
+    **rules: Any,
+) -> Versus:
+    game = make_game(game, **rules)
+    return Versus(game, as_agent(opponent, game), count, seat=seat, reward=reward, illegal=illegal)
+
+
+def make_env(game: str, *, render_mode: str | None = None, illegal: str = "forfeit", **options: Any) -> SingleEnv:
+    return SingleEnv(make_versus(game, 1, illegal=illegal, **options), render_mode)
+
+
+def make_vector_env(
+    game: str,
+    num_envs: int,
+    *,
+    render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    illegal: str = "forfeit",
+    **options: Any,
+) -> BatchEnv:
+    return BatchEnv(make_versus(game, num_envs, illegal=illegal, **options), render_mode, autoreset_mode)
+
+
+make_env.metadata = SingleEnv.metadata  # type: ignore[attr-defined]  # gymnasium.make reads the render modes here

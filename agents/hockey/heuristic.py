@@ -1,0 +1,34 @@
+"""Hockey's rule of thumb."""
+
+from typing import Any
+
+import numpy as np
+
+from ...envs.core.arrays import Bools, Floats, Ints, Keys
+from ...envs.core.checks import whole_number
+from ...envs.core.game import Game
+from ...envs.hockey.cards import ACE, LOWEST
+from ...envs.hockey.observation import LAYOUT
+from ...envs.hockey.state import FACE_UP, Action
+from ..base import Agent
+
+_BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # added to the ranks of midfield 0-2 and defence 0-1
+
+
+class Heuristic(Agent):
+    """Shoot with `threshold` or better, or with anything once the deck has two cards or fewer.
+
+    Otherwise knock out a defender, or else a midfielder: the highest, with the centre counting five ranks more.
+    """
+
+    def __init__(self, game: Game[Any], seed: int = 0, threshold: int = 8) -> None:
+        super().__init__(game, seed)
+        self.threshold = whole_number("the heuristic's threshold", threshold, LOWEST, ACE)
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        appeal = np.zeros(masks.shape, np.float32)
+        appeal[:, FACE_UP] = LAYOUT.read(observations, "their_rink") + _BONUS
+        good = (LAYOUT.read(observations, "drawn") >= self.threshold) | (LAYOUT.read(observations, "deck_size") <= 2)
+        appeal[:, Action.SHOOT] = 1000 * good
+        chosen: Ints = (appeal * masks).argmax(axis=1)
+        return chosen

@@ -1,0 +1,61 @@
+"""Agents by name."""
+
+from importlib import import_module
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from ..envs.core.game import Game
+from ..envs.games import make_game
+from .base import Agent
+
+# Classes are named rather than imported, so that only those who play a network wait for torch.
+BUILT_IN = {
+    "hockey": {
+        "random": ".base:RandomAgent",
+        "heuristic": ".hockey.heuristic:Heuristic",
+    },
+    "football": {
+        "random": ".base:RandomAgent",
+        "heuristic": ".football.heuristic:Heuristic",
+        "long-ball": ".football.long_ball:LongBall",
+        "fortress": ".football.fortress:Fortress",
+    },
+}
+
+
+def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, **rules: Any) -> Agent:
+    """An agent for `game`, whose `act(observations, masks)` gives actions.
+
+    `name` is a built-in agent, a run folder or "module:attribute". `rules` are the game's options, which a
+    Football agent needs on any board but the default one.
+    """
+    game = make_game(game, **rules)
+    if not isinstance(name, str | PathLike):
+        raise ValueError(f"an agent is given by its name or path, not as {type(name).__name__}")
+    text, built_in = fspath(name), BUILT_IN[game.name]
+    base, colon, threshold = text.lower().partition(":")
+    if isinstance(name, str) and base in built_in:
+        if not colon:
+            return _build(built_in[base], game, seed)
+        if (game.name, base) == ("hockey", "heuristic"):
+            return _build(built_in[base], game, seed, threshold=int(threshold) if threshold.isdecimal() else threshold)
+        raise ValueError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
+    if text and Path(text).is_dir():
+        return _build(".trained:Trained", game, seed, folder=Path(text))
+    raise ValueError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
+
+
+def _build(entry: str, game: Game[Any], seed: int, **settings: Any) -> Agent:
+    module, _, attribute = entry.partition(":")
+    agent: Agent = getattr(import_module(module, __package__), attribute)(game, seed, **settings)
+    return agent
+
+
+def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:
+    """An agent as it is, or loaded if this is its name."""
+    if not isinstance(agent, Agent):
+        return load_agent(agent, game, seed)
+    if agent.game.name != game.name:
+        raise ValueError(f"this is a {agent.game.name} agent, and the game is {game.name}")
+    return agent

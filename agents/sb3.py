@@ -1,0 +1,100 @@
+"""Stable-Baselines3's vector environment. It stands here because its base class imports torch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from ..envs.adapters.referee import observation_box
+from ..envs.adapters.screen import METADATA, Screen
+from ..envs.adapters.versus import facts_of
+from ..envs.core.arrays import Array, Floats
+from ..envs.core.game import Game
+from .gym import make_versus
+
+__all__ = ["SB3VecEnv"]
+
+
+class SB3VecEnv(VecEnv):
+    """`num_envs` matches against an opponent, stepped as one batch. It takes the Gymnasium environment's options."""
+
+    def __init__(
+        self,
+        game: str | Game[Any],
+        num_envs: int,
+        *,
+        render_mode: str | None = None,
+        illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        self._versus = make_versus(game, num_envs, illegal=illegal, **options)
+        self._screen = Screen(render_mode)
+        self.game = self._versus.game
+        self.render_mode = render_mode
+        super().__init__(num_envs, observation_box(self.game), spaces.Discrete(self.game.action_count))
+        self.metadata = dict(METADATA)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._seeds = self._versus.seeds(seed).tolist()
+        return self._seeds
+
+    def reset(self) -> Floats:
+        if all(options == self._options[0] for options in self._options):
+            self._versus.reset(self._seeds, self._options[0])
+        else:
+            seeds = self._versus.seeds(self._seeds)
+            self._versus.reset(seeds)
+            for row, options in enumerate(self._options):
+                self._versus.reset(seeds, options, np.array([row]))
+        self._reset_seeds()
+        self._reset_options()
+        return self._versus.observe()
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        versus = self._versus
+        rewards = versus.step(self._actions)
+        ended = versus.matches.state.done.copy()
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(rows := np.flatnonzero(ended)):
+            facts, last = versus.facts(), versus.observe()[rows]
+            for row, observation in zip(rows, last, strict=True):
+                infos[row] = facts_of(facts, row) | {"terminal_observation": observation, "TimeLimit.truncated": False}
+            versus.reset(rows=rows)
+        return versus.observe(), rewards, ended, infos
+
+    def action_masks(self) -> Array:
+        """[N, A] int8: 1 where the action is legal."""
+        return self._versus.masks()
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        if method_name != "action_masks":
+            raise AttributeError(f"the matches of a batch have no method {method_name!r}, only action_masks")
+        return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise ValueError("the matches of a batch share their attributes, so set one for all or for none")
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        return [self._screen.render(self._versus.matches, row) for row in range(self.num_envs)]
+
+    def render(self, mode: str | None = None) -> Any:
+        return "\n\n".join(self.get_images()) if self.render_mode == "ansi" else super().render(mode)
+
+    def close(self) -> None:
+        pass

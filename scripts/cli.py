@@ -1,0 +1,44 @@
+"""The `bordsport` command. Each subcommand imports what it needs when it runs, so that `--help` answers at once."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from .match import match
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (match,):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(version("bordsport"))
+        raise typer.Exit
+
+
+@app.callback()
+def bordsport(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Train, measure and play agents for the table games Hockey and Football."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="bordsport")
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()
