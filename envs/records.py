@@ -1,0 +1,195 @@
+"""Match records: JSON Lines, a match a line, each with all that it takes to play the match again."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from os import PathLike
+from reprlib import repr as short
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .core.chance import MAX_SEED, as_seeds
+from .core.checks import items, keyed, one_of, whole_number
+from .core.events import Event, events_of
+from .core.game import Game
+from .core.matches import Matches
+from .games import GAMES, make_game
+
+FORMAT, VERSION = "bordsport-record", 1
+MAX_BYTES = 1_000_000  # of one line
+MAX_ACTIONS = 100_000
+MAX_TEXT = 1000  # characters in a name or in the reason for a forfeit
+
+_KEYS = ("format", "version", "env", "options", "seed", "start", "players", "score", "result", "forfeit", "actions")
+_FILE_OPTIONS = ("board", "squads")  # these take paths too, and opening a record must read no other file
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One match. `score` and `result` repeat what the actions lead to, so that `replay` notices a misfit."""
+
+    game: Game[Any]
+    seed: int
+    actions: tuple[int, ...]
+    score: tuple[int, int]
+    result: int | None  # +1 if player_0 won, -1 if player_1 did, 0 for a draw, None if the match is unfinished
+    players: tuple[str, str] = ("player_0", "player_1")
+    start: Mapping[str, Any] = field(default_factory=dict)  # the options of `reset`
+    forfeit: str | None = None  # why the player to move forfeited after the last action
+
+    def to_json(self) -> str:
+        """The record's line, without the line end."""
+        players = [name[:MAX_TEXT] for name in self.players]
+        values = (FORMAT, VERSION, self.game.version, self.game.options(), self.seed, dict(self.start), players)
+        ending = (self.score, self.result, self.forfeit and self.forfeit[:MAX_TEXT], self.actions)
+        return json.dumps(dict(zip(_KEYS, values + ending, strict=True)), separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, line: str | bytes) -> "Record":
+        """Read one line and check its form. Whether the match fits the rules shows in `replay`."""
+        if len(line) > MAX_BYTES:
+            raise ValueError(f"a record may have at most {MAX_BYTES:,} bytes")
+        try:
+            data = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(
+                f"this is cut off or no match record: it is not one whole line of JSON ({error})"
+            ) from None
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise ValueError(f'this is no match record: it lacks "format": "{FORMAT}"')
+        if data.get("version") != VERSION:
+            raise ValueError(f"the record has version {short(data.get('version'))}, and this bordsport reads {VERSION}")
+        keyed("the record", data, _KEYS)
+        game = _game(data["env"], data["options"])
+        actions = items("actions", data["actions"])
+        if len(actions) > MAX_ACTIONS:
+            raise ValueError(f"a record may have at most {MAX_ACTIONS:,} actions, not {len(actions):,}")
+        home, away = (whole_number("a score", goals, 0, MAX_ACTIONS) for goals in items("score", data["score"], 2))
+        first, second = (_text("a player's name", name) for name in items("players", data["players"], 2))
+        return cls(
+            game=game,
+            seed=whole_number("seed", data["seed"], 0, MAX_SEED),
+            actions=tuple(whole_number("an action", action, 0, game.action_count - 1) for action in actions),
+            score=(home, away),
+            result=None if data["result"] is None else whole_number("result", data["result"], -1, 1),
+            players=(first, second),
+            start=keyed("start", data["start"], (), game.start_options),
+            forfeit=None if data["forfeit"] is None else _text("forfeit", data["forfeit"]),
+        )
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str) or len(value) > MAX_TEXT:
+        raise ValueError(f"{name} must be text of at most {MAX_TEXT:,} characters, not {short(value)}")
+    return value
+
+
+def _game(version: Any, options: Any) -> Game[Any]:
+    name = one_of("the record's game", _text("env", version).rpartition("_v")[0] or version, GAMES)
+    if not isinstance(options, dict):
+        raise ValueError(f"options must be a mapping, not {short(options)}")
+    for key in _FILE_OPTIONS:
+        given = options.get(key)
+        if any(isinstance(part, str) for part in (given if isinstance(given, list) else [given])):
+            raise ValueError(f"a record must hold its {key} in full, not the name of a file")
+    game = make_game(name, **options)
+    if game.version != version:
+        raise ValueError(f"the record is of {short(version)}, and this bordsport plays {game.version}")
+    return game
+
+
+class Step(NamedTuple):
+    """A moment of a match. The first step is the start, where nobody has acted."""
+
+    number: int  # how many actions have been played
+    player: int | None  # who acted
+    action: int | None  # None also in the step that a forfeit adds
+    words: str
+    events: list[dict[str, Any]]  # rows for `game.comment`
+    matches: Matches  # afterwards: a batch of one, with `.state` and `.mask`, that is the caller's to keep
+
+
+def _steps(record: Record) -> Iterator[Step]:
+    matches, row = Matches(record.game, as_seeds(record.seed), record.start), np.zeros(1, np.intp)
+    yield Step(0, None, None, "", [], matches.take(row))
+    for number, action in enumerate(record.actions, 1):
+        if matches.state.done[0]:
+            raise ValueError(f"the record does not fit the rules: it goes on after the end, at move {number}")
+        if not 0 <= action < record.game.action_count or not matches.mask[0, action]:
+            raise ValueError(f"the record does not fit the rules: at move {number}, {matches.objection(0, action)}")
+        player, words = int(matches.state.to_move[0]), record.game.describe(matches.state, 0, action)
+        events: list[Event] = []
+        matches.play(np.array([action]), events)
+        yield Step(number, player, action, words, events_of(events, 0), matches.take(row))
+    if record.forfeit is not None:
+        if matches.state.done[0]:
+            raise ValueError("the record does not fit the rules: it has a forfeit after the end")
+        matches.forfeit(row)
+        yield Step(len(record.actions), int(matches.state.to_move[0]), None, f"forfeit: {record.forfeit}", [], matches)
+
+
+def _ending(steps: Iterable[Step]) -> tuple[tuple[int, int], int | None]:
+    for step in steps:
+        state = step.matches.state
+    return (int(state.score[0, 0]), int(state.score[0, 1])), int(state.result[0]) if state.done[0] else None
+
+
+def _in_words(score: tuple[int, int], result: int | None) -> str:
+    outcome = {1: "won by player_0", -1: "won by player_1", 0: "drawn", None: "unfinished"}[result]
+    return f"{score[0]}-{score[1]}, {outcome}"
+
+
+def replay(record: Record) -> Iterator[Step]:
+    """The start, and then the match after each action. A ValueError comes where the record does not fit the rules."""
+    for step in _steps(record):
+        yield step
+    if (ending := _ending([step])) != (record.score, record.result):
+        raise ValueError(
+            f"the record does not fit the rules: it says {_in_words(record.score, record.result)}, "
+            f"but its actions give {_in_words(*ending)}"
+        )
+
+
+def record_match(game: Game[Any], seed: int, actions: Iterable[int], **details: Any) -> Record:
+    """The record of a match, finished or not, found by playing it. `details` are `players`, `start` and `forfeit`."""
+    draft = Record(game=game, seed=int(seed), actions=tuple(map(int, actions)), score=(0, 0), result=None, **details)
+    score, result = _ending(_steps(draft))
+    return replace(draft, score=score, result=result)
+
+
+def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, bytes]]:
+    with open(path, "rb") as file:
+        for number in count(1):
+            if not (line := file.readline(MAX_BYTES + 1)):
+                return
+            if len(line) > MAX_BYTES:
+                raise ValueError(f"{path}, line {number}: a record may have at most {MAX_BYTES:,} bytes")
+            if line.strip():
+                yield number, line
+
+
+def _parse(path: str | PathLike[str], number: int, line: bytes) -> Record:
+    try:
+        return Record.from_json(line)
+    except ValueError as error:
+        raise ValueError(f"{path}, line {number}: {error}") from None
+
+
+def read_records(path: str | PathLike[str]) -> Iterator[Record]:
+    """A file's records, one at a time, so that the file may be of any length."""
+    for number, line in _lines(path):
+        yield _parse(path, number, line)
+
+
+def read_record(path: str | PathLike[str], match: int = 1) -> Record:
+    """A file's record with this number, counted from 1."""
+    whole_number("the number of the match", match, 1, MAX_SEED)
+    found = 0
+    for found, (number, line) in enumerate(_lines(path), 1):
+        if found == match:
+            return _parse(path, number, line)
+        if found == 1:
+            _parse(path, number, line)  # a file of another kind is named as such, not as too short
+    raise ValueError(f"{path} holds {found:,} match{'es' * (found != 1)}, so there is no match {match:,}")
