@@ -1,10 +1,27 @@
 """The observation: the whole public state in small whole numbers, as a side that attacks up the board sees it."""
 
+import numpy as np
+
+from ..core.arrays import Array, Floats, Ints, Keys
 from ..core.layout import Field, Layout
 from .actions import BENCH, SLOTS
 from .board import MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
+from .dice import unrolled
+from .pitch import Pitch
 from .squad import MAX_RATING, RATINGS
-from .state import MAX_HALF_LENGTH, MAX_HEAD_START, SUBSTITUTIONS, Phase, Reserve, Restart
+from .state import (
+    MAX_HALF_LENGTH,
+    MAX_HEAD_START,
+    SLOT_BIT,
+    SLOTS_IN,
+    SUBSTITUTIONS,
+    FootballState,
+    Phase,
+    Reserve,
+    Restart,
+    turn_round,
+)
+from .table import Rules
 
 
 def _codes(names: type[Phase] | type[Restart] | type[Reserve]) -> str:
@@ -51,3 +68,76 @@ LAYOUT = Layout(
         f"by side, for the slots and then the bench: {', '.join(RATINGS)}; zero where there is nobody",
     ),
 )
+
+_AT = LAYOUT.slices
+
+# The fields that are the state's own, as they stand.
+_NUMBERS = ("phase", "restart", "points", "offside_line", "runner")
+_FLAGS = ("locked", "in_air", "may_head")
+_NUMBERS_BY_SIDE = ("on_ball", "substitutions", "bench", "ratings")
+_FLAGS_BY_SIDE = ("yellow", "injured")
+
+
+def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None = None) -> Floats:
+    """[N, F]. It is put together in bytes, and widened in one pass."""
+    count = len(state)
+    small = np.empty((count, LAYOUT.size), np.int8)
+    small[:, _AT["options"].start : _AT["to_move"].stop] = (
+        rules.advanced, rules.off_ball_fouls, rules.row_tackles, pitch.files, pitch.ranks, True
+    )  # fmt: skip
+    if players is not None and len(waiting := (state.to_move != players).nonzero()[0]):
+        state = state.copy()
+        _change_view(pitch, state, waiting)
+        small[waiting, _AT["to_move"]] = False
+
+    for name in _NUMBERS + _FLAGS:
+        small[:, _AT[name].start] = getattr(state, name)
+    for name in _NUMBERS_BY_SIDE + _FLAGS_BY_SIDE:
+        small[:, _AT[name]] = getattr(state, name).reshape(count, _AT[name].stop - _AT[name].start).view(np.int8)
+    for name in "second_kick_off", "restarter":
+        small[:, _AT[name].start] = getattr(state, name) == state.to_move
+    small[:, _AT["ball"]] = pitch.coordinates.take(state.ball, axis=0)
+    small[:, _AT["pieces"]] = pitch.coordinates.take(state.pieces, axis=0).reshape(count, 4 * SLOTS)
+    small[:, _AT["passed"]] = SLOTS_IN.take(state.passed, axis=0).view(np.int8)
+
+    observations = small.astype(np.float32)
+    first, second = state.score[:, 0], state.score[:, 1]
+    own = np.where(state.to_move, second, first)
+    for column, values in enumerate((own, first + second - own, state.minute, rules.half_length)):
+        observations[:, column] = values
+    return observations
+
+
+def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
+    """The observer becomes player 0. Names are not observed, so each side's are those of its first line-up."""
+    count = len(observations)
+    small = observations.astype(np.int16)
+
+    def read(name: str, dtype: type = np.int8) -> Array:
+        return LAYOUT.read(small, name).astype(dtype)
+
+    state = FootballState(
+        **unrolled(seeds),
+        to_move=np.zeros(count, np.int8),
+        score=read("score", np.int16),
+        done=np.zeros(count, bool),
+        result=np.zeros(count, np.int8),
+        minute=read("minute", np.int16),
+        second_kick_off=1 - read("second_kick_off"),
+        restarter=1 - read("restarter"),
+        ball=pitch.points(LAYOUT.read(small, "ball")).astype(np.uint8),
+        pieces=pitch.points(LAYOUT.read(small, "pieces")).astype(np.uint8),
+        passed=LAYOUT.read(small, "passed") @ SLOT_BIT,
+        members=np.tile(np.arange(SLOTS + BENCH, dtype=np.int8), (count, 2, 1)),
+        **{name: read(name) for name in _NUMBERS + _NUMBERS_BY_SIDE},
+        **{name: read(name, bool) for name in _FLAGS + _FLAGS_BY_SIDE},
+    )
+    if len(waiting := (read("to_move") == 0).nonzero()[0]):
+        _change_view(pitch, state, waiting)
+    return state
+
+
+def _change_view(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    """Look from the other side in the middle of a turn."""
+    turn_round(pitch, state, games)
+    state.offside_line[games] = pitch.ranks - 1 - state.offside_line[games]

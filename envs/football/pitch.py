@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..core.arrays import Bools, Ints
-from .actions import DIRECTIONS
 from .board import Board
 
 SHOT_LOSS = 2  # what a shot or header loses for each line to the goal
@@ -42,7 +41,13 @@ class Pitch:
         self.ray: Ints = np.stack(rays, axis=2).astype(np.uint8)
         self.neighbour: Ints = self.ray[:, :, 0].copy()  # [P + 1, 8] where a step lands
         self.behind: Ints = self.ray[:, :, 1].copy()  # [P + 1, 8] where a jump lands
-        self.offsets = [up * board.files + right for right, up in DIRECTIONS]  # from a point's number to the next
+        self.landing: Ints = np.concatenate([self.neighbour, self.behind], axis=1)  # [P + 1, 16] both together
+
+        # A set of directions is one byte, with bit d for direction d.
+        self.lines: Ints = _as_bits(self.neighbour != off)
+        self.long_lines: Ints = _as_bits(self.behind != off)  # those that go straight on for a second point
+        self.line_to: Ints = _as_bits(self.neighbour[:, None] == np.arange(off + 1)[:, None])  # [P + 1, P + 1]
+        self.line_to[:, off] = 0
 
         # [P + 1, P + 1] the direction of the straight line from one point to another, or -1.
         self.bearing: Ints = np.full((off + 1, off + 1), -1, np.int8)
@@ -53,3 +58,7 @@ class Pitch:
         """The points at an observation's files and ranks: [..., 2] -> [...]. (-1, -1) gives `off`."""
         points = (coordinates[..., 1] * self.files + coordinates[..., 0]).astype(np.intp)
         return np.where(points < 0, self.off, points)
+
+
+def _as_bits(directions: Bools) -> Ints:
+    return np.packbits(directions, axis=-1, bitorder="little")[..., 0]

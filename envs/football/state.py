@@ -11,7 +11,9 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints, Keys
 from ..core.state import State
+from .actions import BENCH, SLOTS
 from .pitch import Pitch
+from .squad import RATINGS
 
 OWN, OTHER = 0, 1
 NOBODY = -1  # in place of a slot
@@ -19,6 +21,10 @@ NOBODY = -1  # in place of a slot
 MAX_HALF_LENGTH = 500
 MAX_HEAD_START = 99  # a position's score may exceed its minute by this much
 SUBSTITUTIONS = 3
+
+SLOT_BIT = (1 << np.arange(SLOTS)).astype(np.int16)
+SLOTS_IN = (np.arange(1 << SLOTS)[:, None] & SLOT_BIT) > 0  # [2048, 11] a set of such bits, spelt out
+_SLOT_NUMBERS = np.arange(1, SLOTS + 1, dtype=np.int8)
 
 
 class Phase(IntEnum):
@@ -68,7 +74,7 @@ class FootballState(State):
 
     # What a turn remembers. `forget_turn` shows the values between turns.
     points: Ints  # [N] left to spend
-    passed: Bools  # [N, 11] own slots that have passed for free since the last paid play (F3)
+    passed: Ints  # [N] int16: a bit for each own slot that has passed for free since the last paid play (F3)
     locked: Bools  # [N] a play made the ball's point shared, so the ball cannot be played (F5)
     offside_line: Ints  # [N] the furthest rank that is onside
     runner: Ints  # [N] the own slot that crossed the offside line in the last play, or NOBODY (F11)
@@ -98,7 +104,7 @@ def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
     state.points[games] = 0
-    state.passed[games] = False
+    state.passed[games] = 0
     state.locked[games] = False
     state.offside_line[games] = pitch.ranks - 1
     state.runner[games] = NOBODY
@@ -117,4 +123,20 @@ def put_ball(state: FootballState, games: Ints, points: Ints) -> None:
     state.on_ball[games] = slot_at(state.pieces.take(games, axis=0), points[:, None])
 
 
-_SLOT_NUMBERS = np.arange(1, 12, dtype=np.int8)
+def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int, slots: Ints) -> None:
+    """A piece leaves the match, and its card and any injury with it."""
+    state.pieces[games, sides, slots] = pitch.off
+    state.ratings[games, sides, slots] = 0
+    state.yellow[games, sides, slots] = False
+    put_ball(state, games, state.ball.take(games))
+    state.injured[games] &= state.on_ball.take(games, axis=0) != NOBODY
+
+
+def own_cards(state: FootballState, games: Ints, slots: Ints) -> Ints:
+    """[K, 8] the ratings of one own piece in each game."""
+    return state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
+
+
+def holders(state: FootballState, games: Ints) -> Ints:
+    """[K] the own slot that has the ball. F1: having the ball means standing on its point."""
+    return state.on_ball.take(2 * games)

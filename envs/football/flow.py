@@ -1,0 +1,65 @@
+"""One step: each match's action is played, and then all that follows from it up to the next decision."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..core.arrays import Ints
+from .actions import ACTION_COUNT, Action, span
+from .clock import clock
+from .duel import duel, end_turn
+from .moves import move
+from .passes import carry, goal_kick, long_pass, short_pass
+from .restarts import choose_corner, pick_taker, restart, set_up
+from .shots import cross, header, shoot
+from .state import Phase
+from .substitutions import injuries, no_more_substitutions, offer_substitutions, replace_injured, substitute
+from .table import Stage, Table
+
+Play = Callable[[Table, Ints, Ints], None]
+
+PLAYS: dict[tuple[Phase, Action], Play] = {
+    (Phase.PLAY, Action.END): end_turn,
+    (Phase.PLAY, Action.STEP): move,
+    (Phase.PLAY, Action.JUMP): move,
+    (Phase.PLAY, Action.CARRY): carry,
+    (Phase.PLAY, Action.SHORT_PASS): short_pass,
+    (Phase.PLAY, Action.LONG_PASS): long_pass,
+    (Phase.PLAY, Action.SHOOT): shoot,
+    (Phase.PLAY, Action.HEADER): header,
+    (Phase.PLAY, Action.PICK): cross,
+    (Phase.KICK_OFF, Action.STEP): move,
+    (Phase.GOAL_KICK, Action.PICK): goal_kick,
+    (Phase.TAKER, Action.PICK): pick_taker,
+    (Phase.CORNER, Action.CORNER): choose_corner,
+    (Phase.SUBSTITUTION, Action.END): no_more_substitutions,
+    (Phase.SUBSTITUTION, Action.SUBSTITUTE): substitute,
+    (Phase.INJURY, Action.SUBSTITUTE): replace_injured,
+}
+STAGES: dict[Stage, Callable[[Table, Ints], None]] = {
+    Stage.DUEL: duel,
+    Stage.INJURIES: injuries,
+    Stage.CLOCK: clock,
+    Stage.SET_UP: set_up,
+    Stage.SUBSTITUTIONS: offer_substitutions,
+    Stage.RESTART: restart,
+}
+
+_DISTINCT_PLAYS = list(dict.fromkeys(PLAYS.values()))
+_PLAY_NUMBER = np.full((len(Phase), ACTION_COUNT), len(_DISTINCT_PLAYS), np.uint8)
+for (_phase, _kind), _play in PLAYS.items():
+    _PLAY_NUMBER[_phase, span(_kind)] = _DISTINCT_PLAYS.index(_play)
+_FIRST_OF_PHASE = np.arange(len(Phase)) * ACTION_COUNT
+
+
+def step(table: Table, actions: Ints) -> None:
+    """The games are grouped by play, and only the plays that occur are run."""
+    actions = np.asarray(actions, np.intp)
+    plays = _PLAY_NUMBER.take(_FIRST_OF_PHASE.take(table.state.phase) + actions)
+    for number in np.bincount(plays).nonzero()[0].tolist():
+        games = (plays == number).nonzero()[0]
+        _DISTINCT_PLAYS[number](table, games, actions.take(games))
+    while table.waiting:
+        stage = min(table.waiting)
+        parts = table.waiting.pop(stage)
+        STAGES[stage](table, np.concatenate(parts) if len(parts) > 1 else parts[0])

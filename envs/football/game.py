@@ -1,0 +1,139 @@
+"""Football behind the Game interface."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from os import PathLike
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Ints, Keys
+from ..core.checks import flag, whole_number
+from ..core.events import Event
+from ..core.game import Game
+from . import flow, mask, observation, position, preview, words
+from .actions import ACTION_COUNT, SLOTS
+from .board import Board
+from .dice import read_dice
+from .files import read_board, read_squad
+from .pitch import Pitch
+from .squad import DEFAULT_SQUAD, Squad, for_each_side
+from .start import copies, kick_off, set_out
+from .state import MAX_HALF_LENGTH, FootballState
+from .table import Rules, Table
+
+
+class Football(Game[FootballState]):
+    """`board` is a path or plain data. So is `squads`, and `lineups` is eleven names; either may be a pair of such."""
+
+    name = "football"
+    version = "football_v0"
+    action_count = ACTION_COUNT
+    start_options = ("dice", "position")
+    statistics: ClassVar[Mapping[str, str]] = {
+        "shots": "shot",
+        "duels": "duel",
+        "fouls": "foul",
+        "cards": "card",
+        "offsides": "offside",
+        "corners": "corner",
+    }
+    layout = observation.LAYOUT
+
+    def __init__(
+        self,
+        *,
+        advanced: bool = True,
+        half_length: int = 45,
+        off_ball_fouls: bool = False,
+        row_tackles: bool = False,
+        board: Any = None,
+        squads: Any = None,
+        lineups: Any = None,
+    ) -> None:
+        self.rules = Rules(
+            advanced=flag("advanced", advanced),
+            half_length=whole_number("half_length", half_length, 1, MAX_HALF_LENGTH),
+            off_ball_fouls=flag("off_ball_fouls", off_ball_fouls),
+            row_tackles=flag("row_tackles", row_tackles),
+        )
+        self.board = _board(board)
+        self.pitch = Pitch(self.board)
+        self._listed = [_squad(squad) for squad in for_each_side("squads", squads, Mapping)]
+        self.squads = tuple(  # each in the order of its slots and bench
+            squad if names is None else squad.lined_up(names, f"player_{player}'s lineup")
+            for player, (squad, names) in enumerate(
+                zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
+            )
+        )
+        self._set_out = set_out(self.rules, self.pitch, self.squads)
+
+    def options(self) -> dict[str, Any]:
+        """The board, squads and lineups are None where they are the default."""
+        lineups = [
+            None if squad == listed else [member.name for member in squad.members[:SLOTS]]
+            for squad, listed in zip(self.squads, self._listed, strict=True)
+        ]
+        squads = [None if squad == DEFAULT_SQUAD else squad.to_data() for squad in self._listed]
+        return asdict(self.rules) | {
+            "board": None if self.board == Board() else self.board.to_data(),
+            "squads": squads if any(squads) else None,
+            "lineups": lineups if any(lineups) else None,
+        }
+
+    def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
+        start = start or {}
+        match = self._set_out
+        if "position" in start:
+            match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
+        state = copies(match, seeds)
+        if "dice" in start:
+            state.dice = np.tile(read_dice(start["dice"]), (len(seeds), 1))
+        if "position" not in start:
+            kick_off(Table(self.rules, self.pitch, state))
+        return state
+
+    def legal(self, state: FootballState) -> Bools:
+        return mask.legal(self.rules, self.pitch, state)
+
+    def step(self, state: FootballState, actions: Ints, events: list[Event] | None = None) -> None:
+        flow.step(Table(self.rules, self.pitch, state, events), actions)
+
+    def observe(self, state: FootballState, players: Ints | None = None) -> Floats:
+        return observation.observe(self.rules, self.pitch, state, players)
+
+    def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
+        return observation.rebuild(self.pitch, observations, seeds)
+
+    def position(self, state: FootballState, row: int) -> dict[str, Any]:
+        return position.position(self.board, self.pitch, self.squads, state, row)
+
+    def cost(self, state: FootballState, row: int, action: int) -> int:
+        """The points that a legal action spends. An attempt on goal or a cross spends all that are left."""
+        return preview.cost(self.rules, self.pitch, state, row, action)
+
+    def path(self, state: FootballState, row: int, action: int) -> tuple[str, str]:
+        """From which point to which a legal action sends a piece or the ball. They are equal if nothing moves."""
+        origin, target = preview.ends(self.rules, self.pitch, state, row, action)
+        return self.board.name(origin), self.board.name(target)
+
+    def describe(self, state: FootballState, row: int, action: int) -> str:
+        return words.describe(self.squads, state, row, action, *self.path(state, row, action))
+
+    def comment(self, event: Mapping[str, Any]) -> str:
+        return words.comment(self.board, self.squads, event)
+
+    def text(self, state: FootballState, row: int) -> str:
+        return words.text(self.rules, self.board, self.pitch, self.position(state, row))
+
+
+def _board(given: Any) -> Board:
+    if given is None or isinstance(given, Board):
+        return given or Board()
+    return read_board(given) if isinstance(given, str | PathLike) else Board.from_data(given)
+
+
+def _squad(given: Any) -> Squad:
+    if given is None or isinstance(given, Squad):
+        return given or DEFAULT_SQUAD
+    return read_squad(given) if isinstance(given, str | PathLike) else Squad.from_data(given)

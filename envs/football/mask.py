@@ -1,0 +1,76 @@
+"""The legal actions: what each rule allows, laid out by action number."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .actions import ACTION_COUNT, Action, span
+from .moves import legal_kick_offs, legal_moves
+from .passes import legal_carries_and_short_passes, legal_goal_kicks, legal_long_passes
+from .pitch import Pitch
+from .restarts import legal_takers
+from .shots import MIN_TOTAL, legal_crosses, totals
+from .squad import Rating
+from .state import NOBODY, OWN, FootballState, Phase
+from .substitutions import legal_replacements, legal_substitutions
+from .table import Rules
+
+_END, _LONG_PASS, _SHOOT, _HEADER = map(int, (Action.END, Action.LONG_PASS, Action.SHOOT, Action.HEADER))
+_STEP, _PICK, _CORNER, _SUBSTITUTE = map(span, (Action.STEP, Action.PICK, Action.CORNER, Action.SUBSTITUTE))
+_SHOT, _HEADING, _PLAY = map(int, (Rating.SHOT, Rating.HEADER, Phase.PLAY))
+
+# Actions 1 to 192 come in sets of eight directions, and each set is built as one byte.
+_STEPS, _JUMPS, _CARRIES, _SHORT_PASSES = slice(0, 11), slice(11, 22), 22, 23
+
+
+def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
+    """[N, A]"""
+    playing = (state.phase == _PLAY) & ~state.done
+    with_ball = (playing & (state.on_ball[:, OWN] != NOBODY) & ~state.locked).nonzero()[0]  # F1, F5
+
+    # The byte in front makes room for action 0, which shifts every set by one bit.
+    packed = np.zeros(1 + len(state) * ACTION_COUNT // 8, np.uint8)
+    sets = packed[1:].reshape(-1, ACTION_COUNT // 8)
+    moving = playing & (state.points > 0)
+    if np.count_nonzero(moving):
+        sets[:, _STEPS], sets[:, _JUMPS] = legal_moves(rules, pitch, state)
+        sets *= moving[:, None]
+    if len(with_ball):
+        carries, passes = legal_carries_and_short_passes(pitch, state, with_ball)
+        sets[:, _CARRIES][with_ball], sets[:, _SHORT_PASSES][with_ball] = carries, passes
+    mask = np.unpackbits(packed, bitorder="little")[7:-1].view(bool).reshape(-1, ACTION_COUNT)
+
+    mask[:, _END] = playing  # F2
+    if len(with_ball):
+        _add_long_plays(rules, pitch, state, with_ball, mask)
+    if len(deciding := (~(playing | state.done)).nonzero()[0]):
+        phases = state.phase.take(deciding)
+        for phase in np.bincount(phases).nonzero()[0].tolist():
+            _add_choices(Phase(phase), pitch, state, deciding.compress(phases == phase), mask)
+    return mask
+
+
+def _add_long_plays(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, mask: Bools) -> None:
+    strong_enough = totals(pitch, state, games) >= MIN_TOTAL
+    mask[:, _SHOOT][games] = strong_enough[:, _SHOT]
+    if rules.advanced:
+        mask[:, _HEADER][games] = strong_enough[:, _HEADING] & state.may_head.take(games)
+        mask[:, _LONG_PASS][games] = legal_long_passes(pitch, state, games)
+        if len(crossing := games.compress(pitch.is_corner.take(state.ball.take(games)))):
+            mask[crossing, _PICK] = legal_crosses(pitch, state, crossing)
+
+
+def _add_choices(phase: Phase, pitch: Pitch, state: FootballState, games: Ints, mask: Bools) -> None:
+    match phase:
+        case Phase.KICK_OFF:
+            mask[games, _STEP] = np.unpackbits(legal_kick_offs(pitch, state, games), axis=1, bitorder="little")
+        case Phase.GOAL_KICK:
+            mask[games, _PICK] = legal_goal_kicks(pitch, state, games)
+        case Phase.TAKER:
+            mask[games, _PICK] = legal_takers(pitch, state, games)
+        case Phase.CORNER:
+            mask[games, _CORNER] = True
+        case Phase.SUBSTITUTION:
+            mask[games, _END] = True
+            mask[games, _SUBSTITUTE] = legal_substitutions(pitch, state, games).reshape(len(games), -1)
+        case Phase.INJURY:
+            mask[games, _SUBSTITUTE] = legal_replacements(pitch, state, games).reshape(len(games), -1)

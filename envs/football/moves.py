@@ -1,0 +1,140 @@
+"""Moving a piece without the ball: steps and jumps, and the tackles and fouls that they can be."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .actions import DIRECTION, KIND, SLOT, SLOTS, STRIKERS, Action
+from .clock import count_pieces
+from .duel import send_off
+from .offside import note_runner
+from .pitch import Pitch
+from .state import NOBODY, OTHER, OWN, FootballState, Phase, slot_at
+from .table import Rules, Table
+
+_JUMPS = KIND == Action.JUMP
+_LANDING = DIRECTION + 8 * _JUMPS  # [A] the action's column in `Pitch.landing`
+_PLAY = int(Phase.PLAY)
+
+# Sets of directions.
+_UP, _LEVEL, _DOWN = (np.array(bits, np.uint8) for bits in (0b10000011, 0b01000100, 0b00111000))
+_RIGHT, _STRAIGHT, _LEFT = (np.array(bits, np.uint8) for bits in (0b00001110, 0b00010001, 0b11100000))
+
+
+def legal_moves(rules: Rules, pitch: Pitch, state: FootballState) -> tuple[Ints, Ints]:
+    """[N, 11] twice: the set of directions in which each own piece could step, and jump, if it had a point to spend.
+
+    All the boards of the batch lie end to end in one array, so that a look in one direction is one shift of it.
+    """
+    count, margin = len(state), 2 * pitch.files + 2
+    boards = np.arange(margin, margin + count * (pitch.off + 1), pitch.off + 1)
+    own = state.pieces[:, OWN].astype(np.intp)
+    cells = own + boards[:, None]
+
+    # No piece may land on a team-mate (F1), nor on an opponent without the ball unless that foul is allowed (F8).
+    occupied = np.zeros(count * (pitch.off + 1) + 2 * margin, np.uint8)
+    occupied[state.pieces[:, OTHER] + boards[:, None]] = 255
+    if rules.off_ball_fouls:
+        closed = np.zeros_like(occupied)
+    else:
+        closed = occupied.copy()
+        closed[boards + state.ball] = 0
+    closed[cells] = 255
+    occupied |= closed
+
+    steps = pitch.lines.take(own) & ~_around(pitch, closed, cells, 1)
+    hurdles = _around(pitch, occupied, cells, 1)
+    jumps = pitch.long_lines.take(own) & hurdles & ~_around(pitch, closed, cells, 2)
+    if rules.row_tackles:
+        bearings = pitch.bearing[own, state.ball[:, None]]
+        games, slots = ((hurdles >> bearings.view(np.uint8)) & 1).nonzero()
+        clear = _clears_row(pitch, state, games, own[games, slots])
+        games, slots = games[clear], slots[clear]
+        at_ball = 1 << bearings[games, slots].view(np.uint8)  # that jump now lands on the ball, or not at all
+        jumps[games, slots] = jumps[games, slots] & ~at_ball | at_ball * (state.on_ball[games, OWN] == NOBODY)
+    return steps, jumps
+
+
+def legal_kick_offs(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
+    """[K, 11] F7: only the strikers' steps to the centre."""
+    steps = pitch.line_to[pitch.start[OWN], pitch.centre] * (state.pieces[games, OWN] != pitch.off)
+    steps[:, : STRIKERS[0]] = 0
+    return steps
+
+
+def destinations(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, origins: Ints, actions: Ints) -> Ints:
+    """[K] where these steps and jumps from `origins` land."""
+    targets = pitch.landing.take(16 * origins.astype(np.intp) + _LANDING.take(actions))
+    if rules.row_tackles:
+        balls = state.ball.take(games)
+        rows = (_JUMPS.take(actions) & (pitch.bearing[origins, balls] == DIRECTION.take(actions))).nonzero()[0]
+        if len(rows):
+            rows = rows[_clears_row(pitch, state, games[rows], origins[rows])]
+            targets[rows] = balls[rows]
+    return targets
+
+
+def move(table: Table, games: Ints, actions: Ints) -> None:
+    """A step or a jump, for one point. F4: either may be a tackle."""
+    state, slots = table.state, SLOT.take(actions)
+    pieces, places = state.pieces.reshape(-1), games * (2 * SLOTS) + slots
+    origins = pieces.take(places)
+    targets = destinations(table.rules, table.pitch, state, games, origins, actions)
+    pieces[places] = targets
+    if table.events is not None:
+        for kind, which in ("step", ~_JUMPS[actions]), ("jump", _JUMPS[actions]):
+            table.tell(kind, games[which], slot=slots[which], origin=origins[which], target=targets[which])
+
+    state.points[games] = state.points.take(games) - 1
+    state.phase[games] = _PLAY
+    state.passed[games] = 0
+    state.may_head[games] = False
+    note_runner(table, games, slots, origins, targets)
+
+    balls = state.ball.take(games)
+    rows = ((origins == balls) | (targets == balls)).nonzero()[0]
+    if len(rows):
+        at_ball, arrives = games.take(rows), targets.take(rows) == balls.take(rows)
+        state.on_ball[at_ball, OWN] = np.where(arrives, slots.take(rows), NOBODY)
+        state.locked[at_ball] = arrives & (state.on_ball[at_ball, OTHER] != NOBODY)  # F5
+    if table.rules.off_ball_fouls:
+        foul = (slot_at(state.pieces.take(games, axis=0)[:, OTHER], targets) != NOBODY) & (targets != balls)
+        if foul.any():
+            _foul_off_the_ball(table, games[foul], slots[foul], targets[foul])
+
+
+def _foul_off_the_ball(table: Table, games: Ints, slots: Ints, points: Ints) -> None:
+    """F8: the piece is sent off, and the turn goes on."""
+    table.tell("foul", games, slot=slots, point=points, off_ball=np.ones(len(games), bool))
+    table.state.runner[games] = NOBODY
+    send_off(table, games, OWN, slots)
+    count_pieces(table, games)
+
+
+def _clears_row(pitch: Pitch, state: FootballState, games: Ints, origins: Ints) -> Bools:
+    """[K] the house rule: does an unbroken row of pieces lead from each origin to the ball? They must be in line."""
+    balls = state.ball.take(games)
+    length = pitch.distance[origins, balls] - 1
+    row = pitch.ray[origins, pitch.bearing[origins, balls]]
+    occupied = np.zeros((len(games), pitch.off + 1), bool)
+    each = np.arange(len(games))[:, None]
+    occupied[each, state.pieces.take(games, axis=0).reshape(-1, 2 * SLOTS)] = True
+    unbroken = (occupied[each, row] | (np.arange(row.shape[1]) >= length[:, None])).all(axis=1)
+    clears: Bools = unbroken & (length > 0)
+    return clears
+
+
+def _around(pitch: Pitch, marks: Ints, cells: Ints, reach: int) -> Ints:
+    """For each cell, the set of directions in which the cell `reach` points away is marked with 255.
+
+    A look past an edge sees some other cell, but no line leads there.
+    """
+    up = reach * pitch.files
+    columns = marks[2 * up :] & _UP
+    columns |= marks[up:-up] & _LEVEL
+    columns |= marks[: -2 * up] & _DOWN
+    around = np.empty_like(marks)
+    inner = around[up + reach : -up - reach]
+    np.bitwise_and(columns[2 * reach :], _RIGHT, out=inner)
+    inner |= columns[reach:-reach] & _STRAIGHT
+    inner |= columns[: -2 * reach] & _LEFT
+    return around.take(cells)

@@ -1,0 +1,48 @@
+"""Offside, as ruling F11 reads it."""
+
+import numpy as np
+
+from ..core.arrays import Ints
+from .actions import KEEPER, SLOTS
+from .pitch import Pitch
+from .state import NOBODY, OTHER, OWN, FootballState, Phase, Restart, holders, put_ball
+from .table import Stage, Table
+
+_SLOTS = np.arange(SLOTS, dtype=np.int8)
+
+
+def offside_line(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
+    """[K] the rank of the rearmost opposing outfield piece. It cannot change within a turn."""
+    outfield = state.pieces.take(games, axis=0)[:, OTHER, KEEPER + 1 :]
+    line: Ints = pitch.rank.take(outfield.T).max(axis=0)
+    return line
+
+
+def note_runner(table: Table, games: Ints, slots: Ints, origins: Ints, targets: Ints) -> None:
+    """A piece that crosses the line is onside for the very next play."""
+    line, rank = table.state.offside_line.take(games), table.pitch.rank
+    crosses = (rank.take(origins) <= line) & (rank.take(targets) > line)
+    table.state.runner[games] = np.where(crosses, slots, NOBODY)
+
+
+def whistle_offside(table: Table, games: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """Stop the passes to `targets` that are offside, and return the games and targets of the rest."""
+    state, pitch = table.state, table.pitch
+    line = state.offside_line.take(games)
+    ranks = pitch.rank.take(state.pieces.take(games, axis=0)[:, OWN].T)  # [11, K]
+    ranks *= (_SLOTS[:, None] != holders(state, games)) & (_SLOTS[:, None] != state.runner.take(games))
+    offside = (ranks.max(axis=0) > line) & (pitch.rank.take(targets) > pitch.rank.take(state.ball.take(games)))
+    if not np.count_nonzero(offside):
+        return games, targets
+
+    # The kick is on the line, in the file of the offender nearest the goal line.
+    stopped, offenders = games[offside], ranks[:, offside].argmax(axis=0)
+    files = pitch.file.take(state.pieces[stopped, OWN, offenders])
+    points = line[offside].astype(np.intp) * pitch.files + files
+    table.tell("offside", stopped, slot=offenders, point=points)
+    put_ball(state, stopped, points)
+    state.restart[stopped] = Restart.FREE_KICK
+    state.restarter[stopped] ^= 1
+    state.phase[stopped] = Phase.TAKER
+    table.send(stopped, Stage.CLOCK)
+    return games[~offside], targets[~offside]

@@ -1,0 +1,140 @@
+"""Dead balls (kick-off, goal kick, free kick, corner and penalty), and the roll that begins every turn."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .actions import SLOT, STRIKERS, Action
+from .dice import roll
+from .offside import offside_line
+from .passes import legal_goal_kicks
+from .pitch import Pitch
+from .placing import clear_box, put_taker
+from .shots import penalty
+from .squad import Rating
+from .state import NOBODY, OWN, FootballState, Phase, Restart, holders, own_cards, put_ball
+from .table import Stage, Table
+
+
+def set_up(table: Table, games: Ints) -> None:
+    """Place pieces and ball for the restart of the side to move, or ask it how."""
+    for kind, chosen in _by_restart(table.state, games):
+        _SET_UP[kind](table, chosen)
+
+
+def restart(table: Table, games: Ints) -> None:
+    """Begin a turn, which takes a minute (F9) and has a die's points. A penalty is no turn."""
+    state = table.state
+    kinds = state.restart.take(games)
+    dead_ball = np.count_nonzero(kinds)
+    if dead_ball and (penalties := kinds == Restart.PENALTY.value).any():
+        penalty(table, games[penalties])
+        games, kinds = games[~penalties], kinds[~penalties]
+
+    die = roll(state, games)
+    state.points[games] = die
+    state.minute[games] = state.minute.take(games) + 1
+    state.phase[games] = Phase.PLAY.value
+    if table.rules.advanced:
+        state.offside_line[games] = offside_line(table.pitch, state, games)
+    if dead_ball:
+        for kind, chosen in _by_restart(state, games):
+            if kind in _BEGIN:
+                _BEGIN[kind](table.pitch, state, chosen)
+        state.restart[games] = Restart.NONE.value
+    if table.events is not None:
+        table.tell("turn", games, minute=state.minute[games], restart=kinds, die=die, points=state.points[games])
+
+
+def legal_takers(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
+    """[K, 11] any piece at all."""
+    playing: Bools = state.pieces[games, OWN] != pitch.off
+    return playing
+
+
+def pick_taker(table: Table, games: Ints, actions: Ints) -> None:
+    """The picked piece goes to the ball, and changes places with an own piece that is there."""
+    state, takers = table.state, SLOT.take(actions)
+    there = holders(state, games)
+    swap = there != NOBODY
+    state.pieces[games[swap], OWN, there[swap]] = state.pieces[games[swap], OWN, takers[swap]]
+    put_taker(table.pitch, state, games, takers, state.ball.take(games))
+    _taker_ready(table, games)
+
+
+def choose_corner(table: Table, games: Ints, actions: Ints) -> None:
+    """The shooter goes out to take it. F14: an ordinary turn follows."""
+    corners = table.pitch.corners.take(actions - Action.CORNER.value)
+    put_taker(table.pitch, table.state, games, holders(table.state, games), corners)
+    _placed(table, games)
+
+
+def _by_restart(state: FootballState, games: Ints) -> list[tuple[int, Ints]]:
+    kinds = state.restart.take(games)
+    return [(kind, games.compress(kinds == kind)) for kind in np.bincount(kinds).nonzero()[0].tolist()]
+
+
+def _line_up(table: Table, games: Ints) -> None:
+    state, pitch = table.state, table.pitch
+    state.pieces[games] = np.where(state.pieces.take(games, axis=0) == pitch.off, pitch.off, pitch.start)
+    state.ball[games] = pitch.centre
+    state.on_ball[games] = NOBODY
+    _placed(table, games)
+
+
+def _ball_to_keeper(table: Table, games: Ints) -> None:
+    put_ball(table.state, games, np.full(len(games), table.pitch.own_goal))
+    _placed(table, games)
+
+
+def _ask_corner(table: Table, games: Ints) -> None:
+    table.state.phase[games] = Phase.CORNER.value
+
+
+def _find_taker(table: Table, games: Ints) -> None:
+    """The piece that was given the kick takes it. The side picks one after offside, or if that piece has left (F15)."""
+    state = table.state
+    picks = (state.phase.take(games) == Phase.TAKER.value) | (holders(state, games) == NOBODY)
+    state.phase[games.compress(picks)] = Phase.TAKER.value
+    _taker_ready(table, games.compress(~picks))
+
+
+def _taker_ready(table: Table, games: Ints) -> None:
+    state = table.state
+    if len(penalties := games.compress(state.restart.take(games) == Restart.PENALTY.value)):
+        clear_box(table.pitch, state, penalties)
+        table.tell("penalty", penalties, slot=holders(state, penalties))
+    _placed(table, games)
+
+
+def _placed(table: Table, games: Ints) -> None:
+    table.send(games, Stage.SUBSTITUTIONS if table.rules.advanced else Stage.RESTART)
+
+
+def _begin_kick_off(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    """F7: a striker must step to the centre, if one is left."""
+    strikers = state.pieces.take(games, axis=0)[:, OWN, STRIKERS[0] :]
+    state.phase[games.compress((strikers != pitch.off).any(axis=1))] = Phase.KICK_OFF.value
+
+
+def _begin_goal_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    """F7: the keeper must kick, if a team-mate is within reach."""
+    state.points[games] += own_cards(state, games, holders(state, games))[:, Rating.DISTRIBUTION]
+    state.phase[games.compress(legal_goal_kicks(pitch, state, games).any(axis=1))] = Phase.GOAL_KICK.value
+
+
+def _begin_free_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
+    state.points[games] += own_cards(state, games, holders(state, games))[:, Rating.FREE_KICK]
+
+
+_SET_UP = {
+    Restart.KICK_OFF.value: _line_up,
+    Restart.GOAL_KICK.value: _ball_to_keeper,
+    Restart.FREE_KICK.value: _find_taker,
+    Restart.CORNER.value: _ask_corner,
+    Restart.PENALTY.value: _find_taker,
+}
+_BEGIN = {
+    Restart.KICK_OFF.value: _begin_kick_off,
+    Restart.GOAL_KICK.value: _begin_goal_kick,
+    Restart.FREE_KICK.value: _begin_free_kick,
+}

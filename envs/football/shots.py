@@ -1,0 +1,103 @@
+"""Attempts on goal, and saves: shots, headers, crosses and penalties."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Bools, Floats, Ints
+from .actions import KEEPER, SLOT
+from .dice import roll
+from .passes import play_ball
+from .pitch import Pitch
+from .squad import Rating
+from .state import OTHER, OWN, FootballState, Restart, holders, own_cards
+from .table import Stage, Table
+
+MIN_TOTAL = 1  # F6, F13
+
+_CHANCE = (np.arange(6) / 6).astype(np.float32)
+
+
+class Attempt(IntEnum):
+    SHOT = 0
+    HEADER = 1
+    PENALTY = 2
+
+
+def goal_chance(total: ArrayLike, save: ArrayLike, keeper_home: ArrayLike = True) -> Floats:
+    """The chance that an attempt with this total scores against a keeper's `save` rating. Broadcasts.
+
+    `keeper_home` is whether the keeper is on the keeper point. A total too low to be allowed has no chance.
+    """
+    total = np.asarray(total)
+    losing_rolls = (total - np.asarray(save) - 1).astype(np.intp)
+    return np.where(keeper_home, _CHANCE.take(losing_rolls, mode="clip"), total >= MIN_TOTAL)
+
+
+def totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
+    """[K, 8] for each rating of the piece on the ball: points left + the rating - 2 a line to the goal."""
+    left = state.points.take(games) - pitch.shot_loss.take(state.ball.take(games))
+    return own_cards(state, games, holders(state, games)) + left[:, None]
+
+
+def cross_totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
+    """[K, 11] for each receiver: points left + the crosser's `cross` + his own `header` - 2 a line to the goal."""
+    power = state.points.take(games) + own_cards(state, games, holders(state, games))[:, Rating.CROSS]
+    own = state.pieces[games, OWN]
+    headers: Ints = state.ratings[games, OWN, : own.shape[1], Rating.HEADER] - pitch.shot_loss.take(own)
+    return headers + power[:, None]
+
+
+def legal_crosses(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
+    """[K, 11] for games where the ball may be played from a corner point. F13: to any point of the box."""
+    return pitch.in_box.take(state.pieces[games, OWN]) & (cross_totals(pitch, state, games) >= MIN_TOTAL)
+
+
+def shoot(table: Table, games: Ints, actions: Ints) -> None:
+    _attempt(table, games, totals(table.pitch, table.state, games)[:, Rating.SHOT], Attempt.SHOT)
+
+
+def header(table: Table, games: Ints, actions: Ints) -> None:
+    """Straight after a long pass. F12: it loses two a line, as a shot does."""
+    _attempt(table, games, totals(table.pitch, table.state, games)[:, Rating.HEADER], Attempt.HEADER)
+
+
+def cross(table: Table, games: Ints, actions: Ints) -> None:
+    """The receiver heads at once. F13: if he shares his point, the turn ends in a heading duel instead."""
+    state, receivers = table.state, SLOT.take(actions)
+    total = cross_totals(table.pitch, state, games)[np.arange(len(games)), receivers]
+    play_ball(table, "cross", games, state.pieces[games, OWN, receivers], in_air=True)
+    marked = state.locked.take(games)
+    _attempt(table, table.divert(games, marked, Stage.DUEL), total[~marked], Attempt.HEADER)
+
+
+def penalty(table: Table, games: Ints) -> None:
+    """F20: the taker rolls, and then the keeper. F9: it takes no time."""
+    total = roll(table.state, games) + totals(table.pitch, table.state, games)[:, Rating.PENALTY]
+    _attempt(table, games, total, Attempt.PENALTY)
+
+
+def _attempt(table: Table, games: Ints, total: Ints, attempt: Attempt) -> None:
+    """The keeper saves with a six, or by reaching the total. F14: to equal it gives a corner, also with a six."""
+    state = table.state
+    home = state.pieces[games, OTHER, KEEPER] == table.pitch.goal
+    die = np.zeros(len(games), np.intp)
+    die[home] = roll(state, games[home])  # F20: a keeper who is off the keeper point does not roll
+    save = state.ratings[games, OTHER, KEEPER, Rating.SAVE]
+    goal = ~home | ((die < 6) & (die + save < total))
+    corner = home & (die + save == total) & table.rules.advanced
+
+    shooters = state.to_move.take(games)
+    state.score[games, shooters] += goal
+    state.restart[games] = np.where(goal, Restart.KICK_OFF, np.where(corner, Restart.CORNER, Restart.GOAL_KICK))
+    state.restarter[games] = shooters ^ ~corner
+    table.send(games, Stage.CLOCK)
+
+    if table.events is not None:
+        slots, origins, saved = holders(state, games), state.ball.take(games), ~goal & ~corner
+        how = np.full(len(games), attempt.value)
+        table.tell("shot", games, slot=slots, origin=origins, attempt=how, total=total, die=die, save=save)
+        table.tell("goal", games[goal], slot=slots[goal], score=state.score[games[goal]])
+        table.tell("save", games[saved], OTHER, slot=np.full(np.count_nonzero(saved), KEEPER))
+        table.tell("corner", games[corner], slot=slots[corner])

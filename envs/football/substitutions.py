@@ -1,0 +1,105 @@
+"""Injuries, and substitutions both forced and tactical."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .actions import BENCH_PLACE, KEEPER, SLOT, SLOTS
+from .clock import count_pieces
+from .pitch import Pitch
+from .placing import nearest_empty
+from .state import OTHER, OWN, FootballState, Phase, Reserve, holders, take_off, turn_round
+from .table import Stage, Table
+
+_SLOTS = np.arange(SLOTS, dtype=np.int8)
+_ROLES = np.where(_SLOTS == KEEPER, Reserve.KEEPER, Reserve.OUTFIELD).astype(np.int8)  # F19, by slot
+
+
+def legal_substitutions(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
+    """[K, 11, 5] at a dead ball. F18: the piece that takes the restart stays on."""
+    may_leave = state.pieces.take(games, axis=0)[:, OWN] != pitch.off
+    no_keeper = ~may_leave[:, KEEPER]
+    restarting = state.restarter.take(games) == state.to_move.take(games)
+    may_leave &= (holders(state, games)[:, None] != _SLOTS) | ~restarting[:, None]
+    reserves = _reserves(state, games)
+    new_keepers = (reserves == Reserve.KEEPER.value) & no_keeper[:, None]  # F19: for any outfield piece
+    legal: Bools = may_leave[:, :, None] & ((reserves[:, None] == _ROLES[:, None]) | new_keepers[:, None])
+    return legal
+
+
+def legal_replacements(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
+    """[K, 11, 5] for the injured own piece, which is the one on the ball."""
+    injured = holders(state, games)[:, None] == _SLOTS
+    legal: Bools = injured[:, :, None] & (_reserves(state, games)[:, None] == _ROLES[:, None])
+    return legal
+
+
+def injuries(table: Table, games: Ints) -> None:
+    """F17: first the side whose turn it was. A piece that cannot be replaced leaves. Then the pieces are counted."""
+    state, pitch = table.state, table.pitch
+    injured = state.injured.take(games, axis=0)
+    if np.count_nonzero(injured):
+        own, other = injured[:, OWN], injured[:, OTHER]
+        turn_round(pitch, state, games[other & ~own])
+        games, hurt = games[~(own | other)], games[own | other]
+        replaced = legal_replacements(pitch, state, hurt).any(axis=(1, 2))
+        table.tell("injury", hurt, slot=holders(state, hurt), replaced=replaced)
+        state.phase[hurt[replaced]] = Phase.INJURY.value
+        if len(leaving := hurt[~replaced]):
+            take_off(pitch, state, leaving, OWN, holders(state, leaving))
+            table.send(leaving, Stage.INJURIES)
+    table.send(count_pieces(table, games), Stage.CLOCK)
+
+
+def replace_injured(table: Table, games: Ints, actions: Ints) -> None:
+    _substitute(table, games, actions)
+    table.state.injured[games, OWN] = False
+    table.send(games, Stage.INJURIES)
+
+
+def offer_substitutions(table: Table, games: Ints) -> None:
+    """F18: a side with no legal substitution is not asked."""
+    able = legal_substitutions(table.pitch, table.state, games).any(axis=(1, 2))
+    table.state.phase[games] = Phase.SUBSTITUTION.value
+    if len(unable := games.compress(~able)):
+        no_more_substitutions(table, unable)
+
+
+def substitute(table: Table, games: Ints, actions: Ints) -> None:
+    _substitute(table, games, actions)
+    table.send(games, Stage.SUBSTITUTIONS)
+
+
+def no_more_substitutions(table: Table, games: Ints, actions: Ints | None = None) -> None:
+    """F18: after the restarting side comes the other, and after that the restart."""
+    state = table.state
+    first = state.restarter.take(games) == state.to_move.take(games)
+    turn_round(table.pitch, state, games)
+    table.send(table.divert(games, first, Stage.SUBSTITUTIONS), Stage.RESTART)
+
+
+def _reserves(state: FootballState, games: Ints) -> Ints:
+    """[K, 5] the own bench, which counts as empty when no substitution is left."""
+    return state.bench.take(games, axis=0)[:, OWN] * (state.substitutions.take(games, axis=0)[:, OWN, None] > 0)
+
+
+def _substitute(table: Table, games: Ints, actions: Ints) -> None:
+    """F18: the substitute takes over the slot and the point, with no card."""
+    state, pitch = table.state, table.pitch
+    slots, places, players = SLOT.take(actions), BENCH_PLACE.take(actions), state.to_move.take(games)
+    members = state.members[games, players, SLOTS + places]
+    table.tell("substitution", games, slot=slots, substitute=members)
+
+    # F19: a keeper who comes on for an outfield piece enters slot 0, on the keeper point or the nearest empty one.
+    new_keeper = state.bench[games, OWN, places] != _ROLES.take(slots)
+    if len(keeperless := games.compress(new_keeper)):
+        take_off(pitch, state, keeperless, OWN, slots[new_keeper])
+        goals = np.full(len(keeperless), pitch.own_goal)
+        state.pieces[keeperless, OWN, KEEPER] = nearest_empty(pitch, state, keeperless, OWN, goals)
+        slots = np.where(new_keeper, KEEPER, slots)
+
+    state.members[games, players, slots] = members
+    state.ratings[games, OWN, slots] = state.ratings[games, OWN, SLOTS + places]
+    state.ratings[games, OWN, SLOTS + places] = 0
+    state.bench[games, OWN, places] = Reserve.NONE.value
+    state.yellow[games, OWN, slots] = False
+    state.substitutions[games, OWN] -= 1
