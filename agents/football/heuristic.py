@@ -1,0 +1,193 @@
+"""Football by rules of thumb. Each rule gives some actions an urge, and the legal action with the highest is played.
+
+From the highest down: bring the keeper home; pass for free to gain ground; shoot, head or cross if the chance is
+good; chase the ball and tackle; run to just ahead of the ball; get back onside; carry; get the ball off a shared
+point; carry it into a tackle; move up in support; end the turn.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...envs.core.arrays import Bools, Floats, Ints, Keys
+from ...envs.core.chance import below, draw
+from ...envs.core.game import Game
+from ...envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
+from ...envs.football.game import Football
+from ...envs.football.squad import Rating
+from ...envs.football.state import NOBODY, OWN, Phase, Reserve, Restart
+from ..base import Agent
+from .routes import (
+    ATTEMPT,
+    BARGE,
+    CARRY,
+    END,
+    ERRAND,
+    ESCAPE,
+    KEEPER_HOME,
+    NEVER,
+    ONSIDE,
+    PASS,
+    SUPPORT,
+    Routes,
+)
+from .view import View
+
+GOOD_CHANCE = 3  # in six
+MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), span(Action.SHORT_PASS)
+PICKS, CORNERS, SUBSTITUTES = span(Action.PICK), span(Action.CORNER), span(Action.SUBSTITUTE)
+
+_TIE_BREAKS = 1 + below(draw(np.zeros(1, np.uint64), np.arange(256 * ACTION_COUNT)), 7).astype(np.int16).reshape(
+    256, -1
+)
+
+
+class Heuristic(Agent):
+    """Relays the ball towards goal along its team-mates. A style overrides `aims` and `aim`, `errands` or `urges`."""
+
+    def __init__(self, game: Game[Any], seed: int = 0) -> None:
+        if not isinstance(game, Football):
+            raise ValueError(f"{type(self).__name__} plays football, not {game.name}")
+        super().__init__(game, seed)
+        self.pitch = game.pitch
+        self.routes = Routes(self.pitch, self.aims())
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        urges = self.urges(View(self.pitch, observations, masks))
+        np.maximum(urges, NEVER, out=urges)
+        urges *= 8
+        urges += _TIE_BREAKS.take(keys.astype(np.uint8), axis=0)
+        urges *= masks
+        chosen: Ints = urges.argmax(axis=1)
+        return chosen
+
+    def aims(self) -> list[int]:
+        """The points that the ball may be taken towards."""
+        return [self.pitch.goal]
+
+    def aim(self, view: View) -> Ints:
+        """[N] which of `aims` it is now."""
+        return np.zeros_like(view.ball)
+
+    def urges(self, view: View) -> Ints:
+        """[N, A] int16, also for actions that are not legal."""
+        urges = np.zeros((len(view.ball), ACTION_COUNT), np.int16)
+        urges[:, Action.END] = END
+        aim = self.aim(view)
+        self._moves(view, aim, urges)
+        self._passes_and_carries(view, aim, urges)
+        self._attempts(view, urges)
+        self._restarts(view, urges)
+        return urges
+
+    def errands(self, view: View, aim: Ints) -> tuple[Ints, Ints]:
+        """Where each piece should head, and the urge to: both [N, 11]."""
+        pitch, has_ball = self.pitch, view.has_ball[:, None]
+        line = view.line.astype(np.intp)
+        ahead = self.routes.ahead[aim, view.ball]
+        ahead = np.minimum(ahead, line * pitch.files + pitch.file.take(ahead))
+        targets = np.repeat(np.where(view.has_ball, ahead, view.ball)[:, None], SLOTS, axis=1)
+        urges = np.where(has_ball, SUPPORT, ERRAND + view.rating(Rating.TACKLE))
+
+        # Once the ball is past the line it is quicker to carry it on than to wait for the others to come back.
+        games, slots = (view.beyond & has_ball).nonzero()
+        targets[games, slots] = line[games] * pitch.files + pitch.file.take(view.own[games, slots])
+        urges[games, slots] = np.where(pitch.rank.take(view.ball[games]) < line[games], ONSIDE, SUPPORT)
+
+        games = np.flatnonzero(pitch.is_corner.take(view.ball) & view.may_play)
+        if len(games):
+            in_time = pitch.distance[pitch.spot].take(view.own[games]) <= view.points[games, None]
+            in_time &= view.read("options")[games, :1] > 0  # the basic rules have no cross
+            targets[games] = np.where(in_time, pitch.spot, targets[games])
+            urges[games] = np.where(in_time, ERRAND + view.rating(Rating.HEADER)[games], urges[games])
+        return targets, urges
+
+    def runners(self, view: View, aim: Ints) -> Bools:
+        """[N, 11] who may run to just ahead of the ball, for a free pass."""
+        return (view.may_play & view.all_onside)[:, None] & ~view.is_holder
+
+    def _moves(self, view: View, aim: Ints, urges: Ints) -> None:
+        pitch, routes = self.pitch, self.routes
+        targets, errands = self.errands(view, aim)
+        targets[view.is_holder] = pitch.off
+        targets[:, KEEPER], errands[:, KEEPER] = pitch.own_goal, KEEPER_HOME
+        moves = routes.towards(targets, view.own)
+        moves += errands.astype(np.int16)[:, :, None]
+
+        runners = np.where(self.runners(view, aim), view.own, pitch.off)
+        runners[:, KEEPER] = pitch.off
+        runs = routes.runs(aim, view.ball, runners)
+        runs += view.rating(Rating.SHOT)[:, :, None]
+        np.maximum(moves, runs, out=moves)
+
+        _, off_ball_fouls, row_tackles = view.read("options").any(axis=0)
+        if off_ball_fouls:
+            landing = routes.landing.take(view.own, axis=0)
+            moves *= ~view.opponent_on(landing) | (landing == view.ball[:, None, None])
+        if row_tackles:
+            self._row_tackles(view, moves)
+        urges[:, MOVES] = moves.reshape(-1, SLOTS, 2, 8).swapaxes(1, 2).reshape(len(moves), -1)
+
+    def _row_tackles(self, view: View, moves: Ints) -> None:
+        """A jump along an unbroken row to the ball is as good as any tackle."""
+        ray = self.pitch.ray.take(view.ball, axis=0)
+        mates = view.mate_on(ray)
+        in_row = np.logical_and.accumulate((mates != NOBODY) | view.opponent_on(ray), axis=2)
+        in_row &= (mates > KEEPER) & (~view.has_ball & (view.read("options")[:, 2] > 0))[:, None, None]
+        games, directions, along = in_row[:, :, 2:].nonzero()
+        moves[games, mates[games, directions, along + 2], 8 + (directions + 4) % 8] = ATTEMPT - 16
+
+    def _passes_and_carries(self, view: View, aim: Ints, urges: Ints) -> None:
+        pitch, to_aim = self.pitch, self.routes.to_aim
+        # [N, 9] the eight neighbours, then where a long pass lands.
+        to = np.column_stack([pitch.neighbour.take(view.ball, axis=0), pitch.turned.take(view.ball)])
+        gain = to_aim[aim, view.ball][:, None] - to_aim[aim[:, None], to]
+        mates, marked = view.mate_on(to), view.opponent_on(to)
+        onside = view.may_pass_forward[:, None] | (pitch.rank.take(to) <= pitch.rank.take(view.ball)[:, None])
+        escape = np.where(view.shared[:, None], ESCAPE + 1 + np.sign(gain), NEVER)
+
+        gains = gain > 0
+        gains[:, 8] = gain[:, 8] > 2  # a relay gains as much for a long pass's two points
+        shot = view.rating(Rating.SHOT)[view.rows[:, None], mates]
+        passes = np.where(gains, PASS + shot, escape + 4) * ((mates > KEEPER) & ~marked & onside)
+        urges[:, PASSES], urges[:, Action.LONG_PASS] = passes[:, :8], passes[:, 8] * gains[:, 8]
+
+        straight = to == self.routes.ahead[aim, view.ball][:, None]
+        carries = np.where(marked, BARGE * gains, np.where(gains, CARRY + straight, escape))
+        urges[:, CARRIES] = carries[:, :8] * (view.holder > KEEPER)[:, None]
+
+    def _attempts(self, view: View, urges: Ints) -> None:
+        pitch = self.pitch
+        holder = view.ratings[view.rows, OWN, view.holder].astype(np.int16)
+        totals = (view.points - pitch.shot_loss.take(view.ball))[:, None] + holder[:, [Rating.SHOT, Rating.HEADER]]
+        faces = view.scoring_faces(totals)
+        now_or_never = (view.read("minute") % view.read("half_length") == 0) & (view.points == 0)
+        now_or_never |= pitch.distance[pitch.goal].take(view.ball) <= 1
+        wanted = faces >= np.where(now_or_never, 1, GOOD_CHANCE)[:, None]
+        urges[:, Action.SHOOT : Action.HEADER + 1] = (ATTEMPT + faces) * wanted
+
+        if pitch.is_corner.take(view.ball).any():
+            totals = (view.points + holder[:, Rating.CROSS])[:, None] + view.rating(Rating.HEADER)
+            faces = view.scoring_faces(totals - pitch.shot_loss.take(view.own))
+            wanted = (faces > 0) & ~view.opponent_on(view.own)
+            urges[:, PICKS] = (np.where(faces >= GOOD_CHANCE, PASS + 64, ATTEMPT) + faces) * wanted
+
+    def _restarts(self, view: View, urges: Ints) -> None:
+        """A kick-off is a chase like any other, and either corner will do."""
+        phase = view.read("phase")
+        if len(games := np.flatnonzero(phase == Phase.GOAL_KICK)):
+            unmarked = ~view.opponent_on(view.own)[games]
+            urges[games, PICKS] = PASS * unmarked + 256 - self.pitch.distance[self.pitch.goal].take(view.own[games])
+        if len(games := np.flatnonzero(phase == Phase.TAKER)):
+            rating = np.where(view.read("restart")[games] == Restart.PENALTY, Rating.PENALTY, Rating.FREE_KICK)
+            urges[games, PICKS] = END + view.ratings[games, OWN, :SLOTS, rating]
+            urges[games, Action.PICK + KEEPER] = NEVER
+        if len(games := np.flatnonzero(phase >= Phase.SUBSTITUTION)):
+            # The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one.
+            ability = view.ratings[games, OWN][:, :, [Rating.SHOT, Rating.TACKLE, Rating.SAVE]].sum(axis=2)
+            keeperless = view.own[games, KEEPER, None] == self.pitch.off
+            needed = (phase[games, None] == Phase.INJURY) | keeperless & (
+                view.read("bench")[games, OWN] == Reserve.KEEPER
+            )
+            changes = (ERRAND + ability[:, None, SLOTS:] - ability[:, :SLOTS, None]) * needed[:, None]
+            urges[games, SUBSTITUTES] = changes.reshape(-1, SLOTS * BENCH)

@@ -1,0 +1,50 @@
+"""How much a rule of thumb wants each action, and tables of the moves that lead somewhere."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...envs.core.arrays import Ints
+from ...envs.football.pitch import Pitch
+
+# An action's urge is one of these levels, plus less than LEVEL to order the actions within it.
+LEVEL = 256
+NEVER, END, SUPPORT, BARGE, ESCAPE, CARRY, ONSIDE, RUN, ERRAND, ATTEMPT, PASS, KEEPER_HOME = range(0, 12 * LEVEL, LEVEL)
+USELESS = -16 * LEVEL  # keeps a move below NEVER whatever is added to it
+
+
+class Routes:
+    """Tables over a piece's 16 moves: the steps in each direction, then the jumps.
+
+    `aims` are the points that a style may want the ball at. Elsewhere an aim is an index into them.
+    """
+
+    def __init__(self, pitch: Pitch, aims: Sequence[int]) -> None:
+        distance = pitch.distance
+        self.landing: Ints = np.hstack([pitch.neighbour, pitch.behind])  # [P + 1, 16]
+        self.to_aim: Ints = distance[list(aims)]  # [aims, P + 1]
+
+        # [target, from, 16] the nearer a move ends, the better. Running on past the target's rank invites offside.
+        after = distance[:, self.landing]
+        target_rank = pitch.rank[:, None, None]
+        overshoots = (pitch.rank[:, None] <= target_rank) & (pitch.rank[self.landing] > target_rank)
+        closer = (after < distance[:, :, None]) & ~overshoots
+        self._towards = np.where(closer, 16 * np.maximum(14 - after, 0), USELESS).astype(np.int16).reshape(-1, 16)
+
+        # [aim, ball, from, 16] the moves that end next to the ball and nearer the aim.
+        gains = self.to_aim[:, None, self.landing] < self.to_aim[:, :, None, None]
+        self._runs = np.where(gains & (after == 1), RUN, USELESS).astype(np.int16).reshape(-1, 16)
+
+        # [aim, P + 1] the next point on the straightest way to the aim.
+        offsets = pitch.coordinates[pitch.neighbour].astype(int) - pitch.coordinates[list(aims), None, None]
+        detour = 1000 * self.to_aim[:, pitch.neighbour].astype(int) + (offsets**2).sum(axis=-1)
+        self.ahead: Ints = pitch.neighbour[np.arange(pitch.off + 1), detour.argmin(axis=-1)].astype(np.intp)
+        self._width = pitch.off + 1
+
+    def towards(self, targets: Ints, pieces: Ints) -> Ints:
+        """[N, 11, 16] for pieces [N, 11] that each head for a target: less than a LEVEL, or USELESS."""
+        return self._towards.take(targets * self._width + pieces, axis=0)
+
+    def runs(self, aims: Ints, balls: Ints, pieces: Ints) -> Ints:
+        """[N, 11, 16] RUN for a move to just ahead of the ball, else USELESS."""
+        return self._runs.take(((aims * self._width + balls) * self._width)[:, None] + pieces, axis=0)
