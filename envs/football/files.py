@@ -1,0 +1,149 @@
+"""Boards from TOML files and squads from CSV files. Every refusal is a ValueError that begins with the file's name."""
+
+import csv
+import io
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike, fspath
+from reprlib import repr as short
+from typing import Any
+
+from .board import Board
+from .squad import KEEPER_RATINGS, RATINGS, Member, Squad
+
+MAX_FILE_BYTES = 100_000
+BOARD_FORMAT = 1
+COLUMNS = ("name", "role", *RATINGS)
+SEPARATORS = ",;\t"
+NORWEGIAN = {
+    "navn": "name",
+    "rolle": "role",
+    "skudd": "shot",
+    "takling": "tackle",
+    "heading": "header",
+    "innlegg": "cross",
+    "frispark": "free_kick",
+    "straffe": "penalty",
+    "redning": "save",
+    "utspill": "distribution",
+    "målvakt": "keeper",
+    "utespiller": "outfield",
+}
+
+
+def read_board(path: str | PathLike[str]) -> Board:
+    """The board in a TOML file that has `format = 1` and the keys of `Board`."""
+    with _blaming(fspath(path)):
+        try:
+            written = tomllib.loads(_text(path, "save it as UTF-8"))
+        except tomllib.TOMLDecodeError as error:
+            raise ValueError(f"not valid TOML: {error}") from None
+        except RecursionError:
+            raise ValueError("lists are nested too deeply; a board has none inside another") from None
+        data: dict[str, Any] = {}
+        for key, value in written.items():
+            if _word(key) in data:
+                raise ValueError(f"the key {short(key)} is there twice")
+            data[_word(key)] = value
+        if "format" not in data:
+            raise ValueError(f"the key 'format' is missing; begin the file with format = {BOARD_FORMAT}")
+        if (version := data.pop("format")) != BOARD_FORMAT:
+            raise ValueError(f"this version of bordsport reads format = {BOARD_FORMAT}, not format = {short(version)}")
+        return Board.from_data(data)
+
+
+def read_squad(path: str | PathLike[str]) -> Squad:
+    """The squad in a CSV file: a header, eleven starters in slot order, then the bench.
+
+    Errors count rows as a spreadsheet does, with the title, the header and empty rows.
+    """
+    with _blaming(fspath(path)):
+        rows = _table(_text(path, 'save it as "CSV UTF-8"'))
+        number, header = rows.pop(0)
+        with _blaming(f"row {number}"):
+            _check_header(header := [_word(cell) for cell in header])
+        members = []
+        for number, cells in rows:
+            with _blaming(f"row {number}"):
+                members.append(_member(header, cells))
+        try:
+            return Squad(tuple(members))
+        except ValueError as error:  # it counts members, where the user needs the file's rows
+            where = r"^squad row (\d+)|row (\d+)(?= too$)"
+            message = re.sub(where, lambda found: f"row {rows[int(found[1] or found[2]) - 1][0]}", str(error))
+            raise ValueError(message) from None
+
+
+@contextmanager
+def _blaming(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{where}: {error}") from None
+
+
+def _text(path: str | PathLike[str], advice: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"cannot read the file: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise ValueError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"the file is not UTF-8 text; {advice}") from None
+
+
+def _word(cell: str) -> str:
+    """A column, key or role as the code spells it: "Free kick" and "FRISPARK" are both "free_kick"."""
+    word = re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+    return NORWEGIAN.get(word, word)
+
+
+def _table(text: str) -> list[tuple[int, list[str]]]:
+    """The numbered rows that are not empty, from the header on. The header is the row that names the most columns."""
+    best: list[tuple[int, list[str]]] = []
+    most = 1
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        rows = [(number, cells) for number, cells in enumerate(reader, 1) if "".join(cells).strip()]
+        for at, (_, cells) in enumerate(rows):
+            if (named := len({_word(cell) for cell in cells}.intersection(COLUMNS))) > most:
+                best, most = rows[at:], named
+    if not best:
+        raise ValueError(
+            f"no header row; one must name the columns {', '.join(COLUMNS)}, "
+            "with commas, semicolons or tabs between them, in UTF-8 text"
+        )
+    return best
+
+
+def _check_header(header: list[str]) -> None:
+    for column in COLUMNS:
+        if header.count(column) != 1:
+            fault = "repeats" if column in header else "lacks"
+            raise ValueError(f"the header {fault} the column {column!r}; the columns are {', '.join(COLUMNS)}")
+
+
+def _member(header: list[str], cells: list[str]) -> Member:
+    for at, cell in enumerate(cells):
+        if cell.strip() and not "".join(header[at:]):
+            raise ValueError(f"{short(cell)} is beyond the last column; a name that holds the separator needs quotes")
+    given = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
+    ratings: dict[str, Any] = {rating: _rating(rating, given[rating].strip()) for rating in RATINGS}
+    for rating, value in ratings.items():
+        if value is None and rating not in KEEPER_RATINGS:
+            raise ValueError(f"{short(given['name'])} has no {rating} rating")
+    return Member(given["name"], _word(given["role"]), **ratings)
+
+
+def _rating(rating: str, cell: str) -> int | None:
+    if cell in ("", "-", "–"):
+        return None
+    if number := re.fullmatch(r"([+-]?[0-9]{1,9})([.,]00?)?", cell):  # three zeros could be a thousand
+        return int(number[1])
+    raise ValueError(f"{rating} must be a whole number, not {short(cell)}")

@@ -1,0 +1,128 @@
+"""Board and squad files as people really save them. The clean files are the manual's examples."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bordsport.envs.football.board import Board
+from bordsport.envs.football.files import MAX_FILE_BYTES, read_board, read_squad
+from bordsport.envs.football.squad import DEFAULT_SQUAD
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "football-files.md").read_text(encoding="utf-8")
+BOARD, SQUAD = (re.search(f"```{kind}\n(.*?)```", MANUAL, re.DOTALL)[1] for kind in ("toml", "csv"))
+HEADER, *ROWS = SQUAD.splitlines()
+NORWEGIAN_HEADER = "Navn;Rolle;Skudd;Takling;Heading;Innlegg;Frispark;Straffe;Redning;Utspill"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text, encoding="utf-8"):
+        path = tmp_path / "mine"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return save
+
+
+def test_the_manuals_examples_are_the_defaults(save):
+    assert read_board(save(BOARD)) == Board()
+    assert read_squad(str(save(SQUAD))) == DEFAULT_SQUAD
+
+
+SAME_SQUAD = {
+    "semicolons": SQUAD.replace(",", ";"),
+    "tabs": SQUAD.replace(",", "\t"),
+    "spaces": SQUAD.replace(",", " , "),
+    "BOM": "\ufeff" + SQUAD,
+    "CRLF": SQUAD.replace("\n", "\r\n"),
+    "CR": SQUAD.replace("\n", "\r"),
+    "letter case": SQUAD.replace(HEADER, HEADER.upper().replace("_", " ")).replace("outfield", "Outfield"),
+    "empty rows": "\n" + SQUAD.replace("\nReserve keeper", "\n,,,,,,,,,\n\nReserve keeper") + " \n",
+    "title": "Our squad; name, shot and all\n" + SQUAD,
+    "quotes": re.sub(r"[^,\n]+", lambda cell: f'"{cell[0]}"', SQUAD),
+    "short rows": SQUAD.replace(",,\n", "\n"),
+    "dashes": SQUAD.replace(",,\n", ",-,-\n"),
+    "decimals": re.sub(r"\d", r"\g<0>,00", SQUAD.replace(",", ";")),
+    "column order": "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER, *ROWS]),
+    "other columns": "\n".join([f"shirt,{HEADER},", *(f"{shirt},{row}," for shirt, row in enumerate(ROWS))]),
+}
+
+
+@pytest.mark.parametrize("text", SAME_SQUAD.values(), ids=SAME_SQUAD)
+def test_a_squad_saved_another_way_is_the_same_squad(save, text):
+    assert read_squad(save(text)) == DEFAULT_SQUAD
+
+
+def test_a_squad_from_a_norwegian_spreadsheet(save):
+    rows = [row.replace(",", ";").replace("outfield", "Utespiller").replace(";keeper", ";MÅLVAKT") for row in ROWS]
+    text = "\r\n".join(["Tromsø, 1998;;;;;;;;;", ";;;;;;;;;", NORWEGIAN_HEADER, *rows])
+    squad = read_squad(save(text.replace("Poacher", "Sæther, Bjørn Åge"), "utf-8-sig"))
+    expected = DEFAULT_SQUAD.to_data()
+    expected[10]["name"] = "Sæther, Bjørn Åge"
+    assert squad.to_data() == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (ROWS[0] + "\n", "", "row 4: the first starter must be a keeper"),
+        (ROWS[1] + "\n", "", "row 14: 'Reserve keeper' is a keeper"),
+        ("Poacher,outfield,7", "Poacher,outfield,syv", "row 14: shot must be a whole number, not 'syv'"),
+        ("Poacher,outfield,7", "Poacher,outfield,7.5", "row 14: shot must be a whole number, not '7.5'"),
+        ("Poacher,outfield,7", "Poacher,outfield,1.000", "row 14: shot must be a whole number"),
+        ("Poacher,outfield,7", "Poacher,outfield,21", "row 14: shot must be a whole number from 0 to 20"),
+        ("Poacher,outfield,7", "Poacher,outfield,", "row 14: 'Poacher' has no shot rating"),
+        ("Poacher,outfield", "Poacher,striker", "row 14: role must be"),
+        ("Poacher", "playmaker", "row 14: the name 'playmaker' is in row 11 too"),
+        ("Poacher", "\x1b[31m", "row 14: name must have no control characters"),
+        ("Keeper,keeper", "Olsen, Per,keeper", "row 4: '3' is beyond the last column"),
+        (",4,3\n", ",,3\n", "row 4: a keeper needs a save rating"),
+        (",cross", ",crosses", "row 3: the header lacks the column 'cross'"),
+        (",cross", ",cross,innlegg", "row 3: the header repeats the column 'cross'"),
+        (HEADER, "", "no header row"),
+        (ROWS[-1], ROWS[-1] + "\nOne more,outfield,1,1,1,1,1,1", "up to 5 on the bench, but this has 17 rows"),
+    ],
+)
+def test_a_faulty_squad_is_refused_with_its_row_as_a_spreadsheet_counts(save, old, new, message):
+    with pytest.raises(ValueError, match=f"mine: .*{re.escape(message)}"):
+        read_squad(save("A title\n\n" + SQUAD.replace(old, new)))
+
+
+def test_a_board_saved_another_way_is_the_same_board(save):
+    text = "# Brettet vårt\n\n" + BOARD.replace("keeper_point", "Keeper-Point").replace('"d1"', '"D1"')
+    assert read_board(save(text.replace("\n", "\r\n"), "utf-8-sig")) == Board()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "", "the key 'format' is missing"),
+        ("format = 1", "format = 2", "reads format = 1, not format = 2"),
+        ("files = 7", "files = 8", "files must be odd"),
+        ("files = 7", "files = 7\nFiles = 9", "the key 'Files' is there twice"),
+        ("ranks = 11", "ranks = 1000001", "ranks must be a whole number from 7 to 25"),
+        ("ranks = 11", "ranks = elleve", "line 3"),
+        ("ranks = 11", "rows = 11", "unknown key 'rows'"),
+        ('penalty_spot = "d2"', 'penalty_spot = "d3"', "box must include the penalty_spot"),
+        ('"e5"', '"h5"', "start: 'h5' is not a point"),
+        ('"e5"', '"g5"', "start: the last two points are the strikers'"),
+        ("[]", '["a1-a2", "a1-b1", "a1-b2"]', "missing_lines: no way is left"),
+        pytest.param("[]", "[" * 5000 + "]" * 5000, "nested too deeply", id="nesting"),
+    ],
+)
+def test_a_faulty_board_is_refused_with_its_key(save, old, new, message):
+    with pytest.raises(ValueError, match=f"mine: .*{re.escape(message)}"):
+        read_board(save(BOARD.replace(old, new)))
+
+
+@pytest.mark.parametrize(("read", "text"), [(read_board, BOARD), (read_squad, SQUAD)], ids=["board", "squad"])
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(save, tmp_path, read, text):
+    for encoding in "cp1252", "utf-16":
+        with pytest.raises(ValueError, match=r"not UTF-8 text; save it as"):
+            read(save("# blå\n" + text, encoding))
+    with pytest.raises(ValueError, match="larger than the limit of 100,000 bytes"):
+        read(save(text + "\n" * MAX_FILE_BYTES))
+    for path in tmp_path / "missing", tmp_path:
+        with pytest.raises(ValueError, match="cannot read the file"):
+            read(path)
