@@ -14,17 +14,16 @@ from ...envs.core.chance import below, draw
 from ...envs.core.game import Game
 from ...envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
 from ...envs.football.game import Football
+from ...envs.football.pitch import SHOT_LOSS
 from ...envs.football.squad import Rating
 from ...envs.football.state import NOBODY, OWN, Phase, Reserve, Restart
 from ..base import Agent
 from .routes import (
     ATTEMPT,
-    BARGE,
-    CARRY,
     END,
     ERRAND,
-    ESCAPE,
     KEEPER_HOME,
+    LEVEL,
     NEVER,
     ONSIDE,
     PASS,
@@ -94,10 +93,9 @@ class Heuristic(Agent):
         targets[games, slots] = line[games] * pitch.files + pitch.file.take(view.own[games, slots])
         urges[games, slots] = np.where(pitch.rank.take(view.ball[games]) < line[games], ONSIDE, SUPPORT)
 
-        games = np.flatnonzero(pitch.is_corner.take(view.ball) & view.may_play)
-        if len(games):
+        if len(games := view.in_corner):
             in_time = pitch.distance[pitch.spot].take(view.own[games]) <= view.points[games, None]
-            in_time &= view.read("options")[games, :1] > 0  # the basic rules have no cross
+            in_time &= view.advanced[games, None]  # the basic rules have no cross
             targets[games] = np.where(in_time, pitch.spot, targets[games])
             urges[games] = np.where(in_time, ERRAND + view.rating(Rating.HEADER)[games], urges[games])
         return targets, urges
@@ -112,82 +110,70 @@ class Heuristic(Agent):
         targets[view.is_holder] = pitch.off
         targets[:, KEEPER], errands[:, KEEPER] = pitch.own_goal, KEEPER_HOME
         moves = routes.towards(targets, view.own)
-        moves += errands.astype(np.int16)[:, :, None]
+        moves += errands.repeat(16).reshape(moves.shape)
 
         runners = np.where(self.runners(view, aim), view.own, pitch.off)
         runners[:, KEEPER] = pitch.off
         runs = routes.runs(aim, view.ball, runners)
-        runs += view.rating(Rating.SHOT)[:, :, None]
+        runs += view.rating(Rating.SHOT).repeat(16).reshape(runs.shape)
         np.maximum(moves, runs, out=moves)
 
-        _, off_ball_fouls, row_tackles = view.read("options").any(axis=0)
-        if off_ball_fouls:
+        if view.off_ball_fouls.any():
             landing = routes.landing.take(view.own, axis=0)
             moves *= ~view.opponent_on(landing) | (landing == view.ball[:, None, None])
-        if row_tackles:
+        if view.row_tackles.any():
             self._row_tackles(view, moves)
-        urges[:, MOVES] = moves.reshape(-1, SLOTS, 2, 8).swapaxes(1, 2).reshape(len(moves), -1)
+        urges[:, MOVES].reshape(-1, 2, SLOTS, 8)[:] = moves.reshape(-1, SLOTS, 2, 8).swapaxes(1, 2)
 
     def _row_tackles(self, view: View, moves: Ints) -> None:
         """A jump along an unbroken row to the ball is as good as any tackle."""
         ray = self.pitch.ray.take(view.ball, axis=0)
         mates = view.mate_on(ray)
         in_row = np.logical_and.accumulate((mates != NOBODY) | view.opponent_on(ray), axis=2)
-        in_row &= (mates > KEEPER) & (~view.has_ball & (view.read("options")[:, 2] > 0))[:, None, None]
+        in_row &= (mates > KEEPER) & (~view.has_ball & view.row_tackles)[:, None, None]
         games, directions, along = in_row[:, :, 2:].nonzero()
         moves[games, mates[games, directions, along + 2], 8 + (directions + 4) % 8] = ATTEMPT - 16
 
     def _passes_and_carries(self, view: View, aim: Ints, urges: Ints) -> None:
-        pitch, to_aim = self.pitch, self.routes.to_aim
-        # [N, 9] the eight neighbours, then where a long pass lands.
-        to = np.column_stack([pitch.neighbour.take(view.ball, axis=0), pitch.turned.take(view.ball)])
-        gain = to_aim[aim, view.ball][:, None] - to_aim[aim[:, None], to]
-        mates, marked = view.mate_on(to), view.opponent_on(to)
-        onside = view.may_pass_forward[:, None] | (pitch.rank.take(to) <= pitch.rank.take(view.ball)[:, None])
-        escape = np.where(view.shared[:, None], ESCAPE + 1 + np.sign(gain), NEVER)
-
-        gains = gain > 0
-        gains[:, 8] = gain[:, 8] > 2  # a relay gains as much for a long pass's two points
-        shot = view.rating(Rating.SHOT)[view.rows[:, None], mates]
-        passes = np.where(gains, PASS + shot, escape + 4) * ((mates > KEEPER) & ~marked & onside)
-        urges[:, PASSES], urges[:, Action.LONG_PASS] = passes[:, :8], passes[:, 8] * gains[:, 8]
-
-        straight = to == self.routes.ahead[aim, view.ball][:, None]
-        carries = np.where(marked, BARGE * gains, np.where(gains, CARRY + straight, escape))
-        urges[:, CARRIES] = carries[:, :8] * (view.holder > KEEPER)[:, None]
+        outlets = self.routes.outlets.take(view.ball, axis=0)
+        mates, marked = view.mate_on(outlets), view.opponent_on(outlets)
+        passes, carries, barges = self.routes.plays(aim, view.ball, view.shared)
+        passes += view.rating(Rating.SHOT).take(mates + SLOTS * view.rows[:, None])
+        onside = self.routes.not_forward.take(view.ball, axis=0) | view.may_pass_forward[:, None]
+        urges[:, PASSES.start : Action.LONG_PASS + 1] = passes * ((mates > KEEPER) & ~marked & onside)
+        urges[:, CARRIES] = (np.where(marked, barges, carries) * (view.holder > KEEPER)[:, None])[:, :8]
 
     def _attempts(self, view: View, urges: Ints) -> None:
         pitch = self.pitch
-        holder = view.ratings[view.rows, OWN, view.holder].astype(np.int16)
-        totals = (view.points - pitch.shot_loss.take(view.ball))[:, None] + holder[:, [Rating.SHOT, Rating.HEADER]]
-        faces = view.scoring_faces(totals)
-        now_or_never = (view.read("minute") % view.read("half_length") == 0) & (view.points == 0)
-        now_or_never |= pitch.distance[pitch.goal].take(view.ball) <= 1
-        wanted = faces >= np.where(now_or_never, 1, GOOD_CHANCE)[:, None]
-        urges[:, Action.SHOOT : Action.HEADER + 1] = (ATTEMPT + faces) * wanted
+        loss = pitch.shot_loss.take(view.ball)
+        last_play = (view.read("minute") % view.read("half_length") == 0) & (view.points == 0)
+        enough = np.where(last_play | (loss == SHOT_LOSS), 1, GOOD_CHANCE)  # any chance, if no better can come
+        for action, rating in (Action.SHOOT, Rating.SHOT), (Action.HEADER, Rating.HEADER):
+            if view.masks[:, action].any():
+                faces = view.scoring_faces(view.points + view.holders(rating) - loss)
+                urges[:, action] = (ATTEMPT + faces) * (faces >= enough)
 
-        if pitch.is_corner.take(view.ball).any():
-            totals = (view.points + holder[:, Rating.CROSS])[:, None] + view.rating(Rating.HEADER)
-            faces = view.scoring_faces(totals - pitch.shot_loss.take(view.own))
+        if view.masks[view.in_corner, PICKS].any():
+            totals = view.rating(Rating.HEADER) - pitch.shot_loss.take(view.own)
+            faces = view.scoring_faces(totals.T + view.points + view.holders(Rating.CROSS)).T
             wanted = (faces > 0) & ~view.opponent_on(view.own)
             urges[:, PICKS] = (np.where(faces >= GOOD_CHANCE, PASS + 64, ATTEMPT) + faces) * wanted
 
     def _restarts(self, view: View, urges: Ints) -> None:
         """A kick-off is a chase like any other, and either corner will do."""
         phase = view.read("phase")
-        if len(games := np.flatnonzero(phase == Phase.GOAL_KICK)):
-            unmarked = ~view.opponent_on(view.own)[games]
-            urges[games, PICKS] = PASS * unmarked + 256 - self.pitch.distance[self.pitch.goal].take(view.own[games])
-        if len(games := np.flatnonzero(phase == Phase.TAKER)):
+        if len(games := (phase == Phase.GOAL_KICK.value).nonzero()[0]):
+            nearness = LEVEL - self.pitch.distance[self.pitch.goal].take(view.own[games])
+            urges[games, PICKS] = PASS * ~view.opponent_on(view.own)[games] + nearness
+        if len(games := (phase == Phase.TAKER.value).nonzero()[0]):
             rating = np.where(view.read("restart")[games] == Restart.PENALTY, Rating.PENALTY, Rating.FREE_KICK)
             urges[games, PICKS] = END + view.ratings[games, OWN, :SLOTS, rating]
             urges[games, Action.PICK + KEEPER] = NEVER
-        if len(games := np.flatnonzero(phase >= Phase.SUBSTITUTION)):
-            # The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one.
+
+        # The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one.
+        injury = phase == Phase.INJURY.value
+        if len(games := (injury | (view.own[:, KEEPER] == self.pitch.off)).nonzero()[0]):
             ability = view.ratings[games, OWN][:, :, [Rating.SHOT, Rating.TACKLE, Rating.SAVE]].sum(axis=2)
-            keeperless = view.own[games, KEEPER, None] == self.pitch.off
-            needed = (phase[games, None] == Phase.INJURY) | keeperless & (
-                view.read("bench")[games, OWN] == Reserve.KEEPER
-            )
+            needed = injury[games, None] | (view.read("bench")[games, OWN] == Reserve.KEEPER)
             changes = (ERRAND + ability[:, None, SLOTS:] - ability[:, :SLOTS, None]) * needed[:, None]
             urges[games, SUBSTITUTES] = changes.reshape(-1, SLOTS * BENCH)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...envs.core.arrays import Ints
+from ...envs.core.arrays import Bools, Ints
 from ...envs.football.pitch import Pitch
 
 # An action's urge is one of these levels, plus less than LEVEL to order the actions within it.
 LEVEL = 256
 NEVER, END, SUPPORT, BARGE, ESCAPE, CARRY, ONSIDE, RUN, ERRAND, ATTEMPT, PASS, KEEPER_HOME = range(0, 12 * LEVEL, LEVEL)
+LONG_PASS_COST = 2
 USELESS = -16 * LEVEL  # keeps a move below NEVER whatever is added to it
 
 
@@ -40,6 +41,24 @@ class Routes:
         detour = 1000 * self.to_aim[:, pitch.neighbour].astype(int) + (offsets**2).sum(axis=-1)
         self.ahead: Ints = pitch.neighbour[np.arange(pitch.off + 1), detour.argmin(axis=-1)].astype(np.intp)
         self._width = pitch.off + 1
+
+        # [P + 1, 9] where the ball can be sent: to the eight neighbours, and by a long pass.
+        self.outlets: Ints = np.column_stack([pitch.neighbour, pitch.turned]).astype(np.intp)
+        self.not_forward: Bools = pitch.rank[self.outlets] <= pitch.rank[:, None]
+
+        # A play is wanted if it gains ground, and a little if it only takes the ball off a shared point.
+        gain = self.to_aim[:, :, None] - self.to_aim[:, self.outlets]
+        gains = gain > [0] * 8 + [LONG_PASS_COST]  # a relay gains a line for each point
+        straight = self.outlets == self.ahead[:, :, None]
+        plays = [
+            [np.where(gains, PASS, escape + 4 * (escape > 0)), np.where(gains, CARRY + straight, escape), BARGE * gains]
+            for escape in (np.zeros_like(gain), (ESCAPE + 1 + np.sign(gain)) * ([1] * 8 + [0]))
+        ]
+        self._plays = np.array(plays, np.int16).transpose(1, 2, 3, 0, 4).reshape(3, -1, 9)
+
+    def plays(self, aims: Ints, balls: Ints, shared: Bools) -> Ints:
+        """[3, N, 9] by outlet, the urge to pass to a free team-mate, to carry, and to carry into a tackle."""
+        return self._plays.take((aims * self._width + balls) * 2 + shared, axis=1)
 
     def towards(self, targets: Ints, pieces: Ints) -> Ints:
         """[N, 11, 16] for pieces [N, 11] that each head for a target: less than a LEVEL, or USELESS."""

@@ -1,7 +1,5 @@
 """A batch of Football observations, read as points on the board."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints
@@ -11,7 +9,8 @@ from ...envs.football.pitch import Pitch
 from ...envs.football.squad import Rating
 from ...envs.football.state import NOBODY, OTHER, OWN
 
-SLOT_NUMBERS = np.arange(SLOTS)
+_SLOT_NUMBERS, _ONES = np.arange(SLOTS, dtype=np.int8), np.ones(SLOTS, np.int8)
+_FACES = np.array([0, 0, 1, 2, 3, 4, 5], np.int16)  # by total less `save`: an equal total and a six both save
 
 
 class View:
@@ -20,29 +19,31 @@ class View:
     def __init__(self, pitch: Pitch, observations: Floats, masks: Bools) -> None:
         self.pitch, self.observations, self.masks = pitch, observations, masks
         self.rows = np.arange(len(masks))
+        self.advanced, self.off_ball_fouls, self.row_tackles = self.read("options").T > 0
         self.ratings = self.read("ratings")  # [N, 2, 16, 8]
+        self._own_ratings: dict[Rating, Ints] = {}
         self.points = self.read("points").astype(np.int16)
         self.ball = pitch.points(self.read("ball"))
 
-        pieces = pitch.points(self.read("pieces"))
-        self.own, self.other = pieces[:, OWN], pieces[:, OTHER]  # [N, 11] points
-        on_ball = self.read("on_ball").astype(np.intp)
-        self.holder = on_ball[:, OWN]  # a slot, or NOBODY
-        self.is_holder: Bools = self.holder[:, None] == SLOT_NUMBERS
+        files, ranks = self.read("pieces").transpose(3, 1, 0, 2).astype(np.int16, order="C")
+        self.own, self.other = np.where(files < 0, pitch.off, ranks * pitch.files + files).astype(np.intp)  # [N, 11]
+        self.holder, marker = self.read("on_ball").T.astype(np.intp, order="C")  # a slot, or NOBODY
+        self.is_holder: Bools = self.own == self.ball[:, None]
         self.has_ball: Bools = self.holder != NOBODY
-        self.shared: Bools = self.has_ball & (on_ball[:, OTHER] != NOBODY)
+        self.shared: Bools = self.has_ball & (marker != NOBODY)
         self.may_play: Bools = self.has_ball & (self.read("locked") == 0)
+        self.in_corner = (pitch.is_corner.take(self.ball) & self.may_play).nonzero()[0]  # row numbers
 
         self.line = self.read("offside_line").astype(np.int8)
-        self.beyond: Bools = (pitch.rank.take(self.own) > self.line[:, None]) & ~self.is_holder  # [N, 11]
-        count = self.beyond.sum(axis=1)
+        self.beyond: Bools = (ranks[OWN] > self.line[:, None]) & ~self.is_holder  # [N, 11]
+        count = self.beyond @ _ONES
         self.all_onside: Bools = count == 0
         runner = self.read("runner").astype(np.intp)
         self.may_pass_forward: Bools = count == ((runner != NOBODY) & (runner != self.holder))
 
         self._first_cell = self.rows * (pitch.off + 1)
         self._mates = np.full(len(masks) * (pitch.off + 1), NOBODY, np.int8)
-        self._mates[self.own + self._first_cell[:, None]] = SLOT_NUMBERS
+        self._mates[self.own + self._first_cell[:, None]] = _SLOT_NUMBERS
         self._opponents = np.zeros(len(self._mates), bool)
         self._opponents[self.other + self._first_cell[:, None]] = True
         self._mates[pitch.off :: pitch.off + 1], self._opponents[pitch.off :: pitch.off + 1] = NOBODY, False
@@ -52,7 +53,13 @@ class View:
 
     def rating(self, rating: Rating) -> Ints:
         """[N, 11] by own slot."""
-        return self.ratings[:, OWN, :SLOTS, rating].astype(np.int16)
+        if rating not in self._own_ratings:
+            self._own_ratings[rating] = self.ratings[:, OWN, :SLOTS, rating].astype(np.int16)
+        return self._own_ratings[rating]
+
+    def holders(self, rating: Rating) -> Ints:
+        """[N] the rating of the own piece on the ball, where there is one."""
+        return self.rating(rating).take(SLOTS * self.rows + self.holder)
 
     def mate_on(self, points: Ints) -> Ints:
         """The own slot on each of `points` [N, ...], or NOBODY."""
@@ -62,15 +69,10 @@ class View:
         return self._opponents.take(self._cells(points))
 
     def scoring_faces(self, totals: Ints) -> Ints:
-        """How many of the six faces of the keeper's die would let in attempts with these totals [N, K]."""
-        save, at_home = self._keeper
-        faces: Ints = np.where(at_home, np.minimum(np.maximum(totals - save - 1, 0), 5), 6)
+        """How many of the six faces of the keeper's die would let in attempts with these totals [..., N]."""
+        margins = totals - self.ratings[:, OTHER, KEEPER, Rating.SAVE].astype(np.int16)
+        faces: Ints = np.where(self.other[:, KEEPER] == self.pitch.goal, _FACES.take(margins, mode="clip"), 6)
         return faces
-
-    @cached_property
-    def _keeper(self) -> tuple[Ints, Bools]:
-        save = self.ratings[:, OTHER, KEEPER, Rating.SAVE, None].astype(np.int16)
-        return save, self.other[:, KEEPER, None] == self.pitch.goal
 
     def _cells(self, points: Ints) -> Ints:
         cells: Ints = points + self._first_cell.reshape(-1, *[1] * (points.ndim - 1))
