@@ -9,7 +9,7 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from ..envs.adapters.referee import observation_box
-from ..envs.adapters.screen import METADATA, Screen
+from ..envs.adapters.screen import METADATA
 from ..envs.adapters.versus import facts_of
 from ..envs.core.arrays import Array, Floats
 from ..envs.core.game import Game
@@ -31,11 +31,12 @@ class SB3VecEnv(VecEnv):
         **options: Any,
     ) -> None:
         self._versus = make_versus(game, num_envs, illegal=illegal, **options)
-        self._screen = Screen(render_mode)
+        metadata = dict(METADATA)
+        self._screen = self._versus.open_screen(render_mode, metadata)
         self.game = self._versus.game
         self.render_mode = render_mode
         super().__init__(num_envs, observation_box(self.game), spaces.Discrete(self.game.action_count))
-        self.metadata = dict(METADATA)
+        self.metadata = metadata
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._seeds = self._versus.seeds(seed).tolist()
@@ -94,7 +95,9 @@ class SB3VecEnv(VecEnv):
         return [self._screen.render(self._versus.matches, row) for row in range(self.num_envs)]
 
     def render(self, mode: str | None = None) -> Any:
+        if self.render_mode in ("human", "svg"):
+            return self._screen.render(self._versus.matches)
         return "\n\n".join(self.get_images()) if self.render_mode == "ansi" else super().render(mode)
 
     def close(self) -> None:
-        pass
+        self._screen.close()

@@ -17,6 +17,7 @@ from .referee import Referee, observation_box, start_options
 from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
+_ONLY = np.zeros(1, np.intp)
 
 
 class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
@@ -45,7 +46,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             )
             for player in PLAYERS
         }
-        self._screen = Screen(render_mode)
+        self._screen = Screen(render_mode, self.metadata)
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
         self._match: Matches | None = None
@@ -71,6 +72,8 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.truncations = dict.fromkeys(PLAYERS, False)
         self._publish([])
+        if self._screen.draws:
+            self._screen.begin(self._match, _ONLY)
 
     def observe(self, agent: str) -> dict[str, Array]:
         match = self.match
@@ -92,7 +95,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             actions = as_actions(action, self.game, 1)
             self._referee.judge(match, actions)
         events: list[Event] = []
-        match.play(actions, events if self._tell else None)
+        match.play(actions, events if self._tell or self._screen.draws else None)
 
         standing = int(match.standing(self._referee.reward)[0])
         self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
@@ -100,6 +103,8 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._accumulate_rewards()
         self._publish(events)
+        if self._screen.draws:
+            self._screen.follow(match, _ONLY, events)
 
     def _publish(self, events: list[Event]) -> None:
         match = self.match
@@ -127,4 +132,4 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         return self._screen.render(self.match)
 
     def close(self) -> None:
-        pass
+        self._screen.close()

@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from ..core.arrays import Array, Floats
 from .referee import observation_box
-from .screen import METADATA, Screen
+from .screen import METADATA
 from .versus import Versus, facts_of
 
 
@@ -19,7 +19,7 @@ class SingleEnv(gymnasium.Env[Floats, Any]):
         self.observation_space = observation_box(self.game)
         self.action_space = spaces.Discrete(self.game.action_count)
         self.render_mode = render_mode
-        self._screen = Screen(render_mode)
+        self._screen = versus.open_screen(render_mode, self.metadata)
         self._versus = versus
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
@@ -43,3 +43,6 @@ class SingleEnv(gymnasium.Env[Floats, Any]):
 
     def render(self) -> Any:
         return self._screen.render(self._versus.matches)
+
+    def close(self) -> None:
+        self._screen.close()

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..core.arrays import Array, Bools, Floats
 from .referee import observation_box
-from .screen import METADATA, Screen
+from .screen import METADATA
 from .versus import Versus
 
 
@@ -25,7 +25,7 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.render_mode = render_mode
-        self._screen = Screen(render_mode)
+        self._screen = versus.open_screen(render_mode, self.metadata)
         self._versus = versus
         self._ended = np.zeros(self.num_envs, bool)
 
@@ -67,6 +67,9 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._screen.render(self._versus.matches, row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._screen.close()
 
 
 def _infos(facts: Mapping[str, Array], present: Bools) -> dict[str, Any]:

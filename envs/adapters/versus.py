@@ -8,9 +8,11 @@ import numpy as np
 from ..core.arrays import Array, Floats, Ints, Keys
 from ..core.chance import Stream, as_seeds, below, next_seeds, stream
 from ..core.checks import one_of, whole_number
+from ..core.events import Event
 from ..core.game import Game
 from ..core.matches import Matches, Player, as_actions
 from .referee import Referee, start_options
+from .screen import Screen
 
 MAX_ENVS = 2**20
 
@@ -21,6 +23,7 @@ class Versus:
     ) -> None:
         self.game = game
         self.count = whole_number("num_envs", count, 1, MAX_ENVS)
+        self.screen = Screen(None)
         self._opponent = opponent
         self._seat = one_of("seat", seat, (0, 1, "random"))
         self._referee = Referee(reward, illegal)
@@ -33,6 +36,11 @@ class Versus:
         if self._matches is None:
             raise RuntimeError("call reset() before using the environment")
         return self._matches
+
+    def open_screen(self, render_mode: str | None, metadata: Mapping[str, Any]) -> Screen:
+        """A screen that follows these matches, the opponent's plays included."""
+        self.screen = Screen(render_mode, metadata)
+        return self.screen
 
     def seeds(self, seed: Any) -> Keys:
         """[N] seeds for the next matches from one seed, a list of them, or None to go on from the last."""
@@ -59,6 +67,8 @@ class Versus:
             self.matches.put(rows, fresh)
         self._seats[rows] = below(stream(seeds, Stream.SEAT), 2) if self._seat == "random" else self._seat
         self._paid[rows] = fresh.standing(self._referee.reward)
+        if self.screen.draws:
+            self.screen.begin(self.matches, rows)
         self._let_opponent_play()
 
     def step(self, actions: Any) -> Floats:
@@ -93,18 +103,23 @@ class Versus:
             "forfeit": self.matches.forfeited.copy(),
         }
 
-    def _play(self, matches: Matches, actions: Any) -> None:
+    def _play(self, matches: Matches, actions: Any, rows: Ints | None = None) -> None:
+        """Play in all the matches, or in a copy of those in `rows`, which is then written back."""
         actions = as_actions(actions, self.game, len(matches))
         self._referee.judge(matches, actions)
-        matches.play(actions)
+        events: list[Event] = []
+        matches.play(actions, events if self.screen.draws else None)
+        if rows is not None:
+            self.matches.put(rows, matches)
+        if self.screen.draws:
+            self.screen.follow(self.matches, np.arange(self.count) if rows is None else rows, events)
 
     def _let_opponent_play(self) -> None:
         matches = self.matches
         while len(rows := np.flatnonzero((matches.state.to_move != self._seats) & ~matches.state.done)):
             part = matches if len(rows) == self.count else matches.take(rows)
-            self._play(part, self._opponent.choose(part.observe(), part.mask, part.keys()))
-            if part is not matches:
-                matches.put(rows, part)
+            actions = self._opponent.choose(part.observe(), part.mask, part.keys())
+            self._play(part, actions, None if part is matches else rows)
 
 
 def facts_of(facts: Mapping[str, Array], row: int) -> dict[str, Any]:

@@ -7,7 +7,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 from .arrays import Bools, Floats, Ints, Keys
 from .events import Event
 from .layout import Layout
+from .scene import Scene
 from .state import State
+from .svg import Picture
 
 S = TypeVar("S", bound=State)
 
@@ -64,3 +66,11 @@ class Game(ABC, Generic[S]):
     @abstractmethod
     def text(self, state: S, row: int) -> str:
         """The table as plain text, with nothing that is hidden from the players."""
+
+    @abstractmethod
+    def draw(self, state: S, row: int, scene: Scene) -> Picture:
+        """The table as a picture, likewise with nothing that is hidden."""
+
+    def opening(self, state: S, row: int) -> list[dict[str, Any]]:
+        """What led to a new match's first decision, as rows like those of `events_of`."""
+        return []

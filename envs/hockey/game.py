@@ -10,7 +10,9 @@ from ..core.chance import Stream, below, stream
 from ..core.checks import whole_number
 from ..core.events import Event
 from ..core.game import Game
-from . import dealing, observation, position, rules, words
+from ..core.scene import Scene
+from ..core.svg import Picture
+from . import dealing, drawing, observation, position, rules, words
 from .state import MAX_PERIODS, Action, HockeyState, blank
 
 
@@ -67,3 +69,6 @@ class Hockey(Game[HockeyState]):
 
     def text(self, state: HockeyState, row: int) -> str:
         return words.text(state, row, self.periods)
+
+    def draw(self, state: HockeyState, row: int, scene: Scene) -> Picture:
+        return drawing.draw(self.position(state, row), int(state.result[row]), self.periods, scene)

@@ -1,0 +1,207 @@
+"""Football as a picture: pieces, ball and the last plays on the pitch, with the dice and the news below it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..core.scene import BOARD_HEIGHT, GOLD, INK, MIDDLE, MUTED, PAPER, WIDTH, Scene, banner, picture, token, verdict
+from ..core.svg import Picture, arrow, at, box, circle, lines, tag, text
+from .actions import KEEPER, SLOTS
+from .board import Board
+from .field import FIELD_HEIGHT, Field
+from .table import Rules
+
+Row = Mapping[str, Any]
+
+_RADIUS, _UNIT = 18, 54  # a piece's radius where the points are this far apart
+_SHARED = 0.26  # how far two pieces on one point stand from it, in points
+_KEEPER_COLOURS = ("#7d1420", "#12327a")
+_STATUS_LINE, _NEWS_LINE = BOARD_HEIGHT + FIELD_HEIGHT + 23, BOARD_HEIGHT + FIELD_HEIGHT + 59
+_RUNS = ("step", "jump")  # the plays that leave the ball
+_PIPS = {1: "5", 2: "37", 3: "357", 4: "1379", 5: "13579", 6: "134679"}  # as on a keypad
+_DECISIONS = {
+    "taker": "{restart}: who takes it?",
+    "corner": "Corner: from which side?",
+    "substitution": "{restart} next: substitutions?",
+    "injury": "Injury: who comes on?",
+}
+
+
+def shirt(slot: int) -> str:
+    """What stands on a piece: its slot, or K for the keeper."""
+    return "K" if slot == KEEPER else str(slot)
+
+
+def restart_name(position: Row) -> str:
+    return str(position["restart"]).replace("kick_off", "kick-off").replace("_", " ")
+
+
+def draw(position: Row, result: int, line: int | None, rules: Rules, board: Board, scene: Scene) -> Picture:
+    """`line` is the offside line's rank as the side to move sees it, or None where there is none."""
+    field = Field(board, scene.bottom)
+    plays, news = _recent(scene.events)
+    parts = [field.draw()]
+    if line is not None:
+        parts.append(_offside_line(field, board.ranks - 1 - line if position["to_move"] else line))
+    parts += [*_arrows(field, plays), *_pieces(field, position), _status(position, scene), _news(news, scene)]
+    if position["over"]:
+        parts.append(verdict(BOARD_HEIGHT + FIELD_HEIGHT / 2, scene, result))
+    if goal := news.get("goal"):
+        y = BOARD_HEIGHT + (25 if goal["player"] == scene.bottom else FIELD_HEIGHT - 25)
+        parts.append(banner(MIDDLE + 118, y, "GOAL!"))
+    clock = "Full time" if position["over"] else f"{position['minute']}′ of {2 * rules.half_length}"
+    return picture(position, scene, clock, [_note(position, rules, player) for player in (0, 1)], *parts)
+
+
+def _recent(events: Sequence[Row]) -> tuple[list[Row], dict[str, Row]]:
+    """The plays of this turn, or else of the one before, and the latest of each kind of thing since the last play."""
+    plays: list[Row] = []
+    news: dict[str, Row] = {}
+    turns = 0
+    for event in reversed(events):
+        if event["kind"] == "turn":
+            turns += 1
+            if plays or turns == 2:
+                break
+        elif "origin" in event:
+            if event["kind"] == "shot" and not plays:
+                news["shot"] = event
+            plays.insert(0, event)
+        elif not plays:
+            news.setdefault(event["kind"], event)
+    if "goal" in news or "half_time" in news:  # the pieces have lined up again
+        plays = [play for play in plays if play["kind"] == "shot"]
+    return plays, news
+
+
+def _note(position: Row, rules: Rules, player: int) -> str:
+    playing, left = SLOTS - position["pieces"][player].count(None), position["substitutions"][player]
+    return f"{playing} on" + f" · {left} sub{'s' * (left != 1)} left" * rules.advanced
+
+
+def _offside_line(field: Field, rank: int) -> str:
+    y = field.centre(rank * field.board.files)[1]
+    line = lines([(36, y, WIDTH - 22, y)], stroke="#ffb066", stroke_width=2.5, stroke_dasharray="9 6")
+    return line + at(WIDTH - 12, y, text(0, 0, "offside", 12, "#ffd9b3", bold=True), turn=90)
+
+
+def _arrows(field: Field, plays: Sequence[Row]) -> list[str]:
+    """A solid white arrow for a run and a dashed yellow one for the ball. All but the last are faint."""
+    arrows = []
+    for play in plays:
+        shot, run = play["kind"] == "shot", play["kind"] in _RUNS
+        end = field.net(1 - play["player"]) if shot else field.centre(play["target"])
+        gap, dashed = 0 if shot else 0.33 * field.unit, not run and play["kind"] != "carry"
+        drawn = arrow(
+            field.centre(play["origin"]), end, PAPER if run else GOLD, gap=gap, size=field.unit / 4.2, dashed=dashed
+        )
+        arrows.append(tag("g", drawn, opacity=1 if play is plays[-1] else 0.55))
+    return arrows
+
+
+def _pieces(field: Field, position: Row) -> list[str]:
+    """Each piece, and then the ball. `data-moves` lets a page follow them from one picture to the next."""
+    scale, drawn = field.unit / _UNIT, []
+    for player, side in enumerate(position["pieces"]):
+        for slot, point in enumerate(side):
+            if point is None:
+                continue
+            x, y = field.centre(point)
+            shared = point in position["pieces"][1 - player]
+            parts = [token(player, 0, 0, _RADIUS, _KEEPER_COLOURS[player] if slot == KEEPER else None)]
+            parts.append(text(0, 0, shirt(slot), 17, PAPER, bold=True))
+            if slot in position["yellow"][player]:
+                parts.append(at(-15, -14, box(0, 0, 10, 14, rx=1.5, fill=GOLD, stroke=INK), turn=-12))
+            if position["injured"][player] and point == position["ball"]:
+                plus = lines([(-4.5, 0, 4.5, 0), (0, -4.5, 0, 4.5)], stroke="#c81e2e", stroke_width=3)
+                parts.append(at(14, -15, circle(0, 0, 8, fill=PAPER, stroke=INK), plus))
+            x += shared * (2 * player - 1) * _SHARED * field.unit
+            drawn.append(at(x, y, *parts, scale=scale * (0.85 if shared else 1), data_moves=f"{player}-{slot}"))
+
+    x, y = field.centre(position["ball"])
+    standing = sum(position["ball"] in side for side in position["pieces"])
+    right, down = ((0, 0), (15, 14), (0, 15))[standing]
+    return [*drawn, at(x + right * scale, y + down * scale, _ball(), scale=scale, data_moves="ball")]
+
+
+def _ball() -> str:
+    patches = [
+        at(0, 0, tag("path", d="M0-4V-7M-3-9.3L0-6.8L3-9.3z", stroke=INK, fill=INK), turn=72 * n) for n in range(5)
+    ]
+    middle = tag("path", d="M0-4.2L4-1.3L2.5 3.4H-2.5L-4-1.3z", fill=INK)
+    halo = circle(0, 0, 13, fill=GOLD, fill_opacity=0.75)
+    return "".join([halo, circle(0, 0, 10, fill=PAPER, stroke=INK, stroke_width=1.2), middle, *patches])
+
+
+def _die(x: float, y: float, value: int, size: float) -> str:
+    places = [divmod(int(key) - 1, 3) for key in _PIPS[value]]
+    pips = [circle(8 * (column - 1), 8 * (row - 1), 2.9, fill=INK) for row, column in places]
+    return at(x, y, box(0, 0, 30, 30, rx=6, fill=PAPER), *pips, scale=size / 30, data_die=value)
+
+
+def _status(position: Row, scene: Scene) -> str:
+    """Whose decision it is, with the turn's die and the points left."""
+    y, player, points = _STATUS_LINE, position["to_move"], position["points"]
+    if position["over"]:
+        return text(MIDDLE, y, "The match is over", 16, PAPER, bold=True)
+    mark = token(player, 24, y, 11)
+    if position["phase"] in _DECISIONS:
+        question = _DECISIONS[position["phase"]].format(restart=restart_name(position).capitalize())
+        return mark + text(45, y, question, 16, PAPER, anchor="start", bold=True)
+    turns = [event for event in scene.events if event["kind"] == "turn"]
+    parts = [mark, text(45, y, scene.names[player], 16, PAPER, anchor="start", bold=True, room=150)]
+    if turns:
+        bonus = turns[-1]["points"] - turns[-1]["die"]
+        parts += [
+            _die(MIDDLE, y, turns[-1]["die"], 32),
+            text(MIDDLE + 21, y, f"+{bonus}" * (bonus > 0), 16, PAPER, anchor="start"),
+        ]
+    return "".join(
+        [*parts, text(WIDTH - 14, y, f"{points} point{'s' * (points != 1)} left", 18, GOLD, anchor="end", bold=True)]
+    )
+
+
+def _news(news: Mapping[str, Row], scene: Scene) -> str:
+    """What has happened since the last play: the dice of a duel or a shot, and what came of them."""
+    y, words = _NEWS_LINE, _headline(news, scene)
+    sums: list[tuple[int, int, int]] = []  # player, die (0 for none) and what is added to it
+    if shot := news.get("shot"):
+        sums = [
+            (shot["player"], 0, shot["total"]),
+            *[(1 - shot["player"], shot["die"], shot["save"])] * (shot["die"] > 0),
+        ]
+    elif duel := news.get("duel"):
+        sums = sorted(zip((duel["player"], 1 - duel["player"]), duel["dice"], duel["ratings"], strict=True))
+    parts = []
+    for column, (player, die, rating) in enumerate(sums):
+        if die:
+            figure = _die(25, 0, die, 22) + text(39, 0, f"+{rating}={die + rating}", 14, PAPER, anchor="start", room=56)
+        else:
+            figure = text(15, 0, f"shot {rating}", 14, PAPER, anchor="start")
+        parts.append(at(24 + 112 * column, y, token(player, 0, 0, 8), figure))
+    if sums:
+        return "".join([*parts, text(WIDTH - 14, y, words, 14, MUTED, anchor="end", room=228)])
+    return text(MIDDLE, y, words, 14, MUTED, room=452)
+
+
+def _headline(news: Mapping[str, Row], scene: Scene) -> str:
+    if not news:
+        return ""
+    said = {
+        "goal": "goal",
+        "save": "saved",
+        "corner": "corner",
+        "foul": "foul",
+        "dive": "dive",
+        "card": "red card" if news.get("card", {}).get("red") else "yellow card",
+        "injury": "injury",
+        "offside": "offside",
+        "penalty": "penalty",
+        "half_time": "half-time",
+        "substitution": "substitution",
+        "abandoned": "too few pieces",
+    }
+    words = ", ".join(word for kind, word in said.items() if kind in news)
+    if not words and (duel := news.get("duel")):
+        own, other = map(sum, zip(duel["dice"], duel["ratings"], strict=True))
+        return f"{scene.names[duel['player'] ^ (own < other)]} wins the duel"
+    return words.capitalize()
