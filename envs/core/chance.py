@@ -56,10 +56,11 @@ def below(bits: Keys, limit: Ints | int) -> Ints:
 
 
 def as_seeds(seed: Any, count: int = 1) -> Keys:
-    """`seed`, `seed + 1` and so on. None asks the operating system for a seed."""
+    """`seed`, `seed + 1` and so on, with 0 after MAX_SEED. None asks the operating system for a seed."""
     if seed is None:
         seed = int(np.random.SeedSequence().generate_state(1, np.uint64)[0]) & MAX_SEED
-    return np.arange(count, dtype=np.uint64) + np.uint64(whole_number("seed", seed, 0, MAX_SEED))
+    first = np.uint64(whole_number("seed", seed, 0, MAX_SEED))
+    return (np.arange(count, dtype=np.uint64) + first) & np.uint64(MAX_SEED)
 
 
 def series(seed: int, numbers: Ints, which: Stream = Stream.SERIES) -> Keys:

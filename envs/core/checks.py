@@ -23,9 +23,10 @@ def flag(name: str, value: Any) -> bool:
 
 
 def one_of(name: str, value: Any, choices: Collection[T]) -> T:
-    for choice in choices:
-        if np.ndim(value) == 0 and value == choice:
-            return choice
+    if value is None or (isinstance(value, str | Integral) and not isinstance(value, bool)):
+        for choice in choices:
+            if value == choice:
+                return choice
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {short(value)}")
 
 

@@ -23,7 +23,7 @@ _MOST_GOALS = MOST_GOALS_A_PERIOD * (MAX_PERIODS + 1)
 RANKS = slice(LOWEST, ACE + 1)
 
 LAYOUT = Layout(
-    Field("drawn", (), 0, ACE, "Rank of the drawn card: 2 to 14 (ace); 0 once the match is over"),
+    Field("drawn", (), 0, ACE, "Rank of the drawn card: 2 to 14 (ace); 0 at full time"),
     Field("their_rink", (5,), 0, ACE, "The opponent's midfield 0-2 and defence 0-1, as ranks; 0 where empty"),
     Field("own_rink", (5,), 0, ACE, "The same for the observer"),
     Field("unseen", (13,), 0, 4, "For each rank from 2 to ace, how many are in the deck or in goal"),

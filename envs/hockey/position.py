@@ -91,6 +91,8 @@ def _hidden_cards(unseen: list[int], face_up: list[int]) -> list[int]:
 def read_decks(given: Any, periods: int) -> Ints:
     """[K, 52] in the order of the state's deck, from lists of card names with the top card first."""
     decks = items("decks", given)
+    if any(isinstance(deck, str) for deck in decks):
+        raise ValueError("decks must be a list of decks, one a period, and each deck a list of 52 cards")
     if len(decks) > periods:
         raise ValueError(f"decks has {len(decks)} decks, but the match has only {periods} period{'s' * (periods > 1)}")
     script = np.zeros((len(decks), 52), np.uint8)

@@ -10,7 +10,7 @@ from ..core.state import State
 
 MAX_PERIODS = 20
 FULL_DECK = 39  # cards left after the deal and the first draw
-MOST_GOALS_A_PERIOD = 5  # the first goal uses 8 cards, three more use 9 each, and the last needs no refill
+MOST_GOALS_A_PERIOD = 5  # a goal from an open position, and then one for every nine cards
 
 
 class Action(IntEnum):
