@@ -8,12 +8,14 @@ from typing import Any
 from ..envs.core.game import Game
 from ..envs.games import make_game
 from .base import Agent
+from .foreign import Imported, adapt, is_foreign_name
 
 # Classes are named rather than imported, so that only those who play a network wait for torch.
 BUILT_IN = {
     "hockey": {
         "random": ".base:RandomAgent",
         "heuristic": ".hockey.heuristic:Heuristic",
+        "solver": ".hockey.solver:Solver",
     },
     "football": {
         "random": ".base:RandomAgent",
@@ -27,8 +29,8 @@ BUILT_IN = {
 def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, **rules: Any) -> Agent:
     """An agent for `game`, whose `act(observations, masks)` gives actions.
 
-    `name` is a built-in agent, a run folder or "module:attribute". `rules` are the game's options, which a
-    Football agent needs on any board but the default one.
+    `name` is a built-in agent, a run folder, "module:attribute", "file.py:attribute" or an SB3 .zip file; the last
+    three run code. `rules` are the game's options, which a Football agent needs on any board but the default one.
     """
     game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
@@ -43,6 +45,8 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
         raise ValueError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
     if text and Path(text).is_dir():
         return _build(".trained:Trained", game, seed, folder=Path(text))
+    if is_foreign_name(text):
+        return Imported(game, seed, text, Path.cwd())
     raise ValueError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
 
 
@@ -53,9 +57,5 @@ def _build(entry: str, game: Game[Any], seed: int, **settings: Any) -> Agent:
 
 
 def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:
-    """An agent as it is, or loaded if this is its name."""
-    if not isinstance(agent, Agent):
-        return load_agent(agent, game, seed)
-    if agent.game.name != game.name:
-        raise ValueError(f"this is a {agent.game.name} agent, and the game is {game.name}")
-    return agent
+    """An agent as it is, loaded if this is its name, or adapted if it is a function or an object with `act`."""
+    return load_agent(agent, game, seed) if isinstance(agent, str | PathLike) else adapt(agent, game, seed)

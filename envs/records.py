@@ -193,3 +193,16 @@ def read_record(path: str | PathLike[str], match: int = 1) -> Record:
         if found == 1:
             _parse(path, number, line)  # a file of another kind is named as such, not as too short
     raise ValueError(f"{path} holds {found:,} match{'es' * (found != 1)}, so there is no match {match:,}")
+
+
+def check_records(path: str | PathLike[str]) -> int:
+    """Replay a whole file, and give its number of matches. The first misfit is a ValueError."""
+    found = 0
+    for found, record in enumerate(read_records(path), 1):
+        try:
+            _ending(replay(record))
+        except ValueError as error:
+            raise ValueError(f"{path}, match {found}: {error}") from None
+    if not found:
+        raise ValueError(f"{path} holds no match")
+    return found

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from .match import match
+from .replay import replay
+from .tournament import tournament
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -15,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (match,):
+for command in (match, tournament, replay):
     app.command()(command)
 
 

@@ -1,8 +1,10 @@
 """How the subcommands print: results on standard output, progress on standard error, and users' text as text."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from typing import Any
 
@@ -20,14 +22,41 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, default=asdict, allow_nan=False))
 
 
+def print_line(text: str) -> None:
+    """One line that may hold users' text, whose control characters are spelt out."""
+    from ..agents.arena.reports import printable
+
+    out.print(printable(text), soft_wrap=True)
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column is set to the left and the others, which hold figures, to the right."""
+    from ..agents.arena.reports import printable
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, heading in enumerate(headings):
-        table.add_column(Text(heading), justify="right" if number else "left", overflow="fold")
+        table.add_column(Text(printable(heading)), justify="right" if number else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(Text, row))
-    out.print(table)
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    if out.is_terminal:
+        out.print(table)
+    else:  # a file or a pipe has no width to fold the cells to
+        Console(width=10_000).print(table)
+
+
+@contextmanager
+def stray_output_to_stderr() -> Iterator[None]:
+    """What agents print, from Python, from C or from worker processes, stays out of the results."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)
 
 
 def with_interval(value: float, interval: Sequence[float], digits: int = 3) -> str:

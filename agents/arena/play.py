@@ -1,15 +1,21 @@
 """Two agents play a batch of matches to the end."""
 
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from ...envs.core.arrays import Ints, Keys
+from ...envs.core.arrays import Array, Bools, Ints, Keys
 from ...envs.core.events import Event
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, as_actions
+from ...envs.core.matches import Matches
+from ...envs.records import Record
 from ..base import Agent
+from ..foreign import global_chance
+from .referee import decide, is_foreign
 
 
 @dataclass(frozen=True)
@@ -18,26 +24,44 @@ class Outcomes:
 
     results: Ints  # [P, 2] +1, 0 or -1
     goals: Ints  # [P, 2, 2] for and against
-    forfeited: Ints  # [P, 2] whether the loser forfeited
+    forfeited: Bools  # [P, 2] whether the loser forfeited
     counts: dict[str, Ints]  # [2] for each of the game's statistics: the two agents' totals
+    reasons: dict[int, str]  # for each forfeit, by the match's number: 2 × the seed's row + the seat
+    moves: Ints  # [2] the two agents' decisions
+    seconds: Array  # [2] and the time that those took
+    actions: Ints  # [2P, T] by the match's number, and -1 after its end; T is 0 unless they were asked for
 
 
-def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys) -> Outcomes:
-    """Play each seed twice, with the agents changing seats. An illegal action forfeits its match."""
-    matches = Matches(game, seeds.repeat(2))
-    numbers = np.arange(len(matches))  # of the matches still on; `first` has seat number % 2
-    results, forfeited = np.zeros(len(matches), np.int8), np.zeros(len(matches), bool)
-    goals = np.zeros((len(matches), 2), np.int64)
+def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_actions: bool = False) -> Outcomes:
+    """Play each seed twice, with the agents changing seats. To raise or to act illegally forfeits that match."""
+    with global_chance(int(seeds[0])) if is_foreign(first) or is_foreign(second) else nullcontext():
+        return _play(game, (first, second), seeds, keep_actions)
+
+
+def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_actions: bool) -> Outcomes:
+    matches, total = Matches(game, seeds.repeat(2)), 2 * len(seeds)
+    numbers = np.arange(total)  # of the matches still on; the first agent has seat number % 2
+    results, forfeited, goals = np.zeros(total, np.int8), np.zeros(total, bool), np.zeros((total, 2), np.int64)
     counts = {kind: np.zeros(2, np.int64) for kind in game.statistics.values()}
+    moves, seconds = np.zeros(2, np.int64), np.zeros(2)
+    reasons: dict[int, str] = {}
+    played: list[Ints] = []
     while len(numbers):
         seats = numbers % 2
-        observations, keys = matches.observe(), matches.keys()
+        observations, keys, sides = matches.observe(), matches.keys(), matches.state.to_move ^ seats
         actions = np.zeros(len(matches), np.intp)
-        for side, agent in enumerate((first, second)):
-            if len(rows := np.flatnonzero(matches.state.to_move ^ seats == side)):
-                chosen = agent.choose(observations[rows], matches.mask[rows], keys[rows])
-                actions[rows] = as_actions(chosen, game, len(rows))
-        matches.forfeit(np.flatnonzero(matches.illegal(actions)))
+        for side, agent in enumerate(agents):
+            if len(rows := np.flatnonzero(sides == side)):
+                shown, began = (observations[rows], matches.mask[rows], keys[rows]), perf_counter()
+                actions[rows], faults = decide(agent, *shown)
+                seconds[side] += perf_counter() - began
+                moves[side] += len(rows)
+                if faults:
+                    matches.forfeit(rows[list(faults)])
+                    reasons |= {int(numbers[rows[row]]): reason for row, reason in faults.items()}
+        if keep_actions:
+            played.append(np.full(total, -1, np.int16))
+            played[-1][numbers] = np.where(matches.forfeited, -1, actions)
         events: list[Event] = []
         matches.play(actions, events)
         for event in events:
@@ -52,5 +76,29 @@ def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys) -> Out
             forfeited[ended] = matches.forfeited[rows]
             live = np.flatnonzero(~state.done)
             matches, numbers = matches.take(live), numbers[live]
-    by_label = {label: counts[kind] for label, kind in game.statistics.items()}
-    return Outcomes(results.reshape(-1, 2), goals.reshape(-1, 2, 2), forfeited.reshape(-1, 2), by_label)
+    return Outcomes(
+        results=results.reshape(-1, 2),
+        goals=goals.reshape(-1, 2, 2),
+        forfeited=forfeited.reshape(-1, 2),
+        counts={label: counts[kind] for label, kind in game.statistics.items()},
+        reasons=reasons,
+        moves=moves,
+        seconds=seconds,
+        actions=np.array(played, np.int16).reshape(-1, total).T,
+    )
+
+
+def records_of(game: Game[Any], names: tuple[str, str], seeds: Keys, outcomes: Outcomes) -> Iterator[Record]:
+    """The matches that `play_pairs` played with `keep_actions`."""
+    for number, actions in enumerate(outcomes.actions):
+        row, seat = divmod(number, 2)
+        goals = outcomes.goals[row, seat].tolist()
+        yield Record(
+            game=game,
+            seed=int(seeds[row]),
+            actions=tuple(actions[actions >= 0].tolist()),
+            score=(goals[seat], goals[1 - seat]),
+            result=int(outcomes.results[row, seat]) * (1 - 2 * seat),
+            players=(names[seat], names[1 - seat]),
+            forfeit=outcomes.reasons.get(number),
+        )

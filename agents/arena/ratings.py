@@ -1,0 +1,57 @@
+"""Bradley-Terry ratings on the Elo scale, and how sure they are."""
+
+import choix
+import numpy as np
+from scipy.special import expit
+
+from ...envs.core.arrays import Array, Ints
+from .intervals import PAIR_SCORES
+from .schedule import pairings
+
+ELO = 400 / np.log(10)  # a lead of 400 means odds of ten to one
+RESAMPLES = 2000
+
+_PRIOR = np.array([0.5, 0, 0, 0, 0.5])  # half a lost and half a won pair keep a clean sweep's rating finite
+
+
+def rate(pairs: Ints, count: int, seed: int) -> tuple[Array, Array]:
+    """Ratings [K] that average 0, and their 95% intervals [K, 2].
+
+    `pairs` [pairings, 5] tells how many pairs had each of `PAIR_SCORES`. The ratings are those whose expected
+    scores add up to each agent's real ones, with all pairings counting alike. The intervals come from the
+    Bayesian bootstrap, which weighs whole pairs anew and so keeps what the two games of a seed have in common.
+    """
+    weights = pairs + _PRIOR
+    strengths = choix.ilsr_pairwise_dense(score_matrix(weights, count), max_iter=10_000)
+    resampled = np.random.default_rng(seed).gamma(weights, size=(RESAMPLES, *weights.shape))
+    parts = np.array_split(resampled, 1 + count**2 // 250)  # to bound the memory
+    spread = np.concatenate([refit(score_matrix(part, count), strengths) for part in parts])
+    return ELO * strengths, ELO * np.quantile(spread, (0.025, 0.975), axis=0).T
+
+
+def score_matrix(weights: Array, count: int) -> Array:
+    """[..., pairings, 5] -> [..., K, K]: each row's score against each column."""
+    first, second = np.transpose(pairings(count))
+    scores = np.clip(weights @ PAIR_SCORES / weights.sum(axis=-1), 1e-12, 1 - 1e-12)
+    matrix = np.zeros((*scores.shape[:-1], count, count))
+    matrix[..., first, second], matrix[..., second, first] = scores, 1 - scores
+    return matrix
+
+
+def refit(scores: Array, start: Array) -> Array:
+    """The strengths [R, K] for many score matrices [R, K, K] at once, by Newton's method from nearby ones [K].
+
+    It solves the same equations as choix, which takes one matrix at a time and is too slow for a bootstrap.
+    """
+    strengths, eye = np.tile(start, (len(scores), 1)), np.eye(len(start))
+    rows = np.arange(len(scores))  # those that still move
+    for _ in range(100):
+        expected = expit(strengths[rows, :, None] - strengths[rows, None, :]) * (1 - eye)
+        slopes = expected * expected.mT
+        hessian = slopes.sum(axis=2)[:, :, None] * eye - slopes + 1  # the 1 holds the mean in place
+        step = np.linalg.solve(hessian, (scores[rows] - expected).sum(axis=2)[..., None])[..., 0]
+        size = np.abs(step).max(axis=1, keepdims=True)
+        strengths[rows] += step / np.maximum(size, 1)
+        if not len(rows := rows[size[:, 0] > 1e-4]):
+            break
+    return strengths

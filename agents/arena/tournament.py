@@ -1,0 +1,165 @@
+"""A round robin, and what it tells."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...envs.core.game import Game
+from ...envs.games import make_game
+from .match import DEFAULT_GAMES
+from .reports import write_csv, write_json
+from .schedule import Entrant, Plan, enter, pairings, play_plan
+from .tally import Tally
+
+MAX_AGENTS = 50
+
+
+@dataclass(frozen=True)
+class Standing:
+    agent: str
+    rating: float  # on the Elo scale; the field's mean is 0
+    ci95: tuple[float, float]  # of the rating
+    score: float  # the mean of its scores against the others
+    games: int
+    forfeits: int
+    forfeit_reason: str | None  # of the first
+    ms_a_move: float  # the one figure that the seed does not decide
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One cell of the score matrix, from the side of `agent`."""
+
+    agent: str
+    opponent: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    ci95: tuple[float, float]
+    goals_for: float
+    goals_against: float
+    forfeits: int
+
+
+@dataclass(frozen=True)
+class TournamentResult:
+    env: str
+    seed: int
+    standings: list[Standing]  # the best first
+    pairings: list[Pairing]  # each from both sides, in the order of the standings
+
+    def matrix(self) -> list[list[Pairing | None]]:
+        """Each row's agent against each column's, in the order of the standings."""
+        cells = {(pairing.agent, pairing.opponent): pairing for pairing in self.pairings}
+        return [[cells.get((row.agent, column.agent)) for column in self.standings] for row in self.standings]
+
+
+def tournament(
+    game: str | Game[Any],
+    agents: Iterable[Any] | Mapping[str, Any],
+    *,
+    games: int | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    progress: Callable[[int], None] | None = None,
+    jobs: int | None = None,
+    ray: bool = False,
+    batch: int | None = None,
+    records: str | PathLike[str] | None = None,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    **rules: Any,
+) -> TournamentResult:
+    """Let every agent meet every other, on seeds that are each played from both seats.
+
+    Args:
+        agents: names, paths, functions or objects with `act`. A mapping also gives the names to show.
+        games: a pairing; 1,000 unless this or `precision` is given.
+        precision: play each pairing until its 95% interval lies within so much of its score.
+        progress: is told how many more games are done.
+        jobs: worker processes, or -1 for one a CPU.
+        ray: use the Ray cluster that is running, by default all of it.
+        batch: the games that are played together and stored together. By default a tenth, from 20 to 2,048.
+        records: a new file to write every match to.
+        out: a folder for the results, as they arrive and at the end as JSON, CSV and a picture.
+        resume: go on with what `out` holds.
+        rules: the game's options.
+    """
+    game = make_game(game, **rules)
+    games = DEFAULT_GAMES if games is None and precision is None else games
+    plan = Plan("tournament", game, _entrants(agents, game, seed), seed, games, precision, batch)
+    tallies = play_plan(plan, jobs=jobs, ray=ray, out=out, resume=resume, records=records, progress=progress)
+    result = _summarise(plan, tallies)
+    if out is not None:
+        _save(result, plan, Path(out))
+    return result
+
+
+def _entrants(agents: Any, game: Game[Any], seed: int) -> list[Entrant]:
+    if isinstance(agents, str) or not isinstance(agents, Iterable):
+        raise ValueError(f"agents must be a list, or a mapping from names to agents, not {type(agents).__name__}")
+    named = isinstance(agents, Mapping)
+    given = [(agents[key], str(key)) if named else (key, None) for key in agents]  # type: ignore[index]
+    if not 2 <= len(given) <= MAX_AGENTS:
+        raise ValueError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(given)}")
+    entrants: dict[str, Entrant] = {}
+    for agent, label in given:
+        entrant = enter(agent, game, seed, label)
+        names = (f"{entrant.name} ({number})" if number > 1 else entrant.name for number in count(1))
+        name = next(name for name in names if name not in entrants)
+        entrants[name] = entrant._replace(name=name)
+    return list(entrants.values())
+
+
+def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
+    from .ratings import rate
+
+    names = [entrant.name for entrant in plan.entrants]
+    ratings, intervals = rate(np.array([tally.pairs for tally in tallies]), len(names), plan.seed)
+    views: dict[tuple[int, int], Tally] = {}
+    for (first, second), tally in zip(pairings(len(names)), tallies, strict=True):
+        views[first, second], views[second, first] = tally, tally.reversed()
+    standings, cells = [], []
+    order = np.argsort(-ratings.round(3), kind="stable").tolist()
+    for own in order:
+        others = [other for other in order if other != own]
+        row = [_pairing(names[own], names[other], views[own, other]) for other in others]
+        total = Tally()
+        for other in sorted(others):
+            total.add(views[own, other])
+        cells += row
+        standings.append(
+            Standing(
+                agent=names[own],
+                rating=float(ratings[own]),
+                ci95=(float(intervals[own, 0]), float(intervals[own, 1])),
+                score=float(np.mean([cell.score for cell in row])),
+                games=sum(total.results),
+                forfeits=total.forfeits[0],
+                forfeit_reason=total.reasons[0],
+                ms_a_move=1000 * total.seconds[0] / max(total.moves[0], 1),
+            )
+        )
+    return TournamentResult(plan.game.version, int(plan.seed), standings, cells)
+
+
+def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
+    result = tally.result()
+    shared = {name: value for name, value in vars(result).items() if name in Pairing.__dataclass_fields__}
+    return Pairing(agent, opponent, **shared | {"forfeits": result.forfeits[0]})
+
+
+def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
+    from .pictures import draw_tournament, save
+
+    write_json(folder / "results.json", result, plan.to_data())
+    write_csv(folder / "ratings.csv", map(vars, result.standings))
+    write_csv(folder / "scores.csv", map(vars, result.pairings))
+    save(draw_tournament(result), folder / "tournament.png")

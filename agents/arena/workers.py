@@ -1,0 +1,99 @@
+"""Runs tasks through joblib: in this process, in several, or on a Ray cluster."""
+
+import os
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pickle import PicklingError
+from typing import Any, TypeAlias
+
+from ...envs.core.checks import flag, whole_number
+
+MAX_JOBS = 4096
+
+# Takes a function and tuples of its arguments, and yields the results in the order in which they arrive.
+Spread: TypeAlias = Callable[[Callable[..., Any], Iterable[tuple[Any, ...]]], Iterator[Any]]
+
+
+@contextmanager
+def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
+    """`jobs` workers: by default one on this machine, or one for each CPU of the cluster. -1 takes all CPUs."""
+    if jobs is not None and jobs != -1:
+        whole_number("jobs, unless it is -1 for all CPUs,", jobs, 1, MAX_JOBS)
+    if not flag("ray", ray) and jobs in (None, 1):
+        yield lambda function, tasks: (function(*task) for task in tasks)
+        return
+    from joblib import Parallel, delayed
+
+    with ExitStack() as stack:
+        backend, jobs = stack.enter_context(_ray_backend(jobs)) if ray else ("loky", jobs)
+        parallel = stack.enter_context(
+            Parallel(jobs, backend=backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        )
+        parent = None if ray else os.getpid()
+
+        def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+            results = parallel(delayed(_work)(parent, function, task) for task in tasks)
+            stack.callback(_abandon, results)
+            return (result for result in results)
+
+        try:
+            yield spread
+        except PicklingError as error:
+            raise ValueError("an agent cannot be pickled for the workers: give it as file.py:attribute") from error
+        except BrokenExecutor as error:
+            raise ChildProcessError(f"a worker process died: {' '.join(str(error).split())}") from error
+
+
+def _abandon(results: Any) -> None:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that tasks were cancelled
+        results.close()
+
+
+def _work(parent: int | None, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
+    if parent not in (None, os.getpid()):
+        _die_with(parent)
+    return function(*task)
+
+
+@cache
+def _die_with(parent: int) -> None:
+    """A worker that outlived a killed sweep would go on writing to a run that the resumed sweep also trains."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _ray_backend(jobs: int | None) -> Iterator[tuple[Any, int]]:
+    """Join a cluster that is running. None is ever started here."""
+    try:
+        import ray
+        from ray.util.joblib.ray_backend import RayBackend
+    except ImportError:
+        raise ValueError("Ray is not installed: pip install 'bordsport[ray]'") from None
+
+    class Streaming(RayBackend):
+        supports_return_generator = True  # Ray's pool reports each task as it ends, but inherits a denial of that
+
+    with ExitStack() as stack:
+        if not ray.is_initialized():
+            try:
+                ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level="error")
+            except ConnectionError:
+                raise ValueError("found no Ray cluster: run `ray start --head` first, or set RAY_ADDRESS") from None
+            stack.callback(ray.shutdown)
+        cpus = int(ray.cluster_resources().get("CPU", 0))
+        jobs = cpus if jobs is None or jobs == -1 else jobs
+        if not 2 <= jobs <= cpus:  # joblib would keep a single job in this process
+            raise ValueError(f"Ray takes from 2 jobs to one for each CPU of the cluster, which has {cpus}, not {jobs}")
+        yield Streaming(nesting_level=0, ray_remote_args={"num_cpus": 1, "scheduling_strategy": "SPREAD"}), jobs

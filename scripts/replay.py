@@ -1,0 +1,59 @@
+"""`bordsport replay`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .options import AsJson
+from .output import print_json, print_line
+
+if TYPE_CHECKING:
+    from ..envs.records import Record, Step
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of match records.", show_default=False)],
+    match: Annotated[int, typer.Option(help="Which match in the file, from 1.")] = 1,
+    table: Annotated[bool, typer.Option("--table", help="Show the table after each move.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only check every match in the file.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Retell a recorded match, move by move. A record that does not fit the rules is an error."""
+    from ..envs import records
+
+    if check:
+        count = records.check_records(file)
+        print_json({"matches": count}) if as_json else print_line(f"Every match fits the rules: {count:,} in {file}")
+        return
+    record = records.read_record(file, match)
+    steps = list(records.replay(record))  # all is checked before anything is told
+    if as_json:
+        print_json(_as_data(record, steps))
+    else:
+        _retell(record, steps, table)
+
+
+def _as_data(record: "Record", steps: list["Step"]) -> dict[str, Any]:
+    keys = ("number", "player", "action", "words", "events")
+    return {
+        "env": record.game.version,
+        **{key: getattr(record, key) for key in ("seed", "players", "score", "result", "forfeit")},
+        "moves": [{key: getattr(step, key) for key in keys} for step in steps[1:]],
+        "position": record.game.position(steps[-1].matches.state, 0),
+    }
+
+
+def _retell(record: "Record", steps: list["Step"], tables: bool) -> None:
+    game, (home, away) = record.game, record.players
+    print_line(f"{game.version}, seed {record.seed}: {home} (player_0) against {away} (player_1)")
+    for step in steps:
+        if step.player is not None:
+            told = [line for event in step.events if (line := game.comment(event))] if step.action is not None else []
+            for number, line in enumerate(told or [f"player_{step.player}: {step.words}"]):
+                print_line(f"{step.number if number == 0 and step.action is not None else '':>5}  {line}")
+        if tables or step is steps[0] or step is steps[-1]:
+            for line in ["", *game.text(step.matches.state, 0).splitlines(), ""]:
+                print_line(line)
+    ending = {1: f"{home} wins", -1: f"{away} wins", 0: "a draw", None: "unfinished"}[record.result]
+    print_line(f"{home} {record.score[0]}-{record.score[1]} {away}: {ending}{' by forfeit' * bool(record.forfeit)}")

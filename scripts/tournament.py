@@ -1,0 +1,98 @@
+"""`bordsport tournament`."""
+
+from math import comb
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import options
+from .output import out as terminal
+from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
+
+if TYPE_CHECKING:
+    from ..agents.arena.tournament import TournamentResult
+
+
+def tournament(
+    game: options.GameName,
+    entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=options.AGENT_HELP, show_default=False)],
+    games: Annotated[int | None, typer.Option(help="Games a pairing, an even number.", show_default="1000")] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(help="Instead, play until each score's interval is within ± so much.", show_default=False),
+    ] = None,
+    name: Annotated[
+        list[str] | None, typer.Option(help="A name to show. Give one for each agent, in order.", show_default=False)
+    ] = None,
+    seed: options.Seed = 0,
+    rule: options.Rules = None,
+    records: options.RecordsFile = None,
+    out: options.ResultsFolder = None,
+    resume: options.Resume = False,
+    jobs: options.Jobs = None,
+    ray: options.OnRay = False,
+    batch: options.Batch = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play a round robin, and give ratings and scores with 95% intervals. --out adds CSV files and a picture."""
+    from .. import agents, envs
+    from ..agents.arena.match import DEFAULT_GAMES
+
+    if name and not len(name) == len(set(name)) == len(entrants):
+        raise ValueError(f"give a different --name for each of the {len(entrants)} agents, or none")
+    total = None if precision else (games or DEFAULT_GAMES) * comb(len(entrants), 2)
+    with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
+        result = agents.tournament(
+            envs.make_game(game, **options.parse_rules(rule)),
+            dict(zip(name, entrants, strict=True)) if name else entrants,
+            games=games,
+            precision=precision,
+            seed=seed,
+            progress=advance,
+            jobs=jobs,
+            ray=ray,
+            batch=batch,
+            records=records,
+            out=out,
+            resume=resume,
+        )
+    if as_json:
+        print_json(result)
+        return
+    _print_standings(result)
+    _print_matrix(result)
+    if out:
+        print_line(f"The results, as JSON, CSV and a picture, are in {out}")
+
+
+def _print_standings(result: "TournamentResult") -> None:
+    rows = [
+        (
+            f"{place}. {standing.agent}",
+            with_interval(standing.rating, standing.ci95, 0),
+            f"{standing.score:.3f}",
+            f"{standing.games:,}",
+            f"{standing.forfeits:,}",
+            f"{standing.ms_a_move:.3g}",
+        )
+        for place, standing in enumerate(result.standings, 1)
+    ]
+    print_table(("agent", "rating (95%)", "score", "games", "forfeits", "ms a move"), rows)
+    for standing in result.standings:
+        if standing.forfeit_reason:
+            print_line(f"First forfeit by {standing.agent}: {standing.forfeit_reason}")
+    print()
+
+
+def _print_matrix(result: "TournamentResult") -> None:
+    matrix = result.matrix()
+    room = max((terminal.width - 24) // 14, 1) if terminal.is_terminal else len(matrix)  # columns in one table
+    for start in range(0, len(matrix), room):
+        columns = range(len(matrix))[start : start + room]
+        rows = []
+        for place, (standing, row) in enumerate(zip(result.standings, matrix, strict=True), 1):
+            cells = [row[column] for column in columns]
+            rows.append([f"{place}. {standing.agent}", *(f"{cell.score:.3f}" if cell else "" for cell in cells)])
+            rows.append(["", *(f"{cell.ci95[0]:.3f}-{cell.ci95[1]:.3f}" if cell else "" for cell in cells)])
+        print_table(("score (95%) against", *(f"{column + 1}." for column in columns)), rows)
+        print()
