@@ -22,7 +22,7 @@ def allowed(standing: Bools, beaten: Bools) -> Bools:
 
 
 _FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(bool)
-_ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action))
+_ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action)).copy()  # contiguous, or `take` copies it
 
 
 def legal(state: HockeyState) -> Bools:
