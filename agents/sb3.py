@@ -1,5 +1,6 @@
 """Stable-Baselines3's vector environment. It stands here because its base class imports torch."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +19,39 @@ from .gym import make_versus
 __all__ = ["SB3VecEnv"]
 
 
-class SB3VecEnv(VecEnv):
+class WholeBatch(VecEnv):
+    """A VecEnv that is one object, with no list of environments behind it."""
+
+    @abstractmethod
+    def action_masks(self) -> Array:
+        """[N, A]: 1 where the action is legal."""
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        if method_name != "action_masks":
+            raise AttributeError(f"the matches of a batch have no method {method_name!r}, only action_masks")
+        return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise ValueError("the matches of a batch share their attributes, so set one for all or for none")
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        pass
+
+
+class SB3VecEnv(WholeBatch):
     """`num_envs` matches against an opponent, stepped as one batch. It takes the Gymnasium environment's options."""
 
     def __init__(
@@ -54,9 +87,6 @@ class SB3VecEnv(VecEnv):
         self._reset_options()
         return self._versus.observe()
 
-    def step_async(self, actions: Array) -> None:
-        self._actions = actions
-
     def step_wait(self) -> VecEnvStepReturn:
         versus = self._versus
         rewards = versus.step(self._actions)
@@ -72,24 +102,6 @@ class SB3VecEnv(VecEnv):
     def action_masks(self) -> Array:
         """[N, A] int8: 1 where the action is legal."""
         return self._versus.masks()
-
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(f"the matches of a batch have no method {method_name!r}, only action_masks")
-        return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
-
-    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
-
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(set(self._get_indices(indices))) != self.num_envs:
-            raise ValueError("the matches of a batch share their attributes, so set one for all or for none")
-        setattr(self, attr_name, value)
-
-    def env_is_wrapped(
-        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
-    ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
 
     def get_images(self) -> list[Any]:
         return [self._screen.render(self._versus.matches, row) for row in range(self.num_envs)]
