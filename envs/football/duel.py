@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..core.arrays import Ints
-from .dice import roll
+from .dice import peek, roll
 from .squad import Rating
-from .state import NOBODY, OTHER, OWN, Restart, forget_turn, take_off
+from .state import OTHER, OWN, Restart, is_shared, take_off
 from .table import Stage, Table
 
 FREE_KICK_MARGIN, YELLOW_MARGIN, RED_MARGIN, DIVE_MARGIN = 5, 6, 7, 8
@@ -16,34 +16,34 @@ _SIDES = np.array([OWN, OTHER])
 def end_turn(table: Table, games: Ints, actions: Ints) -> None:
     """F2: always by choice. There is a duel if both sides are on the ball's point, and else it is the other's turn."""
     state = table.state
-    on_ball = state.on_ball.take(games, axis=0) != NOBODY
-    games = table.divert(games, on_ball[:, OWN] & on_ball[:, OTHER], Stage.DUEL)
-    state.restarter[games] = state.to_move.take(games) ^ 1
+    games = table.divert(games, is_shared(state, games), Stage.DUEL)
+    state.restarter[games] ^= 1
     table.send(games, Stage.CLOCK)
 
 
 def duel(table: Table, games: Ints) -> None:
     """Die + `tackle` each, or + `header` if the ball is in the air (F13). The winner has the next turn."""
     state = table.state
-    rating = np.where(state.in_air.take(games), Rating.HEADER.value, Rating.TACKLE.value)
+    rating = np.where(state.in_air[games], Rating.HEADER.value, Rating.TACKLE.value)
     strength = state.ratings[games[:, None], _SIDES, state.on_ball.take(games, axis=0), rating[:, None]]
     margin = np.empty(len(games), np.intp)
     tied = np.arange(len(games))
     while len(tied):
-        margin[tied] = _round(table, games.take(tied), strength.take(tied, axis=0))
+        margin[tied] = _round(table, games[tied], strength.take(tied, axis=0))
         tied = (margin == 0).nonzero()[0]
 
     winners = (margin < 0).view(np.int8)
-    state.restarter[games] = state.to_move.take(games) ^ winners
+    state.restarter[games] = state.to_move[games] ^ winners
     if not table.rules.advanced:
         table.send(games, Stage.CLOCK)
         return
-    forget_turn(table.pitch, state, games)
     margin = np.abs(margin)
-    rough = (margin >= FREE_KICK_MARGIN).nonzero()[0]
-    if len(rough):
+    rough = margin >= FREE_KICK_MARGIN
+    if np.count_nonzero(rough):
         _foul(table, games[rough], winners[rough], margin[rough])
-    table.send(games, Stage.INJURIES)
+    injured = state.injured.take(games, axis=0)
+    may_lose_a_piece = (margin >= YELLOW_MARGIN) | injured[:, OWN] | injured[:, OTHER]
+    table.send(table.divert(games, may_lose_a_piece, Stage.INJURIES), Stage.CLOCK)
 
 
 def book(table: Table, games: Ints, sides: Ints, slots: Ints) -> None:
@@ -64,12 +64,13 @@ def send_off(table: Table, games: Ints, sides: Ints | int, slots: Ints) -> None:
 def _round(table: Table, games: Ints, strength: Ints) -> Ints:
     """[K] the own piece's lead in one round. F20: both dice, the own first, and then an injury die for each 1."""
     state = table.state
-    dice = roll(state, games), roll(state, games)
+    dice = peek(state, games, 2)
+    state.rolls[games] += 2
     lead: Ints = dice[OWN] - dice[OTHER] + strength[:, OWN] - strength[:, OTHER]
     if table.rules.advanced:
         for side in OWN, OTHER:
-            if len(hurt := games.compress(dice[side] == 1)):
-                state.injured[hurt.compress(roll(state, hurt) == 1), side] = True
+            if len(hurt := games[dice[side] == 1]):
+                state.injured[hurt[roll(state, hurt) == 1], side] = True
     if table.events is not None:
         for kind, which in ("tie", lead == 0), ("duel", lead != 0):
             told = games[which]
@@ -79,7 +80,7 @@ def _round(table: Table, games: Ints, strength: Ints) -> Ints:
                 slot=state.on_ball[told, OWN],
                 opponent=state.members[told, state.to_move[told] ^ 1, state.on_ball[told, OTHER]],
                 point=state.ball[told],
-                dice=np.stack(dice, axis=1)[which],
+                dice=dice.T[which],
                 ratings=strength[which],
                 in_air=state.in_air[told],
             )
@@ -91,7 +92,7 @@ def _foul(table: Table, games: Ints, winners: Ints, margin: Ints) -> None:
     state, pitch = table.state, table.pitch
     dive = margin >= DIVE_MARGIN
     offenders = winners ^ dive
-    slots, points = state.on_ball[games, offenders], state.ball.take(games)
+    slots, points = state.on_ball[games, offenders], state.ball[games]
     if table.events is not None:
         foul, never = ~dive, np.zeros_like(dive)
         table.tell("foul", games[foul], offenders[foul], slot=slots[foul], point=points[foul], off_ball=never[foul])
@@ -100,7 +101,7 @@ def _foul(table: Table, games: Ints, winners: Ints, margin: Ints) -> None:
     # F15: it is a penalty only in the offender's own box.
     in_box = np.where(offenders == OWN, pitch.in_own_box.take(points), pitch.in_box.take(points))
     state.restart[games] = np.where(in_box, Restart.PENALTY.value, Restart.FREE_KICK.value)
-    state.restarter[games] = state.to_move.take(games) ^ offenders ^ 1
+    state.restarter[games] = state.to_move[games] ^ offenders ^ 1
     for card, which in (book, dive | (margin == YELLOW_MARGIN)), (send_off, margin == RED_MARGIN):
         if which.any():
             card(table, games[which], offenders[which], slots[which])

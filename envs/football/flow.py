@@ -13,7 +13,7 @@ from .passes import carry, goal_kick, long_pass, short_pass
 from .restarts import choose_corner, pick_taker, restart, set_up
 from .shots import cross, header, shoot
 from .state import Phase
-from .substitutions import injuries, no_more_substitutions, offer_substitutions, replace_injured, substitute
+from .substitutions import ask_next_side, ask_side_to_move, injuries, no_more_substitutions, replace_injured, substitute
 from .table import Stage, Table
 
 Play = Callable[[Table, Ints, Ints], None]
@@ -41,7 +41,8 @@ STAGES: dict[Stage, Callable[[Table, Ints], None]] = {
     Stage.INJURIES: injuries,
     Stage.CLOCK: clock,
     Stage.SET_UP: set_up,
-    Stage.SUBSTITUTIONS: offer_substitutions,
+    Stage.SUBSTITUTIONS: ask_side_to_move,
+    Stage.NEXT_SIDE: ask_next_side,
     Stage.RESTART: restart,
 }
 
@@ -58,7 +59,7 @@ def step(table: Table, actions: Ints) -> None:
     plays = _PLAY_NUMBER.take(_FIRST_OF_PHASE.take(table.state.phase) + actions)
     for number in np.bincount(plays).nonzero()[0].tolist():
         games = (plays == number).nonzero()[0]
-        _DISTINCT_PLAYS[number](table, games, actions.take(games))
+        _DISTINCT_PLAYS[number](table, games, actions[games])
     while table.waiting:
         stage = min(table.waiting)
         parts = table.waiting.pop(stage)

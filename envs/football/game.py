@@ -5,21 +5,21 @@ from dataclasses import asdict
 from os import PathLike
 from typing import Any, ClassVar
 
-import numpy as np
-
 from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.checks import flag, whole_number
 from ..core.events import Event
 from ..core.game import Game
-from . import flow, mask, observation, position, preview, words
+from ..core.scene import Scene
+from ..core.svg import Picture
+from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
 from .board import Board
 from .dice import read_dice
 from .files import read_board, read_squad
 from .pitch import Pitch
 from .squad import DEFAULT_SQUAD, Squad, for_each_side
-from .start import copies, kick_off, set_out
-from .state import MAX_HALF_LENGTH, FootballState
+from .start import begin, kick_offs, resume
+from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
 from .table import Rules, Table
 
 
@@ -66,7 +66,7 @@ class Football(Game[FootballState]):
                 zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
             )
         )
-        self._set_out = set_out(self.rules, self.pitch, self.squads)
+        self._kick_offs = kick_offs(self.rules, self.pitch, self.squads)
 
     def options(self) -> dict[str, Any]:
         """The board, squads and lineups are None where they are the default."""
@@ -83,15 +83,11 @@ class Football(Game[FootballState]):
 
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
         start = start or {}
-        match = self._set_out
-        if "position" in start:
-            match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
-        state = copies(match, seeds)
-        if "dice" in start:
-            state.dice = np.tile(read_dice(start["dice"]), (len(seeds), 1))
+        script = read_dice(start["dice"]) if "dice" in start else None
         if "position" not in start:
-            kick_off(Table(self.rules, self.pitch, state))
-        return state
+            return begin(self._kick_offs, seeds, script)
+        match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
+        return resume(match, seeds, script)
 
     def legal(self, state: FootballState) -> Bools:
         return mask.legal(self.rules, self.pitch, state)
@@ -125,6 +121,18 @@ class Football(Game[FootballState]):
 
     def text(self, state: FootballState, row: int) -> str:
         return words.text(self.rules, self.board, self.pitch, self.position(state, row))
+
+    def draw(self, state: FootballState, row: int, scene: Scene) -> Picture:
+        in_turn = state.phase[row] < Phase.TAKER and not state.done[row]
+        line = int(state.offside_line[row]) if in_turn and self.rules.advanced else None
+        return drawing.draw(self.position(state, row), int(state.result[row]), line, self.rules, self.board, scene)
+
+    def opening(self, state: FootballState, row: int) -> list[dict[str, Any]]:
+        if state.phase[row] != Phase.KICK_OFF:
+            return []
+        die, minute, player = int(state.points[row]), int(state.minute[row]), int(state.to_move[row])
+        roll = {"minute": minute, "restart": Restart.KICK_OFF.value, "die": die, "points": die}
+        return [{"kind": "turn", "player": player} | roll]
 
 
 def _board(given: Any) -> Board:

@@ -33,7 +33,7 @@ def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
     moving = playing & (state.points > 0)
     if np.count_nonzero(moving):
         sets[:, _STEPS], sets[:, _JUMPS] = legal_moves(rules, pitch, state)
-        sets *= moving[:, None]
+        sets[(~moving).nonzero()[0]] = 0
     if len(with_ball):
         carries, passes = legal_carries_and_short_passes(pitch, state, with_ball)
         sets[:, _CARRIES][with_ball], sets[:, _SHORT_PASSES][with_ball] = carries, passes
@@ -43,9 +43,9 @@ def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
     if len(with_ball):
         _add_long_plays(rules, pitch, state, with_ball, mask)
     if len(deciding := (~(playing | state.done)).nonzero()[0]):
-        phases = state.phase.take(deciding)
+        phases = state.phase[deciding]
         for phase in np.bincount(phases).nonzero()[0].tolist():
-            _add_choices(Phase(phase), pitch, state, deciding.compress(phases == phase), mask)
+            _add_choices(Phase(phase), pitch, state, deciding[phases == phase], mask)
     return mask
 
 
@@ -53,9 +53,9 @@ def _add_long_plays(rules: Rules, pitch: Pitch, state: FootballState, games: Int
     strong_enough = totals(pitch, state, games) >= MIN_TOTAL
     mask[:, _SHOOT][games] = strong_enough[:, _SHOT]
     if rules.advanced:
-        mask[:, _HEADER][games] = strong_enough[:, _HEADING] & state.may_head.take(games)
+        mask[:, _HEADER][games] = strong_enough[:, _HEADING] & state.may_head[games]
         mask[:, _LONG_PASS][games] = legal_long_passes(pitch, state, games)
-        if len(crossing := games.compress(pitch.is_corner.take(state.ball.take(games)))):
+        if len(crossing := games[pitch.is_corner.take(state.ball[games])]):
             mask[crossing, _PICK] = legal_crosses(pitch, state, crossing)
 
 

@@ -26,21 +26,21 @@ def legal_moves(rules: Rules, pitch: Pitch, state: FootballState) -> tuple[Ints,
     All the boards of the batch lie end to end in one array, so that a look in one direction is one shift of it.
     """
     count, margin = len(state), 2 * pitch.files + 2
-    boards = np.arange(margin, margin + count * (pitch.off + 1), pitch.off + 1)
-    own = state.pieces[:, OWN].astype(np.intp)
-    cells = own + boards[:, None]
+    length = count * (pitch.off + 1)
+    boards = np.arange(margin, margin + length, pitch.off + 1)
+    cells = np.add(state.pieces.swapaxes(0, 1), boards[:, None], order="C")  # [2, N, 11]
+    occupied = np.zeros(length + 2 * margin, np.uint8)
+    occupied[cells] = 255
 
     # No piece may land on a team-mate (F1), nor on an opponent without the ball unless that foul is allowed (F8).
-    occupied = np.zeros(count * (pitch.off + 1) + 2 * margin, np.uint8)
-    occupied[state.pieces[:, OTHER] + boards[:, None]] = 255
     if rules.off_ball_fouls:
         closed = np.zeros_like(occupied)
+        closed[cells[OWN]] = 255
     else:
         closed = occupied.copy()
-        closed[boards + state.ball] = 0
-    closed[cells] = 255
-    occupied |= closed
+        closed[boards + state.ball] *= state.on_ball[:, OWN] != NOBODY
 
+    own, cells = state.pieces[:, OWN].astype(np.intp), cells[OWN]
     steps = pitch.lines.take(own) & ~_around(pitch, closed, cells, 1)
     hurdles = _around(pitch, occupied, cells, 1)
     jumps = pitch.long_lines.take(own) & hurdles & ~_around(pitch, closed, cells, 2)
@@ -56,17 +56,17 @@ def legal_moves(rules: Rules, pitch: Pitch, state: FootballState) -> tuple[Ints,
 
 def legal_kick_offs(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 11] F7: only the strikers' steps to the centre."""
-    steps = pitch.line_to[pitch.start[OWN], pitch.centre] * (state.pieces[games, OWN] != pitch.off)
+    steps: Ints = pitch.line_to[pitch.start[OWN], pitch.centre] * (state.pieces[games, OWN] != pitch.off)
     steps[:, : STRIKERS[0]] = 0
     return steps
 
 
 def destinations(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, origins: Ints, actions: Ints) -> Ints:
     """[K] where these steps and jumps from `origins` land."""
-    targets = pitch.landing.take(16 * origins.astype(np.intp) + _LANDING.take(actions))
+    targets: Ints = pitch.landing.take(16 * origins.astype(np.intp) + _LANDING[actions])
     if rules.row_tackles:
-        balls = state.ball.take(games)
-        rows = (_JUMPS.take(actions) & (pitch.bearing[origins, balls] == DIRECTION.take(actions))).nonzero()[0]
+        balls = state.ball[games]
+        rows = (_JUMPS[actions] & (pitch.bearing[origins, balls] == DIRECTION[actions])).nonzero()[0]
         if len(rows):
             rows = rows[_clears_row(pitch, state, games[rows], origins[rows])]
             targets[rows] = balls[rows]
@@ -75,26 +75,26 @@ def destinations(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, 
 
 def move(table: Table, games: Ints, actions: Ints) -> None:
     """A step or a jump, for one point. F4: either may be a tackle."""
-    state, slots = table.state, SLOT.take(actions)
+    state, slots = table.state, SLOT[actions]
     pieces, places = state.pieces.reshape(-1), games * (2 * SLOTS) + slots
-    origins = pieces.take(places)
+    origins = pieces[places]
     targets = destinations(table.rules, table.pitch, state, games, origins, actions)
     pieces[places] = targets
     if table.events is not None:
         for kind, which in ("step", ~_JUMPS[actions]), ("jump", _JUMPS[actions]):
             table.tell(kind, games[which], slot=slots[which], origin=origins[which], target=targets[which])
 
-    state.points[games] = state.points.take(games) - 1
+    state.points[games] -= 1
     state.phase[games] = _PLAY
     state.passed[games] = 0
     state.may_head[games] = False
     note_runner(table, games, slots, origins, targets)
 
-    balls = state.ball.take(games)
+    balls = state.ball[games]
     rows = ((origins == balls) | (targets == balls)).nonzero()[0]
     if len(rows):
-        at_ball, arrives = games.take(rows), targets.take(rows) == balls.take(rows)
-        state.on_ball[at_ball, OWN] = np.where(arrives, slots.take(rows), NOBODY)
+        at_ball, arrives = games[rows], targets[rows] == balls[rows]
+        state.on_ball[at_ball, OWN] = np.where(arrives, slots[rows], NOBODY)
         state.locked[at_ball] = arrives & (state.on_ball[at_ball, OTHER] != NOBODY)  # F5
     if table.rules.off_ball_fouls:
         foul = (slot_at(state.pieces.take(games, axis=0)[:, OTHER], targets) != NOBODY) & (targets != balls)
@@ -112,7 +112,7 @@ def _foul_off_the_ball(table: Table, games: Ints, slots: Ints, points: Ints) -> 
 
 def _clears_row(pitch: Pitch, state: FootballState, games: Ints, origins: Ints) -> Bools:
     """[K] the house rule: does an unbroken row of pieces lead from each origin to the ball? They must be in line."""
-    balls = state.ball.take(games)
+    balls = state.ball[games]
     length = pitch.distance[origins, balls] - 1
     row = pitch.ray[origins, pitch.bearing[origins, balls]]
     occupied = np.zeros((len(games), pitch.off + 1), bool)

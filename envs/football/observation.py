@@ -1,12 +1,14 @@
 """The observation: the whole public state in small whole numbers, as a side that attacks up the board sees it."""
 
+from functools import cache
+
 import numpy as np
 
 from ..core.arrays import Array, Floats, Ints, Keys
 from ..core.layout import Field, Layout
 from .actions import BENCH, SLOTS
 from .board import MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
-from .dice import unrolled
+from .dice import Dice
 from .pitch import Pitch
 from .squad import MAX_RATING, RATINGS
 from .state import (
@@ -72,40 +74,51 @@ LAYOUT = Layout(
 _AT = LAYOUT.slices
 
 # The fields that are the state's own, as they stand.
-_NUMBERS = ("phase", "restart", "points", "offside_line", "runner")
-_FLAGS = ("locked", "in_air", "may_head")
-_NUMBERS_BY_SIDE = ("on_ball", "substitutions", "bench", "ratings")
-_FLAGS_BY_SIDE = ("yellow", "injured")
+_NUMBERS = ("phase", "restart", "points", "on_ball", "offside_line", "runner", "substitutions", "bench", "ratings")
+_FLAGS = ("locked", "in_air", "may_head", "yellow", "injured")
 
 
 def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None = None) -> Floats:
-    """[N, F]. It is put together in bytes, and widened in one pass."""
+    """[N, F]. It is put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
     count = len(state)
-    small = np.empty((count, LAYOUT.size), np.int8)
-    small[:, _AT["options"].start : _AT["to_move"].stop] = (
-        rules.advanced, rules.off_ball_fouls, rules.row_tackles, pitch.files, pitch.ranks, True
-    )  # fmt: skip
+    head = np.zeros((_AT["ball"].start, count), np.int8)  # the single numbers, by feature
+    head[_AT["options"].start : _AT["to_move"].stop] = _constants(rules, pitch.files, pitch.ranks)
     if players is not None and len(waiting := (state.to_move != players).nonzero()[0]):
         state = state.copy()
         _change_view(pitch, state, waiting)
-        small[waiting, _AT["to_move"]] = False
+        head[_AT["to_move"], waiting] = False
+    head[_AT["second_kick_off"].start :] = (
+        state.second_kick_off == state.to_move,
+        state.phase,
+        state.restart,
+        state.restarter == state.to_move,
+        state.points,
+    )
+    parts = (
+        head.T,
+        pitch.coordinates.take(state.ball, axis=0),
+        pitch.coordinates.take(state.pieces, axis=0).reshape(count, 4 * SLOTS),
+        state.on_ball,
+        SLOTS_IN.take(state.passed, axis=0).view(np.int8),
+        np.array([state.locked, state.offside_line, state.runner, state.in_air, state.may_head], np.int8).T,
+        state.yellow.reshape(count, 2 * SLOTS).view(np.int8),
+        state.injured.view(np.int8),
+        state.substitutions,
+        state.bench.reshape(count, 2 * BENCH),
+        state.ratings.reshape(count, 2 * (SLOTS + BENCH) * len(RATINGS)),
+    )
+    observations = np.concatenate(parts, axis=1).astype(np.float32)
 
-    for name in _NUMBERS + _FLAGS:
-        small[:, _AT[name].start] = getattr(state, name)
-    for name in _NUMBERS_BY_SIDE + _FLAGS_BY_SIDE:
-        small[:, _AT[name]] = getattr(state, name).reshape(count, _AT[name].stop - _AT[name].start).view(np.int8)
-    for name in "second_kick_off", "restarter":
-        small[:, _AT[name].start] = getattr(state, name) == state.to_move
-    small[:, _AT["ball"]] = pitch.coordinates.take(state.ball, axis=0)
-    small[:, _AT["pieces"]] = pitch.coordinates.take(state.pieces, axis=0).reshape(count, 4 * SLOTS)
-    small[:, _AT["passed"]] = SLOTS_IN.take(state.passed, axis=0).view(np.int8)
-
-    observations = small.astype(np.float32)
-    first, second = state.score[:, 0], state.score[:, 1]
-    own = np.where(state.to_move, second, first)
-    for column, values in enumerate((own, first + second - own, state.minute, rules.half_length)):
-        observations[:, column] = values
+    # The first four numbers may not fit in a byte.
+    own = np.arange(0, 2 * count, 2) + state.to_move
+    observations[:, 0], observations[:, 1] = state.score.take(own), state.score.take(own ^ 1)
+    observations[:, 2], observations[:, 3] = state.minute, rules.half_length
     return observations
+
+
+@cache
+def _constants(rules: Rules, files: int, ranks: int) -> Ints:
+    return np.array([rules.advanced, rules.off_ball_fouls, rules.row_tackles, files, ranks, True], np.int8)[:, None]
 
 
 def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
@@ -117,7 +130,8 @@ def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
         return LAYOUT.read(small, name).astype(dtype)
 
     state = FootballState(
-        **unrolled(seeds),
+        **vars(Dice.unrolled(seeds)),
+        seed=seeds.copy(),
         to_move=np.zeros(count, np.int8),
         score=read("score", np.int16),
         done=np.zeros(count, bool),
@@ -129,8 +143,8 @@ def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
         pieces=pitch.points(LAYOUT.read(small, "pieces")).astype(np.uint8),
         passed=LAYOUT.read(small, "passed") @ SLOT_BIT,
         members=np.tile(np.arange(SLOTS + BENCH, dtype=np.int8), (count, 2, 1)),
-        **{name: read(name) for name in _NUMBERS + _NUMBERS_BY_SIDE},
-        **{name: read(name, bool) for name in _FLAGS + _FLAGS_BY_SIDE},
+        **{name: read(name) for name in _NUMBERS},
+        **{name: read(name, bool) for name in _FLAGS},
     )
     if len(waiting := (read("to_move") == 0).nonzero()[0]):
         _change_view(pitch, state, waiting)

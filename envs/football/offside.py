@@ -20,18 +20,20 @@ def offside_line(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
 
 def note_runner(table: Table, games: Ints, slots: Ints, origins: Ints, targets: Ints) -> None:
     """A piece that crosses the line is onside for the very next play."""
-    line, rank = table.state.offside_line.take(games), table.pitch.rank
+    state, rank = table.state, table.pitch.rank
+    line = state.offside_line[games]
     crosses = (rank.take(origins) <= line) & (rank.take(targets) > line)
-    table.state.runner[games] = np.where(crosses, slots, NOBODY)
+    state.runner[games] = NOBODY
+    state.runner[games[crosses]] = slots[crosses]
 
 
 def whistle_offside(table: Table, games: Ints, targets: Ints) -> tuple[Ints, Ints]:
     """Stop the passes to `targets` that are offside, and return the games and targets of the rest."""
     state, pitch = table.state, table.pitch
-    line = state.offside_line.take(games)
+    line = state.offside_line[games]
     ranks = pitch.rank.take(state.pieces.take(games, axis=0)[:, OWN].T)  # [11, K]
-    ranks *= (_SLOTS[:, None] != holders(state, games)) & (_SLOTS[:, None] != state.runner.take(games))
-    offside = (ranks.max(axis=0) > line) & (pitch.rank.take(targets) > pitch.rank.take(state.ball.take(games)))
+    ranks *= (_SLOTS[:, None] != holders(state, games)) & (_SLOTS[:, None] != state.runner[games])
+    offside = (ranks.max(axis=0) > line) & (pitch.rank.take(targets) > pitch.rank.take(state.ball[games]))
     if not np.count_nonzero(offside):
         return games, targets
 

@@ -6,30 +6,33 @@ from ..core.arrays import Bools, Ints
 from .actions import DIRECTION, KEEPER, SLOT
 from .offside import whistle_offside
 from .pitch import Pitch
-from .state import NOBODY, OTHER, OWN, SLOT_BIT, SLOTS_IN, FootballState, Phase, holders, put_ball, slot_at
+from .state import NOBODY, OWN, SLOT_BIT, SLOTS_IN, FootballState, Phase, holders, is_shared, put_ball, slot_at
 from .table import Table
 
 CARRY_COST = 2
 LONG_PASS_COST = 2  # to a team-mate
 STRAY_COST = 1  # a pass to no team-mate costs this much more; a short one is otherwise free
 
+_NOT_YET_PASSED = (~SLOTS_IN).astype(np.uint8)
+_ALL_SLOTS = _NOT_YET_PASSED[0]
+
 
 def legal_carries_and_short_passes(pitch: Pitch, state: FootballState, games: Ints) -> tuple[Ints, Ints]:
     """[K] twice: sets of directions, for games where the ball may be played."""
-    balls, points = state.ball.take(games), state.points.take(games)
+    balls, points = state.ball[games], state.points[games]
     own = state.pieces.take(games, axis=0)[:, OWN]
     lines_to_own = pitch.line_to.take(own + (balls.astype(np.intp) * (pitch.off + 1))[:, None])
-    to_others = pitch.lines.take(balls) ^ np.einsum("ks->k", lines_to_own)
-    free = np.einsum("ks,ks->k", lines_to_own, ~SLOTS_IN.take(state.passed.take(games), axis=0))  # F3
+    to_others = pitch.lines.take(balls) ^ (lines_to_own @ _ALL_SLOTS)
+    free = np.vecdot(lines_to_own, _NOT_YET_PASSED.take(state.passed[games], axis=0))  # F3
     return to_others * (points >= CARRY_COST), free | to_others * (points >= STRAY_COST)
 
 
 def legal_long_passes(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     """[K] not by the keeper, nor from the halfway rank (F12)."""
-    balls = state.ball.take(games)
+    balls = state.ball[games]
     stray = slot_at(state.pieces.take(games, axis=0)[:, OWN], pitch.turned.take(balls)) == NOBODY
     allowed = (holders(state, games) != KEEPER) & (pitch.rank.take(balls) != pitch.ranks // 2)
-    legal: Bools = allowed & (state.points.take(games) - stray >= LONG_PASS_COST)
+    legal: Bools = allowed & (state.points[games] - stray >= LONG_PASS_COST)
     return legal
 
 
@@ -37,14 +40,14 @@ def legal_goal_kicks(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     """[K, 11] the team-mates within reach, at one point a line."""
     own = state.pieces.take(games, axis=0)[:, OWN]
     lines = pitch.distance[pitch.own_goal].take(own)
-    legal: Bools = (lines > 0) & (lines <= state.points.take(games)[:, None]) & (own != pitch.off)
+    legal: Bools = (lines > 0) & (lines <= state.points[games][:, None]) & (own != pitch.off)
     return legal
 
 
 def carry(table: Table, games: Ints, actions: Ints) -> None:
     """F4: in any direction, and onto an opponent too, which is a tackle."""
     state, slots = table.state, holders(table.state, games)
-    targets = table.pitch.neighbour[state.ball.take(games), DIRECTION.take(actions)]
+    targets = table.pitch.neighbour[state.ball[games], DIRECTION[actions]]
     state.pieces[games, OWN, slots] = targets
     play_ball(table, "carry", games, targets)
     _pay(state, games, CARRY_COST)
@@ -52,29 +55,29 @@ def carry(table: Table, games: Ints, actions: Ints) -> None:
 
 def short_pass(table: Table, games: Ints, actions: Ints) -> None:
     state = table.state
-    targets = table.pitch.neighbour[state.ball.take(games), DIRECTION.take(actions)]
+    targets = table.pitch.neighbour[state.ball[games], DIRECTION[actions]]
     games, targets = whistle_offside(table, games, targets)
-    passed = state.passed.take(games) | SLOT_BIT.take(holders(state, games))
+    passed = state.passed[games] | SLOT_BIT.take(holders(state, games))
     play_ball(table, "short_pass", games, targets)
     stray = holders(state, games) == NOBODY
-    state.points[games] = state.points.take(games) - stray
+    state.points[games] -= stray
     state.passed[games] = passed * ~stray  # F3
 
 
 def long_pass(table: Table, games: Ints, actions: Ints) -> None:
     """To the point mirrored through the centre."""
     state = table.state
-    games, targets = whistle_offside(table, games, table.pitch.turned.take(state.ball.take(games)))
+    games, targets = whistle_offside(table, games, table.pitch.turned.take(state.ball[games]))
     play_ball(table, "long_pass", games, targets, in_air=True)
     stray = holders(state, games) == NOBODY
     _pay(state, games, LONG_PASS_COST + STRAY_COST * stray)
-    state.may_head[games] = ~stray & ~state.locked.take(games)
+    state.may_head[games] = ~stray & ~state.locked[games]
 
 
 def goal_kick(table: Table, games: Ints, actions: Ints) -> None:
     """F11: it is never offside."""
     state = table.state
-    targets = state.pieces[games, OWN, SLOT.take(actions)]
+    targets = state.pieces[games, OWN, SLOT[actions]]
     play_ball(table, "goal_kick", games, targets)
     _pay(state, games, table.pitch.distance[table.pitch.own_goal].take(targets))
     state.phase[games] = Phase.PLAY
@@ -83,15 +86,14 @@ def goal_kick(table: Table, games: Ints, actions: Ints) -> None:
 def play_ball(table: Table, kind: str, games: Ints, targets: Ints, in_air: bool = False) -> None:
     state = table.state
     if table.events is not None:
-        table.tell(kind, games, slot=holders(state, games), origin=state.ball.take(games), target=targets)
+        table.tell(kind, games, slot=holders(state, games), origin=state.ball[games], target=targets)
     put_ball(state, games, targets)
-    on_ball = state.on_ball.take(games, axis=0) != NOBODY
-    state.locked[games] = on_ball[:, OWN] & on_ball[:, OTHER]  # F5
+    state.locked[games] = is_shared(state, games)  # F5
     state.in_air[games] = in_air  # F13
     state.runner[games] = NOBODY  # one who carries the ball over the line passes next, and is onside anyway
     state.may_head[games] = False
 
 
 def _pay(state: FootballState, games: Ints, cost: Ints | int) -> None:
-    state.points[games] = state.points.take(games) - cost
+    state.points[games] = state.points[games] - cost
     state.passed[games] = 0

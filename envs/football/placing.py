@@ -42,7 +42,7 @@ def clear_box(pitch: Pitch, state: FootballState, games: Ints) -> None:
     takers = holders(state, games)
     inside = pitch.in_box.take(state.pieces.take(games, axis=0))
     inside[np.arange(len(games)), OWN, takers] = inside[:, OTHER, KEEPER] = False
-    while len(rows := inside.any(axis=(1, 2)).nonzero()[0]):
+    while len(rows := np.flatnonzero(inside.any(axis=(1, 2)))):
         sides, slots = np.divmod(inside[rows].reshape(-1, 2 * SLOTS).argmax(axis=1), SLOTS)
         piece = games[rows], sides, slots
         state.pieces[piece] = nearest_empty(pitch, state, games[rows], sides, state.pieces[piece], outside_box=True)

@@ -24,7 +24,7 @@ def set_up(table: Table, games: Ints) -> None:
 def restart(table: Table, games: Ints) -> None:
     """Begin a turn, which takes a minute (F9) and has a die's points. A penalty is no turn."""
     state = table.state
-    kinds = state.restart.take(games)
+    kinds = state.restart[games]
     dead_ball = np.count_nonzero(kinds)
     if dead_ball and (penalties := kinds == Restart.PENALTY.value).any():
         penalty(table, games[penalties])
@@ -32,7 +32,7 @@ def restart(table: Table, games: Ints) -> None:
 
     die = roll(state, games)
     state.points[games] = die
-    state.minute[games] = state.minute.take(games) + 1
+    state.minute[games] += 1
     state.phase[games] = Phase.PLAY.value
     if table.rules.advanced:
         state.offside_line[games] = offside_line(table.pitch, state, games)
@@ -53,11 +53,11 @@ def legal_takers(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
 
 def pick_taker(table: Table, games: Ints, actions: Ints) -> None:
     """The picked piece goes to the ball, and changes places with an own piece that is there."""
-    state, takers = table.state, SLOT.take(actions)
+    state, takers = table.state, SLOT[actions]
     there = holders(state, games)
     swap = there != NOBODY
     state.pieces[games[swap], OWN, there[swap]] = state.pieces[games[swap], OWN, takers[swap]]
-    put_taker(table.pitch, state, games, takers, state.ball.take(games))
+    put_taker(table.pitch, state, games, takers, state.ball[games])
     _taker_ready(table, games)
 
 
@@ -69,8 +69,8 @@ def choose_corner(table: Table, games: Ints, actions: Ints) -> None:
 
 
 def _by_restart(state: FootballState, games: Ints) -> list[tuple[int, Ints]]:
-    kinds = state.restart.take(games)
-    return [(kind, games.compress(kinds == kind)) for kind in np.bincount(kinds).nonzero()[0].tolist()]
+    kinds = state.restart[games]
+    return [(kind, games[kinds == kind]) for kind in np.bincount(kinds).nonzero()[0].tolist()]
 
 
 def _line_up(table: Table, games: Ints) -> None:
@@ -93,14 +93,14 @@ def _ask_corner(table: Table, games: Ints) -> None:
 def _find_taker(table: Table, games: Ints) -> None:
     """The piece that was given the kick takes it. The side picks one after offside, or if that piece has left (F15)."""
     state = table.state
-    picks = (state.phase.take(games) == Phase.TAKER.value) | (holders(state, games) == NOBODY)
-    state.phase[games.compress(picks)] = Phase.TAKER.value
-    _taker_ready(table, games.compress(~picks))
+    picks = (state.phase[games] == Phase.TAKER.value) | (holders(state, games) == NOBODY)
+    state.phase[games[picks]] = Phase.TAKER.value
+    _taker_ready(table, games[~picks])
 
 
 def _taker_ready(table: Table, games: Ints) -> None:
     state = table.state
-    if len(penalties := games.compress(state.restart.take(games) == Restart.PENALTY.value)):
+    if len(penalties := games[state.restart[games] == Restart.PENALTY.value]):
         clear_box(table.pitch, state, penalties)
         table.tell("penalty", penalties, slot=holders(state, penalties))
     _placed(table, games)
@@ -113,13 +113,13 @@ def _placed(table: Table, games: Ints) -> None:
 def _begin_kick_off(pitch: Pitch, state: FootballState, games: Ints) -> None:
     """F7: a striker must step to the centre, if one is left."""
     strikers = state.pieces.take(games, axis=0)[:, OWN, STRIKERS[0] :]
-    state.phase[games.compress((strikers != pitch.off).any(axis=1))] = Phase.KICK_OFF.value
+    state.phase[games[(strikers != pitch.off).any(axis=1)]] = Phase.KICK_OFF.value
 
 
 def _begin_goal_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
     """F7: the keeper must kick, if a team-mate is within reach."""
     state.points[games] += own_cards(state, games, holders(state, games))[:, Rating.DISTRIBUTION]
-    state.phase[games.compress(legal_goal_kicks(pitch, state, games).any(axis=1))] = Phase.GOAL_KICK.value
+    state.phase[games[legal_goal_kicks(pitch, state, games).any(axis=1)]] = Phase.GOAL_KICK.value
 
 
 def _begin_free_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:

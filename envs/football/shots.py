@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Floats, Ints
-from .actions import KEEPER, SLOT
+from .actions import KEEPER, SLOT, SLOTS
 from .dice import roll
 from .passes import play_ball
 from .pitch import Pitch
@@ -37,21 +37,23 @@ def goal_chance(total: ArrayLike, save: ArrayLike, keeper_home: ArrayLike = True
 
 def totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 8] for each rating of the piece on the ball: points left + the rating - 2 a line to the goal."""
-    left = state.points.take(games) - pitch.shot_loss.take(state.ball.take(games))
-    return own_cards(state, games, holders(state, games)) + left[:, None]
+    left = state.points[games] - pitch.shot_loss.take(state.ball[games])
+    total: Ints = own_cards(state, games, holders(state, games)) + left[:, None]
+    return total
 
 
 def cross_totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 11] for each receiver: points left + the crosser's `cross` + his own `header` - 2 a line to the goal."""
-    power = state.points.take(games) + own_cards(state, games, holders(state, games))[:, Rating.CROSS]
+    power = state.points[games] + own_cards(state, games, holders(state, games))[:, Rating.CROSS]
     own = state.pieces[games, OWN]
-    headers: Ints = state.ratings[games, OWN, : own.shape[1], Rating.HEADER] - pitch.shot_loss.take(own)
-    return headers + power[:, None]
+    total: Ints = power[:, None] + state.ratings[games, OWN, :SLOTS, Rating.HEADER] - pitch.shot_loss.take(own)
+    return total
 
 
 def legal_crosses(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     """[K, 11] for games where the ball may be played from a corner point. F13: to any point of the box."""
-    return pitch.in_box.take(state.pieces[games, OWN]) & (cross_totals(pitch, state, games) >= MIN_TOTAL)
+    legal: Bools = pitch.in_box.take(state.pieces[games, OWN]) & (cross_totals(pitch, state, games) >= MIN_TOTAL)
+    return legal
 
 
 def shoot(table: Table, games: Ints, actions: Ints) -> None:
@@ -65,10 +67,10 @@ def header(table: Table, games: Ints, actions: Ints) -> None:
 
 def cross(table: Table, games: Ints, actions: Ints) -> None:
     """The receiver heads at once. F13: if he shares his point, the turn ends in a heading duel instead."""
-    state, receivers = table.state, SLOT.take(actions)
+    state, receivers = table.state, SLOT[actions]
     total = cross_totals(table.pitch, state, games)[np.arange(len(games)), receivers]
     play_ball(table, "cross", games, state.pieces[games, OWN, receivers], in_air=True)
-    marked = state.locked.take(games)
+    marked = state.locked[games]
     _attempt(table, table.divert(games, marked, Stage.DUEL), total[~marked], Attempt.HEADER)
 
 
@@ -88,14 +90,14 @@ def _attempt(table: Table, games: Ints, total: Ints, attempt: Attempt) -> None:
     goal = ~home | ((die < 6) & (die + save < total))
     corner = home & (die + save == total) & table.rules.advanced
 
-    shooters = state.to_move.take(games)
+    shooters = state.to_move[games]
     state.score[games, shooters] += goal
     state.restart[games] = np.where(goal, Restart.KICK_OFF, np.where(corner, Restart.CORNER, Restart.GOAL_KICK))
     state.restarter[games] = shooters ^ ~corner
     table.send(games, Stage.CLOCK)
 
     if table.events is not None:
-        slots, origins, saved = holders(state, games), state.ball.take(games), ~goal & ~corner
+        slots, origins, saved = holders(state, games), state.ball[games], ~goal & ~corner
         how = np.full(len(games), attempt.value)
         table.tell("shot", games, slot=slots, origin=origins, attempt=how, total=total, die=die, save=save)
         table.tell("goal", games[goal], slot=slots[goal], score=state.score[games[goal]])

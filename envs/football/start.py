@@ -1,12 +1,13 @@
 """The start of a match: the table as it is set out, and the roll for the kick-off."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..core.arrays import Ints, Keys
 from .actions import BENCH, SLOTS
-from .dice import opening_roll, unrolled
+from .dice import Dice, peek
 from .pitch import Pitch
 from .restarts import restart
 from .squad import RATINGS, Squad
@@ -21,7 +22,8 @@ def set_out(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballStat
         return np.full((1, *shape), value, dtype)
 
     state = FootballState(
-        **unrolled(np.zeros(1, np.uint64)),
+        seed=one(0, dtype=np.uint64),
+        **vars(Dice.unrolled(one(0, dtype=np.uint64))),
         to_move=one(0),
         score=one(0, 2, dtype=np.int16),
         done=one(False, dtype=bool),
@@ -65,16 +67,32 @@ def hand_out_cards(state: FootballState, player: int, squad: Squad, members: Seq
                 state.bench[:, player, place - SLOTS] = Reserve.KEEPER if member.is_keeper else Reserve.OUTFIELD
 
 
-def copies(match: FootballState, seeds: Keys) -> FootballState:
+def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballState:
+    """The two ways in which a match can stand at its first decision, by who kicks off, but for the dice.
+
+    F9: the other side kicks off the second half.
+    """
+    state = set_out(rules, pitch, squads).take(np.zeros(2, np.intp))
+    state.restarter[:], state.second_kick_off[:] = (0, 1), (1, 0)
+    turn_round(pitch, state, np.array([1]))
+    restart(Table(rules, pitch, state), np.arange(2))
+    return state
+
+
+def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
+    """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
+    dice = Dice.unrolled(seeds, script)
+    winners, points = np.empty((2, len(seeds)), np.int8)
+    games = np.arange(len(seeds))
+    while len(games):
+        first, second, points[games] = peek(dice, games, 3)
+        winners[games] = second > first
+        dice.rolls[games] += 2
+        games = games[first == second]
+    dice.rolls += 1
+    return replace(kick_offs.take(winners), points=points, seed=seeds.copy(), **vars(dice))
+
+
+def resume(match: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
     """One copy of a single match for each seed, with dice of its own."""
-    arrays = {name: array.repeat(len(seeds), axis=0) for name, array in vars(match).items()}
-    return FootballState(**arrays | unrolled(seeds))
-
-
-def kick_off(table: Table) -> None:
-    """The higher opening roll kicks off the first half, and the other side the second (F9)."""
-    state = table.state
-    state.restarter[:] = first = opening_roll(state)
-    state.second_kick_off[:] = 1 - first
-    turn_round(table.pitch, state, first.nonzero()[0])
-    restart(table, np.arange(len(state)))
+    return replace(match.take(np.zeros(len(seeds), np.intp)), seed=seeds.copy(), **vars(Dice.unrolled(seeds, script)))

@@ -9,9 +9,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.arrays import Bools, Ints, Keys
+from ..core.arrays import Array, Bools, Ints
 from ..core.state import State
 from .actions import BENCH, SLOTS
+from .dice import Dice
 from .pitch import Pitch
 from .squad import RATINGS
 
@@ -24,6 +25,7 @@ SUBSTITUTIONS = 3
 
 SLOT_BIT = (1 << np.arange(SLOTS)).astype(np.int16)
 SLOTS_IN = (np.arange(1 << SLOTS)[:, None] & SLOT_BIT) > 0  # [2048, 11] a set of such bits, spelt out
+_RECORD = {size: np.dtype((np.void, size)) for size in (BENCH, SLOTS, (SLOTS + BENCH) * len(RATINGS))}
 _SLOT_NUMBERS = np.arange(1, SLOTS + 1, dtype=np.int8)
 
 
@@ -59,7 +61,7 @@ class Reserve(IntEnum):
 
 
 @dataclass(kw_only=True)
-class FootballState(State):
+class FootballState(State, Dice):
     """An axis of 2 is by side, `OWN` then `OTHER`, unless it says "by player". Numbers are int8 unless it says."""
 
     minute: Ints  # [N] int16: turns begun
@@ -88,18 +90,27 @@ class FootballState(State):
     substitutions: Ints  # [N, 2] left to make
     members: Ints  # [N, 2, 16] by player: who has each slot and bench place, as an index into the squad. For names.
 
-    dice_key: Keys  # [N] the seed's stream of dice
-    rolls: Ints  # [N] uint32: dice rolled so far
-    dice: Ints  # [N, K] uint8: scripted rolls; where it has zero, and after it, the stream decides
-
 
 def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
     """Give the decision to the other player, and the state that player's view."""
+    if not len(games):
+        return
     state.to_move[games] ^= 1
-    state.ball[games] = pitch.turned.take(state.ball.take(games))
-    state.pieces[games] = pitch.turned.take(state.pieces.take(games, axis=0)[:, ::-1])
-    for by_side in state.on_ball, state.ratings, state.yellow, state.injured, state.bench, state.substitutions:
-        by_side[games] = by_side.take(games, axis=0)[:, ::-1]
+    state.ball[games] = pitch.turned.take(state.ball[games])
+    own = 2 * games
+    sides, swapped = np.concatenate([own, own + 1]), np.concatenate([own + 1, own])
+    turned = pitch.turned.take(state.pieces.reshape(-1, SLOTS).take(swapped, axis=0))
+    _by_side(state.pieces)[sides] = turned.view(_RECORD[SLOTS]).ravel()
+    for field in state.ratings, state.yellow, state.bench:
+        records = _by_side(field)
+        records[sides] = records.take(swapped)
+    for field in state.on_ball, state.injured, state.substitutions:
+        field.put(sides, field.take(swapped))
+
+
+def _by_side(field: Array) -> Array:
+    """[N, 2, ...] bytes -> a view [2 N] with each side's as one record, which numpy moves much faster than a row."""
+    return field.ravel().view(_RECORD[field.size // (2 * len(field))])
 
 
 def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
@@ -114,7 +125,8 @@ def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 def slot_at(pieces: Ints, points: Ints) -> Ints:
     """Which of a side's pieces [..., 11] stands on each of `points` [...], or NOBODY."""
-    return (pieces == points[..., None]) @ _SLOT_NUMBERS - 1
+    slots: Ints = (pieces == points[..., None]) @ _SLOT_NUMBERS - 1
+    return slots
 
 
 def put_ball(state: FootballState, games: Ints, points: Ints) -> None:
@@ -128,7 +140,7 @@ def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int,
     state.pieces[games, sides, slots] = pitch.off
     state.ratings[games, sides, slots] = 0
     state.yellow[games, sides, slots] = False
-    put_ball(state, games, state.ball.take(games))
+    put_ball(state, games, state.ball[games])
     state.injured[games] &= state.on_ball.take(games, axis=0) != NOBODY
 
 
@@ -137,6 +149,14 @@ def own_cards(state: FootballState, games: Ints, slots: Ints) -> Ints:
     return state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
 
 
+def is_shared(state: FootballState, games: Ints) -> Bools:
+    """[K] whether both sides have a piece on the ball's point."""
+    on_ball = state.on_ball.take(games, axis=0)
+    shared: Bools = np.minimum(on_ball[:, OWN], on_ball[:, OTHER]) != NOBODY
+    return shared
+
+
 def holders(state: FootballState, games: Ints) -> Ints:
     """[K] the own slot that has the ball. F1: having the ball means standing on its point."""
-    return state.on_ball.take(2 * games)
+    slots: Ints = state.on_ball[:, OWN][games]
+    return slots

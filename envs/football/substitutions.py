@@ -7,7 +7,7 @@ from .actions import BENCH_PLACE, KEEPER, SLOT, SLOTS
 from .clock import count_pieces
 from .pitch import Pitch
 from .placing import nearest_empty
-from .state import OTHER, OWN, FootballState, Phase, Reserve, holders, take_off, turn_round
+from .state import OTHER, OWN, FootballState, Phase, Reserve, forget_turn, holders, take_off, turn_round
 from .table import Stage, Table
 
 _SLOTS = np.arange(SLOTS, dtype=np.int8)
@@ -18,7 +18,7 @@ def legal_substitutions(pitch: Pitch, state: FootballState, games: Ints) -> Bool
     """[K, 11, 5] at a dead ball. F18: the piece that takes the restart stays on."""
     may_leave = state.pieces.take(games, axis=0)[:, OWN] != pitch.off
     no_keeper = ~may_leave[:, KEEPER]
-    restarting = state.restarter.take(games) == state.to_move.take(games)
+    restarting = state.restarter[games] == state.to_move[games]
     may_leave &= (holders(state, games)[:, None] != _SLOTS) | ~restarting[:, None]
     reserves = _reserves(state, games)
     new_keepers = (reserves == Reserve.KEEPER.value) & no_keeper[:, None]  # F19: for any outfield piece
@@ -41,7 +41,8 @@ def injuries(table: Table, games: Ints) -> None:
         own, other = injured[:, OWN], injured[:, OTHER]
         turn_round(pitch, state, games[other & ~own])
         games, hurt = games[~(own | other)], games[own | other]
-        replaced = legal_replacements(pitch, state, hurt).any(axis=(1, 2))
+        forget_turn(pitch, state, hurt)
+        replaced = np.asarray(legal_replacements(pitch, state, hurt).any(axis=(1, 2)))
         table.tell("injury", hurt, slot=holders(state, hurt), replaced=replaced)
         state.phase[hurt[replaced]] = Phase.INJURY.value
         if len(leaving := hurt[~replaced]):
@@ -56,12 +57,19 @@ def replace_injured(table: Table, games: Ints, actions: Ints) -> None:
     table.send(games, Stage.INJURIES)
 
 
-def offer_substitutions(table: Table, games: Ints) -> None:
-    """F18: a side with no legal substitution is not asked."""
-    able = legal_substitutions(table.pitch, table.state, games).any(axis=(1, 2))
+def ask_side_to_move(table: Table, games: Ints) -> None:
+    """F18: the side may substitute until it chooses not to. One with no legal substitution is not asked."""
     table.state.phase[games] = Phase.SUBSTITUTION.value
-    if len(unable := games.compress(~able)):
-        no_more_substitutions(table, unable)
+    table.send(games[~_can_substitute(table.state, games, OWN)], Stage.NEXT_SIDE)
+
+
+def ask_next_side(table: Table, games: Ints) -> None:
+    """F18: after the restarting side comes the other, and after that the restart."""
+    state = table.state
+    first = state.restarter[games] == state.to_move[games]
+    asked = first & _can_substitute(state, games, OTHER)
+    turn_round(table.pitch, state, games[asked | ~first])
+    table.send(games[~asked], Stage.RESTART)
 
 
 def substitute(table: Table, games: Ints, actions: Ints) -> None:
@@ -69,12 +77,20 @@ def substitute(table: Table, games: Ints, actions: Ints) -> None:
     table.send(games, Stage.SUBSTITUTIONS)
 
 
-def no_more_substitutions(table: Table, games: Ints, actions: Ints | None = None) -> None:
-    """F18: after the restarting side comes the other, and after that the restart."""
-    state = table.state
-    first = state.restarter.take(games) == state.to_move.take(games)
-    turn_round(table.pitch, state, games)
-    table.send(table.divert(games, first, Stage.SUBSTITUTIONS), Stage.RESTART)
+def no_more_substitutions(table: Table, games: Ints, actions: Ints) -> None:
+    table.send(games, Stage.NEXT_SIDE)
+
+
+def _can_substitute(state: FootballState, games: Ints, side: int) -> Bools:
+    """[K] whether `legal_substitutions` would find any. A reserve keeper is idle only if the keeper must stay."""
+    able: Bools = state.substitutions[:, side][games] > 0
+    if np.count_nonzero(able):
+        bench = state.bench.take(games, axis=0)[:, side]
+        keeper_stays = (state.on_ball[:, side][games] == KEEPER) & (
+            state.restarter[games] == state.to_move[games] ^ side
+        )
+        able &= (bench == Reserve.OUTFIELD.value).any(axis=1) | (bench.any(axis=1) & ~keeper_stays)
+    return able
 
 
 def _reserves(state: FootballState, games: Ints) -> Ints:
@@ -85,13 +101,13 @@ def _reserves(state: FootballState, games: Ints) -> Ints:
 def _substitute(table: Table, games: Ints, actions: Ints) -> None:
     """F18: the substitute takes over the slot and the point, with no card."""
     state, pitch = table.state, table.pitch
-    slots, places, players = SLOT.take(actions), BENCH_PLACE.take(actions), state.to_move.take(games)
+    slots, places, players = SLOT[actions], BENCH_PLACE[actions], state.to_move[games]
     members = state.members[games, players, SLOTS + places]
     table.tell("substitution", games, slot=slots, substitute=members)
 
     # F19: a keeper who comes on for an outfield piece enters slot 0, on the keeper point or the nearest empty one.
     new_keeper = state.bench[games, OWN, places] != _ROLES.take(slots)
-    if len(keeperless := games.compress(new_keeper)):
+    if len(keeperless := games[new_keeper]):
         take_off(pitch, state, keeperless, OWN, slots[new_keeper])
         goals = np.full(len(keeperless), pitch.own_goal)
         state.pieces[keeperless, OWN, KEEPER] = nearest_empty(pitch, state, keeperless, OWN, goals)

@@ -29,7 +29,8 @@ class Stage(IntEnum):
     CLOCK = 2
     SET_UP = 3  # pieces and ball are placed for the restart
     SUBSTITUTIONS = 4
-    RESTART = 5
+    NEXT_SIDE = 5  # to substitute
+    RESTART = 6
 
 
 class Table:
@@ -50,14 +51,14 @@ class Table:
         """Send on the games where `which` holds, and return the others."""
         if not np.count_nonzero(which):
             return games
-        self.send(games.compress(which), stage)
-        return games.compress(~which)
+        self.send(games[which], stage)
+        return games[~which]
 
     def tell(self, kind: str, games: Ints, sides: Ints | int = OWN, **details: Array) -> None:
         """Record an event if anyone listens. Points are turned to player 0's view, and a slot gains its member."""
         if self.events is None or not len(games):
             return
-        mover = self.state.to_move.take(games)
+        mover = self.state.to_move[games]
         player = (mover ^ sides).astype(np.int8)
         for name in POINT_DETAILS:
             if name in details:

@@ -84,7 +84,9 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> 
             sums = [f"{die}+{rating}" for die, rating in zip(event["dice"], event["ratings"], strict=True)]
             duel = f"{'heading ' * event['in_air']}duel on {point}: {sums[0]} against {sums[1]}"
             opponent = squads[1 - event["player"]].name(event["opponent"])
-            return f"{duel}, a tie" if kind == "tie" else f"{duel}, {piece} against {opponent}"
+            lead = event["dice"][0] + event["ratings"][0] - event["dice"][1] - event["ratings"][1]
+            outcome = "beats" if lead > 0 else "loses to" if lead < 0 else "ties with"
+            return f"{duel}, so {player}'s {piece} {outcome} {opponent}"
         case "foul":
             return f"foul {'off the ball ' * event['off_ball']}by {player}'s {piece} on {point}"
         case "card":
