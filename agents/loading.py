@@ -15,6 +15,7 @@ BUILT_IN = {
     "hockey": {
         "random": ".base:RandomAgent",
         "heuristic": ".hockey.heuristic:Heuristic",
+        "five-line": ".hockey.five_line:FiveLine",
         "solver": ".hockey.solver:Solver",
     },
     "football": {
