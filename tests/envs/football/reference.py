@@ -229,7 +229,8 @@ class Match:
         self.ball = taker.at = self.pitch.spot[1 - side]
 
     def penalty(self, side):
-        return self.attempt(side, self.piece_on(side, self.ball), self.roll() + self.on_ball(side, "penalty") - 2)
+        taker = self.piece_on(side, self.ball)
+        return self.attempt(side, taker, self.roll() + self.total(side, taker, "penalty"))
 
     def on_ball(self, side, rating):
         return self.piece_on(side, self.ball).card[rating]
