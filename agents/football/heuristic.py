@@ -5,7 +5,8 @@ good; chase the ball and tackle; run to just ahead of the ball; get back onside;
 point; carry it into a tackle; move up in support; end the turn.
 """
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -32,6 +33,8 @@ from .routes import (
 )
 from .view import View
 
+V = TypeVar("V", bound=View)
+
 GOOD_CHANCE = 3  # in six
 MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), span(Action.SHORT_PASS)
 PICKS, CORNERS, SUBSTITUTES = span(Action.PICK), span(Action.CORNER), span(Action.SUBSTITUTE)
@@ -41,18 +44,18 @@ _TIE_BREAKS = 1 + below(draw(np.zeros(1, np.uint64), np.arange(256 * ACTION_COUN
 )
 
 
-class Heuristic(Agent):
-    """Relays the ball towards goal along its team-mates. A style overrides `aims` and `aim`, `errands` or `urges`."""
+class RulesOfThumb(Agent, Generic[V]):
+    """The rules that all styles share. A style overrides the public methods, and may `look` at more than a View."""
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
         if not isinstance(game, Football):
-            raise ValueError(f"{type(self).__name__} plays football, not {game.name}")
+            raise ValueError(f"this agent plays football, not {game.name}")
         super().__init__(game, seed)
         self.pitch = game.pitch
         self.routes = Routes(self.pitch, self.aims())
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        urges = self.urges(View(self.pitch, observations, masks))
+        urges = self.urges(self.look(observations, masks))
         np.maximum(urges, NEVER, out=urges)
         urges *= 8
         urges += _TIE_BREAKS.take(keys.astype(np.uint8), axis=0)
@@ -60,15 +63,19 @@ class Heuristic(Agent):
         chosen: Ints = urges.argmax(axis=1)
         return chosen
 
+    @abstractmethod
+    def look(self, observations: Floats, masks: Bools) -> V:
+        """What the rules are applied to."""
+
     def aims(self) -> list[int]:
         """The points that the ball may be taken towards."""
         return [self.pitch.goal]
 
-    def aim(self, view: View) -> Ints:
+    def aim(self, view: V) -> Ints:
         """[N] which of `aims` it is now."""
         return np.zeros_like(view.ball)
 
-    def urges(self, view: View) -> Ints:
+    def urges(self, view: V) -> Ints:
         """[N, A] int16, also for actions that are not legal."""
         urges = np.zeros((len(view.ball), ACTION_COUNT), np.int16)
         urges[:, Action.END] = END
@@ -76,10 +83,10 @@ class Heuristic(Agent):
         self._moves(view, aim, urges)
         self._passes_and_carries(view, aim, urges)
         self._attempts(view, urges)
-        self._restarts(view, urges)
+        self._restarts(view, aim, urges)
         return urges
 
-    def errands(self, view: View, aim: Ints) -> tuple[Ints, Ints]:
+    def errands(self, view: V, aim: Ints) -> tuple[Ints, Ints]:
         """Where each piece should head, and the urge to: both [N, 11]."""
         pitch, has_ball = self.pitch, view.has_ball[:, None]
         line = view.line.astype(np.intp)
@@ -100,11 +107,11 @@ class Heuristic(Agent):
             urges[games] = np.where(in_time, ERRAND + view.rating(Rating.HEADER)[games], urges[games])
         return targets, urges
 
-    def runners(self, view: View, aim: Ints) -> Bools:
+    def runners(self, view: V, aim: Ints) -> Bools:
         """[N, 11] who may run to just ahead of the ball, for a free pass."""
         return (view.may_play & view.all_onside)[:, None] & ~view.is_holder
 
-    def _moves(self, view: View, aim: Ints, urges: Ints) -> None:
+    def _moves(self, view: V, aim: Ints, urges: Ints) -> None:
         pitch, routes = self.pitch, self.routes
         targets, errands = self.errands(view, aim)
         targets[view.is_holder] = pitch.off
@@ -125,7 +132,7 @@ class Heuristic(Agent):
             self._row_tackles(view, moves)
         urges[:, MOVES].reshape(-1, 2, SLOTS, 8)[:] = moves.reshape(-1, SLOTS, 2, 8).swapaxes(1, 2)
 
-    def _row_tackles(self, view: View, moves: Ints) -> None:
+    def _row_tackles(self, view: V, moves: Ints) -> None:
         """A jump along an unbroken row to the ball is as good as any tackle."""
         ray = self.pitch.ray.take(view.ball, axis=0)
         mates = view.mate_on(ray)
@@ -134,7 +141,7 @@ class Heuristic(Agent):
         games, directions, along = in_row[:, :, 2:].nonzero()
         moves[games, mates[games, directions, along + 2], 8 + (directions + 4) % 8] = ATTEMPT - 16
 
-    def _passes_and_carries(self, view: View, aim: Ints, urges: Ints) -> None:
+    def _passes_and_carries(self, view: V, aim: Ints, urges: Ints) -> None:
         outlets = self.routes.outlets.take(view.ball, axis=0)
         mates, marked = view.mate_on(outlets), view.opponent_on(outlets)
         passes, carries, barges = self.routes.plays(aim, view.ball, view.shared)
@@ -143,7 +150,7 @@ class Heuristic(Agent):
         urges[:, PASSES.start : Action.LONG_PASS + 1] = passes * ((mates > KEEPER) & ~marked & onside)
         urges[:, CARRIES] = (np.where(marked, barges, carries) * (view.holder > KEEPER)[:, None])[:, :8]
 
-    def _attempts(self, view: View, urges: Ints) -> None:
+    def _attempts(self, view: V, urges: Ints) -> None:
         pitch = self.pitch
         loss = pitch.shot_loss.take(view.ball)
         last_play = (view.read("minute") % view.read("half_length") == 0) & (view.points == 0)
@@ -159,11 +166,11 @@ class Heuristic(Agent):
             wanted = (faces > 0) & ~view.opponent_on(view.own)
             urges[:, PICKS] = (np.where(faces >= GOOD_CHANCE, PASS + 64, ATTEMPT) + faces) * wanted
 
-    def _restarts(self, view: View, urges: Ints) -> None:
+    def _restarts(self, view: V, aim: Ints, urges: Ints) -> None:
         """A kick-off is a chase like any other, and either corner will do."""
         phase = view.read("phase")
         if len(games := (phase == Phase.GOAL_KICK.value).nonzero()[0]):
-            nearness = LEVEL - self.pitch.distance[self.pitch.goal].take(view.own[games])
+            nearness = LEVEL - self.routes.to_aim[aim[games, None], view.own[games]]
             urges[games, PICKS] = PASS * ~view.opponent_on(view.own)[games] + nearness
         if len(games := (phase == Phase.TAKER.value).nonzero()[0]):
             rating = np.where(view.read("restart")[games] == Restart.PENALTY, Rating.PENALTY, Rating.FREE_KICK)
@@ -177,3 +184,10 @@ class Heuristic(Agent):
             needed = injury[games, None] | (view.read("bench")[games, OWN] == Reserve.KEEPER)
             changes = (ERRAND + ability[:, None, SLOTS:] - ability[:, :SLOTS, None]) * needed[:, None]
             urges[games, SUBSTITUTES] = changes.reshape(-1, SLOTS * BENCH)
+
+
+class Heuristic(RulesOfThumb[View]):
+    """Relays the ball towards goal along its team-mates."""
+
+    def look(self, observations: Floats, masks: Bools) -> View:
+        return View(self.pitch, observations, masks)

@@ -30,11 +30,11 @@ class Routes:
         target_rank = pitch.rank[:, None, None]
         overshoots = (pitch.rank[:, None] <= target_rank) & (pitch.rank[self.landing] > target_rank)
         closer = (after < distance[:, :, None]) & ~overshoots
-        self._towards = np.where(closer, 16 * np.maximum(14 - after, 0), USELESS).astype(np.int16).reshape(-1, 16)
+        self._towards: Ints = np.where(closer, 16 * np.maximum(14 - after, 0), USELESS).astype(np.int16).reshape(-1, 16)
 
         # [aim, ball, from, 16] the moves that end next to the ball and nearer the aim.
         gains = self.to_aim[:, None, self.landing] < self.to_aim[:, :, None, None]
-        self._runs = np.where(gains & (after == 1), RUN, USELESS).astype(np.int16).reshape(-1, 16)
+        self._runs: Ints = np.where(gains & (after == 1), RUN, USELESS).astype(np.int16).reshape(-1, 16)
 
         # [aim, P + 1] the next point on the straightest way to the aim.
         offsets = pitch.coordinates[pitch.neighbour].astype(int) - pitch.coordinates[list(aims), None, None]
@@ -54,16 +54,19 @@ class Routes:
             [np.where(gains, PASS, escape + 4 * (escape > 0)), np.where(gains, CARRY + straight, escape), BARGE * gains]
             for escape in (np.zeros_like(gain), (ESCAPE + 1 + np.sign(gain)) * ([1] * 8 + [0]))
         ]
-        self._plays = np.array(plays, np.int16).transpose(1, 2, 3, 0, 4).reshape(3, -1, 9)
+        self._plays: Ints = np.array(plays, np.int16).transpose(1, 2, 3, 0, 4).reshape(3, -1, 9)
 
     def plays(self, aims: Ints, balls: Ints, shared: Bools) -> Ints:
         """[3, N, 9] by outlet, the urge to pass to a free team-mate, to carry, and to carry into a tackle."""
-        return self._plays.take((aims * self._width + balls) * 2 + shared, axis=1)
+        rows: Ints = (aims * self._width + balls) * 2 + shared
+        return self._plays.take(rows, axis=1)
 
     def towards(self, targets: Ints, pieces: Ints) -> Ints:
         """[N, 11, 16] for pieces [N, 11] that each head for a target: less than a LEVEL, or USELESS."""
-        return self._towards.take(targets * self._width + pieces, axis=0)
+        rows: Ints = targets * self._width + pieces
+        return self._towards.take(rows, axis=0)
 
     def runs(self, aims: Ints, balls: Ints, pieces: Ints) -> Ints:
         """[N, 11, 16] RUN for a move to just ahead of the ball, else USELESS."""
-        return self._runs.take(((aims * self._width + balls) * self._width)[:, None] + pieces, axis=0)
+        rows: Ints = ((aims * self._width + balls) * self._width)[:, None] + pieces
+        return self._runs.take(rows, axis=0)

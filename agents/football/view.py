@@ -59,7 +59,8 @@ class View:
 
     def holders(self, rating: Rating) -> Ints:
         """[N] the rating of the own piece on the ball, where there is one."""
-        return self.rating(rating).take(SLOTS * self.rows + self.holder)
+        ratings: Ints = self.rating(rating).take(SLOTS * self.rows + self.holder)
+        return ratings
 
     def mate_on(self, points: Ints) -> Ints:
         """The own slot on each of `points` [N, ...], or NOBODY."""
