@@ -7,8 +7,11 @@ from typing import Annotated
 import typer
 
 from .match import match
+from .play import play
 from .replay import replay
+from .sweep import sweep
 from .tournament import tournament
+from .train import exploit, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (match, tournament, replay):
+for command in (play, train, exploit, match, tournament, sweep, replay):
     app.command()(command)
 
 

@@ -1,0 +1,98 @@
+"""What the page is told of a moment in a match, in terms that are the same for any game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ...envs.core.matches import Matches
+from ...envs.core.scene import Scene
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A part of the picture that can be clicked."""
+
+    id: str
+    centre: tuple[float, float]
+    size: tuple[float, float]
+    label: str
+    note: str = ""  # why no play leads here
+    pieces: tuple[tuple[int, int], ...] = ()  # who stands here, as a player and a row of that player's team
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """A legal action. It is offered once its `source` is selected: on its `target`, as a `button`, or both."""
+
+    action: int
+    label: str
+    words: str  # in full, for a hint
+    source: str | None = None
+    target: str | None = None
+    button: bool = False
+    badge: str = ""  # a word or a figure for the target
+    cost: str = ""
+    note: str = ""
+    leading: bool = False  # its button is the usual way on
+    risky: bool = False  # the referee will whistle
+
+
+@dataclass(frozen=True)
+class TeamRow:
+    shirt: str
+    name: str
+    ratings: list[int | None]
+    status: str
+
+
+@dataclass(frozen=True)
+class Team:
+    headings: list[str]
+    rows: list[TeamRow]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A rule option that a request may set. It is a number if it has a `most`, and else a flag."""
+
+    key: str
+    label: str
+    most: int | None = None
+
+
+class Controls(ABC):
+    """A game's part of the page. All of it comes from what both players see."""
+
+    settings: ClassVar[tuple[Setting, ...]]
+    notable: ClassVar[frozenset[str]]  # the kinds of event that stand out in the commentary, and earn a longer look
+
+    def __init__(self, matches: Matches, scene: Scene) -> None:
+        self.matches, self.scene = matches, scene
+        self.position = matches.game.position(matches.state, 0)
+
+    @abstractmethod
+    def prompt(self) -> str:
+        """What a person who is to decide should do."""
+
+    @abstractmethod
+    def spots(self) -> list[Spot]: ...
+
+    @abstractmethod
+    def choices(self) -> list[Choice]:
+        """One for each legal action."""
+
+    def suggested(self) -> str | None:
+        """The spot to begin with selected, if it has a play."""
+        return None
+
+    def teams(self) -> list[Team]:
+        return []
+
+    @staticmethod
+    def comment(matches: Matches, event: Mapping[str, Any]) -> str:
+        return matches.game.comment(event)
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]

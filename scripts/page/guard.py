@@ -1,0 +1,57 @@
+"""The door: it turns away other host names, other origins and large requests before anything reads them."""
+
+from collections.abc import Iterable
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ...envs.records import MAX_BYTES
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MAX_BODY = 4096
+RECORDS = "/api/records"  # the one path that takes more, up to a record's own limit
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "cross-origin-resource-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
+}
+
+
+def in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+        self._app = app
+        self._hosts = {in_url(host.lower()) for host in (*LOOPBACK, *hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope["path"], Headers(scope=scope)) if scope["type"] == "http" else None
+        answer = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        await answer(scope, receive, send_with_headers)
+
+    def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+        host = headers.get("host", "").lower()
+        name, _, port = host.rpartition(":")
+        if (name if port.isdecimal() else host) not in self._hosts:
+            return 403, "the server does not answer to this host name; start it with --allow-host to add one"
+        origin = headers.get("origin")
+        foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+        # A link from elsewhere may lead to the page itself, but no other site may reach a match.
+        if foreign or (path != "/" and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")):
+            return 403, "requests from another origin are refused"
+        length, limit = headers.get("content-length", "0"), MAX_BYTES if path == RECORDS else MAX_BODY
+        if "transfer-encoding" in headers or not length.isdecimal():
+            return 411, "a request must state its Content-Length"
+        if float(length) > limit:
+            return 413, f"this request may have at most {limit:,} bytes"
+        return None

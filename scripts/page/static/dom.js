@@ -1,0 +1,29 @@
+// Building the page. Text is only ever added as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+export const sideMark = (player) => make("i", { className: `side-${player}` });
+
+export const fillSelect = (select, names) => select.replaceChildren(...names.map((name) => new Option(name, name)));
+
+export const details = (choice) => [choice.cost, choice.note].filter(Boolean).join(" · ");
+
+export function choiceButton(choice, play) {
+  const button = make("button", { type: "button", className: "choice", onclick: () => play(choice) }, choice.label);
+  if (details(choice)) button.append(" ", make("small", {}, details(choice)));
+  button.classList.toggle("risky", choice.risky);
+  button.dataset.action = choice.action;
+  return button;
+}
+
+export function showTrouble(message) {
+  const box = byId("trouble");
+  box.firstChild.textContent = message.charAt(0).toUpperCase() + message.slice(1);
+  box.hidden = !message;
+}
