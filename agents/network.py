@@ -1,0 +1,105 @@
+"""What the two games' policy networks share: they score the legal actions only."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..envs.core.arrays import Array, Bools, Floats, Ints
+from ..envs.core.game import Game
+
+
+@dataclass(frozen=True)
+class Options:
+    """The M legal actions of N decisions, decision by decision."""
+
+    actions: Ints  # [M]
+    rows: Ints  # [M] the decision that each belongs to
+    bounds: Ints  # [N + 1] decision n has the options from bounds[n] up to bounds[n + 1]
+
+    @classmethod
+    def of(cls, masks: Bools) -> "Options":
+        legal = masks.reshape(-1).nonzero()[0]
+        bounds = legal.searchsorted(np.arange(0, masks.size + 1, masks.shape[1]))
+        rows = np.arange(len(masks)).repeat(np.diff(bounds))
+        return cls(legal - rows * masks.shape[1], rows, bounds)
+
+    def best(self, scores: Array) -> Ints:
+        """[N]: each decision's first option with the highest of `scores` [M]."""
+        tops = (scores == np.maximum.reduceat(scores, self.bounds[:-1])[self.rows]).nonzero()[0]
+        return tops[tops.searchsorted(self.bounds[:-1])]
+
+    def sample(self, probabilities: Array, uniforms: Array) -> Ints:
+        """[N]: an option for each decision, drawn by `probabilities` [M] with one of `uniforms` [N]."""
+        running = np.concatenate([[0], probabilities.cumsum(dtype=np.float64)])
+        first, last = running[self.bounds[:-1]], running[self.bounds[1:]]
+        drawn = running.searchsorted(first + uniforms * (last - first), side="right") - 1
+        chosen: Ints = np.minimum(drawn, self.bounds[1:] - 1)
+        return chosen
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Decisions, as a network reads them."""
+
+    options: Options
+    state_features: Array  # [N, any]
+    option_features: Array  # [any, M]
+    goal_chances: Floats  # [M] for an option that is an attempt at goal, its chance; else 0
+
+
+class Network(nn.Module, ABC):
+    """A policy and its value estimates. `width` scales the layers; there is one estimate for each of `critics`."""
+
+    architecture: ClassVar[str]  # stored with the weights, and changed whenever features or layers are
+
+    def __init__(self, game: Game[Any], width: int, critics: int) -> None:
+        super().__init__()
+        self.game, self.width, self.critics = game, width, critics
+
+    @abstractmethod
+    def encode(self, observations: Floats, masks: Bools) -> Inputs:
+        """The features of live matches. It uses no weights, so training encodes each decision once."""
+
+    @abstractmethod
+    def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The options' logits [M] and the mover's values [N, critics]."""
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The options' log-probabilities [M] and the mover's values [N, critics]."""
+        logits, values = self.score(inputs)
+        rows, bounds = self.tensor(inputs.options.rows), self.tensor(inputs.options.bounds)
+        tops = torch.segment_reduce(logits.detach(), "max", offsets=bounds, unsafe=True)
+        shifted = (logits - tops.gather(0, rows)).clamp(min=-30)  # below that, exp() gets slow and nothing changes
+        totals = torch.zeros_like(tops).scatter_add(0, rows, shifted.exp())
+        return shifted - totals.log().gather(0, rows), values
+
+    def consider(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """The options' probabilities [M] and the mover's values [N, critics], without gradients."""
+        with torch.inference_mode():
+            log_probabilities, values = self(inputs)
+            return log_probabilities.exp().cpu().numpy(), values.cpu().numpy()
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=next(self.parameters()).device)
+
+
+def make_network(game: Game[Any], width: int, critics: int, seed: int = 0) -> Network:
+    """A new network for `game`. torch's global generator is left as it was."""
+    kind = getattr(import_module(f".{game.name}.network", __package__), f"{game.name.title()}Network")
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        network: Network = kind(game, width, critics)
+    return network
+
+
+def layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
+    """A linear layer that starts orthogonal, as is usual for PPO."""
+    linear = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(linear.weight, gain)
+    nn.init.zeros_(linear.bias)
+    return linear

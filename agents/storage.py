@@ -1,0 +1,83 @@
+"""Stored files: written whole or not at all, and checked when they are read."""
+
+import hashlib
+import json
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ..envs.core.arrays import Array
+
+MAX_JSON_BYTES = 2**20
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a scratch path to write to, which then takes the place of `path` in one step."""
+    scratch = path.with_name(f".partial-{path.name}")
+    yield scratch
+    with scratch.open("rb+") as file:
+        os.fsync(file.fileno())
+    scratch.replace(path)
+
+
+def write_json(path: Path, data: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dict[str, Any]:
+    """A JSON object whose "format" is `kind`, whose "version" is no later than ours, and which has these keys."""
+    _require(path)
+    if path.stat().st_size > MAX_JSON_BYTES:
+        raise ValueError(f"{path} is damaged: it is larger than {MAX_JSON_BYTES:,} bytes")
+    try:
+        data = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is damaged: it is not JSON ({error})") from None
+    if not isinstance(data, dict) or data.get("format") != kind:
+        raise ValueError(f'{path} is damaged or foreign: it lacks "format": "{kind}"')
+    if data.get("version") not in range(1, version + 1):
+        raise ValueError(f"{path} has format version {data.get('version')!r}; this bordsport reads up to {version}")
+    for key in keys:
+        if key not in data:
+            raise ValueError(f"{path} is damaged: it lacks the key {key!r}")
+    return data
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, Any]) -> None:
+    """A safetensors file, with JSON-ready notes and a checksum in its header."""
+    text = json.dumps(notes)
+    with replacing(path) as scratch:
+        scratch.write_bytes(save(dict(arrays), {"notes": text, "sha256": _checksum(arrays, text)}))
+
+
+def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
+    _require(path)
+    try:
+        with safe_open(path, "numpy") as file:
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            header = file.metadata() or {}
+    except (SafetensorError, TypeError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+    if header.get("sha256") != _checksum(arrays, header.get("notes", "")):
+        raise ValueError(f"{path} is damaged: its contents do not match its checksum")
+    return arrays, json.loads(header["notes"])
+
+
+def _checksum(arrays: Mapping[str, Array], notes: str) -> str:
+    digest = hashlib.sha256(notes.encode())
+    for name in sorted(arrays):
+        digest.update(name.encode() + np.ascontiguousarray(arrays[name]).tobytes())
+    return digest.hexdigest()
+
+
+def _require(path: Path) -> None:
+    if not path.is_file():
+        raise ValueError(f"{path.parent} is not a whole run folder: it has no {path.name}")

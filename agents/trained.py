@@ -1,0 +1,73 @@
+"""Trained agents, and their two files: agent.json says what the network is, agent.safetensors holds its weights."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ..envs.core.checks import whole_number
+from ..envs.core.game import Game
+from .base import Agent
+from .network import Network, make_network
+from .storage import read_arrays, read_json, write_arrays, write_json
+
+FORMAT, VERSION = "bordsport-agent", 1
+DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
+MAX_WIDTH, MAX_CRITICS = 1024, 33
+
+
+class Trained(Agent):
+    """Plays the action that a run folder's network likes best. Without a folder it is the `ppo` that we ship."""
+
+    view = "probability"
+
+    def __init__(
+        self, game: Game[Any], seed: int = 0, folder: Path | None = None, network: Network | None = None
+    ) -> None:
+        super().__init__(game, seed)
+        self.network = network or read_network(folder or Path(__file__).parent / game.name / "ppo", game)
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        inputs = self.network.encode(observations, masks)
+        probabilities, _ = self.network.consider(inputs)
+        return inputs.options.actions[inputs.options.best(probabilities)]
+
+    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        weights = np.full(masks.shape, np.nan)
+        weights[masks], _ = self.network.consider(self.network.encode(observations, masks))
+        return weights
+
+
+def weights_of(network: Network) -> dict[str, Array]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def set_weights(network: Network, weights: Mapping[str, Array]) -> None:
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def write_network(folder: Path, network: Network, steps: int) -> None:
+    """The description is the same all through a run, so the two files agree whenever the run is stopped."""
+    shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
+    write_json(folder / DESCRIPTION, {"format": FORMAT, "version": VERSION, "env": network.game.version} | shape)
+    write_arrays(folder / WEIGHTS, weights_of(network), {"steps": steps})
+
+
+def read_network(folder: Path, game: Game[Any]) -> Network:
+    path = folder / DESCRIPTION
+    described = read_json(path, FORMAT, VERSION, ("env", "architecture", "width", "critics"))
+    if described["env"] != game.version:
+        raise ValueError(f"the agent in {folder} plays {described['env']}, not {game.version}")
+    width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
+    network = make_network(game, width, whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS))
+    if described["architecture"] != network.architecture:
+        raise ValueError(f"{path} names the architecture {described['architecture']!r}, which this bordsport lacks")
+    weights, _ = read_arrays(folder / WEIGHTS)
+    try:
+        set_weights(network, weights)
+    except RuntimeError:
+        raise ValueError(f"{folder} is damaged: {WEIGHTS} does not fit the network in {DESCRIPTION}") from None
+    return network

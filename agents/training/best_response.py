@@ -1,0 +1,46 @@
+"""How exploitable an agent is, by training a best response to it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from ...envs.core.game import Game
+from ...envs.games import make_game
+from ..arena.match import MatchResult
+from .run import Progress, train
+
+# The response starts from the shipped agent, so that its steps go on the target's faults and not on the rules.
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "hockey": {"start_from": "ppo", "steps": 10_000_000, "learning_rate": 1e-3, "checkpoints": 4},
+    "football": {"start_from": "ppo", "steps": 2_000_000, "learning_rate": 1e-3, "checkpoints": 4},
+}
+
+
+@dataclass(frozen=True)
+class Exploit:
+    """`result` is the response's, on seeds it had not met. Its score is a lower bound on what the agent gives away."""
+
+    folder: Path
+    steps: int
+    result: MatchResult
+
+
+def exploit(
+    game: str | Game[Any],
+    agent: str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    rules: Mapping[str, Any] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Exploit:
+    """Train against the frozen `agent` alone. The other arguments are those of `train`."""
+    name = fspath(agent).strip()
+    if "opponent" in settings or name.lower() in ("self", "mix"):
+        raise ValueError("a best response trains against one frozen agent, and no other opponent")
+    defaults = {} if resume else DEFAULTS[make_game(game).name]
+    run = train(game, out=out, resume=resume, rules=rules, progress=progress, opponent={name: 1}, **defaults | settings)
+    return Exploit(run.folder, run.steps, run.scores[name])

@@ -1,0 +1,135 @@
+"""A run folder: where it goes, its settings and log, and the checkpoint that a run resumes from."""
+
+import json
+import platform
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ...envs.core.arrays import Array
+from ...envs.core.game import Game
+from ...envs.games import make_game
+from ..arena.match import MatchResult
+from ..storage import read_arrays, read_json, write_arrays, write_json
+from .settings import Settings, make_settings
+
+FORMAT, VERSION = "bordsport-run", 1
+SETTINGS, CHECKPOINT, SCORES = "settings.json", "checkpoint.safetensors", "scores.json"
+RUNS = Path("runs")
+_LOCK = ".lock"
+_LEFTOVERS = (_LOCK, f".partial-{SETTINGS}")  # of a run that was killed before it began
+_PACKAGES = ("bordsport", "numpy", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
+
+
+@dataclass
+class Checkpoint:
+    """All that a run needs to go on, in one file."""
+
+    steps: int
+    seconds: float
+    log: list[dict[str, Any]]
+    parts: dict[str, dict[str, Array]]  # the network's weights, the optimiser's moments and the pool's snapshots
+
+    def write(self, folder: Path) -> None:
+        arrays = {f"{part}/{name}": array for part, named in self.parts.items() for name, array in named.items()}
+        write_arrays(folder / CHECKPOINT, arrays, {"steps": self.steps, "seconds": self.seconds, "log": self.log})
+
+    @classmethod
+    def read(cls, folder: Path) -> "Checkpoint":
+        arrays, notes = read_arrays(folder / CHECKPOINT)
+        if notes.keys() != {"steps", "seconds", "log"}:
+            raise ValueError(f"{folder / CHECKPOINT} is not a training checkpoint")
+        parts: dict[str, dict[str, Array]] = {}
+        for key, array in arrays.items():
+            part, _, name = key.partition("/")
+            parts.setdefault(part, {})[name] = array
+        return cls(**notes, parts=parts)
+
+
+def numbered_folder(name: str) -> Path:
+    """Make the next of runs/NAME-1, runs/NAME-2 and so on."""
+    RUNS.mkdir(exist_ok=True)
+    while True:
+        with suppress(FileExistsError):  # another process may be quicker
+            (folder := RUNS / f"{name}-{_last_number(name) + 1}").mkdir()
+            return folder
+
+
+def latest_folder(name: str) -> Path:
+    if not _last_number(name):
+        raise ValueError(f"there is no {name} run in {RUNS} to resume: name its folder")
+    return RUNS / f"{name}-{_last_number(name)}"
+
+
+def _last_number(name: str) -> int:
+    endings = (path.name.removeprefix(f"{name}-") for path in RUNS.glob(f"{name}-*"))
+    return max((int(ending) for ending in endings if ending.isdecimal()), default=0)
+
+
+def refuse_if_used(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(path.name not in _LEFTOVERS for path in folder.iterdir())):
+        advice = "resume it, or choose another folder" if (folder / SETTINGS).exists() else "choose a new folder"
+        raise ValueError(f"{folder} is already in use, and a run never overwrites anything: {advice}")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    lock = FileLock(folder / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(f"another process is training in {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_settings(folder: Path, game: Game[Any], settings: Settings) -> None:
+    """Each start, and each resumption, adds its command and versions."""
+    starts = _read(folder)["starts"] if (folder / SETTINGS).exists() else []
+    start = {
+        "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
+        "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
+    }
+    described = {"game": game.name, "env": game.version, "settings": asdict(settings), "starts": [*starts, start]}
+    write_json(folder / SETTINGS, {"format": FORMAT, "version": VERSION} | described | {"rules": game.options()})
+
+
+def read_settings(
+    folder: Path, name: str, rules: Mapping[str, Any], changes: Mapping[str, Any]
+) -> tuple[Game[Any], Settings]:
+    """The game and settings of a run that is resumed. Only its length and where it runs may change."""
+    stored = _read(folder)
+    if stored["game"] != name:
+        raise ValueError(f"the run in {folder} is of {stored['game']}, not {name}")
+    try:
+        game, old = make_game(name, **stored["rules"]), make_settings(name, stored["settings"])
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{folder / SETTINGS} is damaged: {error}") from None
+    if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
+        raise ValueError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
+    new = make_settings(name, asdict(old) | dict(changes))
+    for key in changes.keys() - {"steps", "device", "threads"}:
+        if getattr(new, key) != getattr(old, key):
+            raise ValueError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
+    return game, new
+
+
+def write_scores(folder: Path, steps: int, scores: Mapping[str, MatchResult]) -> None:
+    results = {name: asdict(result) for name, result in scores.items()}
+    write_json(folder / SCORES, {"format": "bordsport-scores", "version": VERSION, "steps": steps, "scores": results})
+
+
+def _read(folder: Path) -> dict[str, Any]:
+    stored = read_json(folder / SETTINGS, FORMAT, VERSION, ("game", "rules", "settings", "starts"))
+    if not isinstance(stored["starts"], list):
+        raise ValueError(f"{folder / SETTINGS} is damaged: its starts are not a list")
+    return stored

@@ -1,0 +1,74 @@
+"""A run's evaluations: as CSV, as a picture of the learning curve, and for TensorBoard if it is installed."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from ..arena.match import MatchResult
+from ..arena.reports import printable, write_csv
+from ..storage import replacing
+
+CSV, CURVE, EVENTS = "progress.csv", "curve.png", "tensorboard"
+_DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
+
+
+class Log:
+    """A row for each checkpoint and opponent."""
+
+    def __init__(self, folder: Path, game: str, rows: list[dict[str, Any]]) -> None:
+        self.rows, self._folder, self._game = rows, folder, game
+        self._board: Any = None
+        if find_spec("tensorboard"):
+            from torch.utils.tensorboard import SummaryWriter
+
+            self._board = SummaryWriter(str(folder / EVENTS))
+
+    def add(
+        self, steps: int, seconds: float, scores: Mapping[str, MatchResult], recorded: Mapping[str, float]
+    ) -> list[dict[str, Any]]:
+        """Note an evaluation, with what Stable-Baselines3 recorded of the last update. Returns the new rows."""
+        diagnostics = {name: round(float(recorded[f"train/{name}"]), 6) for name in _DIAGNOSTICS}
+        rows = [
+            {"steps": steps, "seconds": round(seconds, 2), "opponent": opponent, "games": result.games}
+            | {"score": result.score, "ci95": list(result.ci95)}
+            | {"goals_for": result.goals_for, "goals_against": result.goals_against, **diagnostics}
+            for opponent, result in scores.items()
+        ]
+        self.rows += rows
+        if self._board:
+            for name, value in diagnostics.items():
+                self._board.add_scalar(f"train/{name}", value, steps)
+            for row in rows:
+                for name in ("score", "goals_for", "goals_against"):
+                    self._board.add_scalar(f"{name}/{row['opponent']}", row[name], steps)
+            self._board.flush()
+        return rows
+
+    def write(self) -> None:
+        if self.rows:
+            write_csv(self._folder / CSV, self.rows)
+            with replacing(self._folder / CURVE) as draft:
+                self._curve().savefig(draft, format="png")
+
+    def close(self) -> None:
+        if self._board:
+            self._board.close()
+
+    def _curve(self) -> Figure:
+        figure = Figure((7, 4), dpi=110)
+        axes = figure.add_axes((0.09, 0.13, 0.88, 0.78))
+        opponents, lines = list(dict.fromkeys(row["opponent"] for row in self.rows)), []
+        for opponent in opponents:
+            rows = [row for row in self.rows if row["opponent"] == opponent]
+            steps = [row["steps"] / 1e6 for row in rows]
+            lines += axes.plot(steps, [row["score"] for row in rows], marker="o", markersize=3)
+            axes.fill_between(steps, *zip(*(row["ci95"] for row in rows), strict=True), alpha=0.2)
+        axes.axhline(0.5, color="grey", linewidth=0.8, linestyle=":")
+        title = f"{self._game.title()}: score over {self.rows[-1]['games']:,} games, with 95% interval"
+        axes.set(title=title, xlabel="Decisions trained on (millions)", ylabel="Score", xlim=(0, None))
+        for text in axes.legend(lines, [f"against {printable(name)}" for name in opponents]).get_texts():
+            text.set_parse_math(False)
+        return figure

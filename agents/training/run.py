@@ -1,0 +1,215 @@
+"""A training run, from its settings to its final scores."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+
+from ...envs.core.chance import Stream
+from ...envs.core.game import Game
+from ...envs.core.matches import Player
+from ...envs.games import make_game
+from ..arena.match import MatchResult, play_series
+from ..base import Agent
+from ..loading import load_agent
+from ..network import Network, make_network
+from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
+from . import folder as files
+from .folder import Checkpoint
+from .log import Log
+from .ppo import Learner
+from .settings import SELF, Settings, make_settings
+from .sparring import Pool, Sparring
+
+POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
+YARDSTICKS = ("random", "heuristic")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. `load_agent(run.folder, game)` gives its agent."""
+
+    folder: Path
+    steps: int
+    seconds: float  # spent training, without the evaluations
+    scores: dict[str, MatchResult]  # by opponent, on seeds that the run had not met
+    log: list[dict[str, Any]]  # the rows of progress.csv
+
+
+@dataclass(frozen=True)
+class Progress:
+    folder: Path
+    steps: int
+    total: int
+    rows: list[dict[str, Any]]  # the log's new rows, if a checkpoint has just been saved
+
+
+def train(
+    game: str | Game[Any],
+    *,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    rules: Mapping[str, Any] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Run:
+    """Train a PPO agent into the folder `out`, or a new one under runs/. `rules` are the game's options.
+
+    The settings are the fields of `Settings`. With `resume`, a run goes on from its last checkpoint.
+    """
+    folder, made = None if out is None else Path(out), make_game(game, **rules or {})
+    if resume:
+        folder = folder or files.latest_folder(made.name)
+        given = made.options() if isinstance(game, Game) else rules or {}
+        made, chosen = files.read_settings(folder, made.name, given, settings)
+    else:
+        chosen = make_settings(made.name, settings)
+        if folder:
+            files.refuse_if_used(folder)
+
+    with _threads(chosen.threads):
+        trainer = Trainer(made, chosen, progress)  # all that can be wrong with the settings shows before any writing
+        folder = folder or files.numbered_folder(made.name)
+        folder.mkdir(parents=True, exist_ok=True)
+        with files.locked(folder):
+            if not resume:
+                files.refuse_if_used(folder)
+            return trainer.run(folder)
+
+
+class Trainer(BaseCallback):
+    def __init__(self, game: Game[Any], settings: Settings, progress: Callable[[Progress], None] | None) -> None:
+        super().__init__()
+        self._game, self._settings, self._progress = game, settings, progress
+        fixed = [name for name in settings.opponent if name != SELF]
+        self._rivals = {name: load_agent(name, game, settings.seed) for name in dict.fromkeys([*YARDSTICKS, *fixed])}
+        # The first critic is always that of play against oneself, which is the one that searching agents use.
+        self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed)
+        if settings.start_from is not None:
+            _inherit(self._network, load_agent(settings.start_from, game))
+        self._network.to(_device(settings.device))
+        self._pool: Pool | None = None
+
+    def run(self, folder: Path) -> Run:
+        settings, network = self._settings, self._network
+        begun = (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
+        saved = Checkpoint.read(folder) if begun else self._beginning()
+        generator = np.random.default_rng([settings.seed, saved.steps])
+        env = Sparring(self._game, self._opponents(generator), settings.envs, generator)
+        self._learner = learner = Learner(network, env, settings, generator)
+        self._restore(saved, folder)
+        files.write_settings(folder, self._game, settings)
+
+        self._folder, self._saved_at, self._seconds = folder, saved.steps, saved.seconds
+        with closing(Log(folder, self._game.name, saved.log)) as self._log:
+            self._save()
+            if saved.steps < settings.steps:
+                learner.learn(settings.steps - saved.steps, self, log_interval=2**62, reset_num_timesteps=False)
+                self._checkpoint()
+        scores = self._evaluate(settings.final_games, seed=1)
+        files.write_scores(folder, learner.num_timesteps, scores)
+        return Run(folder, learner.num_timesteps, self._seconds, scores, self._log.rows)
+
+    def _beginning(self) -> Checkpoint:
+        return Checkpoint(0, 0.0, [], {"network": weights_of(self._network), "pool0": weights_of(self._network)})
+
+    def _opponents(self, generator: np.random.Generator) -> list[tuple[Player | None, float]]:
+        shares = dict(self._settings.opponent)
+        own = shares.pop(SELF, 0.0)
+        self._pool = Pool(self._network, generator) if own else None
+        selves = [(None, own * (1 - POOL_SHARE)), (self._pool, own * POOL_SHARE)]
+        return [*selves, *((self._rivals[name], share) for name, share in shares.items())]
+
+    def _restore(self, saved: Checkpoint, folder: Path) -> None:
+        try:
+            set_weights(self._network, saved.parts["network"])
+        except (KeyError, RuntimeError):
+            raise ValueError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
+        self._learner.num_timesteps = saved.steps
+        self._learner.policy.set_moments(saved.parts.get("moments", {}))
+        if self._pool:
+            self._pool.snapshots = [saved.parts[name] for name in sorted(saved.parts) if name.startswith("pool")]
+
+    def _on_rollout_start(self) -> None:
+        settings, steps = self._settings, self._learner.num_timesteps
+        if steps * settings.checkpoints // settings.steps > self._saved_at * settings.checkpoints // settings.steps:
+            self._checkpoint()
+        if self._pool:
+            self._pool.rotate()
+
+    def _on_step(self) -> bool:
+        self._report([])
+        return True
+
+    def _checkpoint(self) -> None:
+        self._seconds += time.perf_counter() - self._since
+        self._saved_at = self._learner.num_timesteps
+        if self._pool:
+            self._pool.add(self._network)
+        scores = self._evaluate(self._settings.eval_games, seed=0)
+        rows = self._log.add(self._saved_at, self._seconds, scores, self._learner.logger.name_to_value)
+        self._save()
+        self._report(rows)
+
+    def _save(self) -> None:
+        """The checkpoint comes first. The other files follow from it, and are written again on resuming."""
+        parts = {"network": weights_of(self._network), "moments": self._learner.policy.moments()}
+        parts |= {f"pool{n:02}": weights for n, weights in enumerate(self._pool.snapshots if self._pool else ())}
+        Checkpoint(self._saved_at, self._seconds, self._log.rows, parts).write(self._folder)
+        write_network(self._folder, self._network, self._saved_at)
+        self._log.write()
+        self._since = time.perf_counter()
+
+    def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
+        agent = Trained(self._game, network=self._network)
+        return {
+            name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)
+            for name, rival in self._rivals.items()
+        }
+
+    def _report(self, rows: list[dict[str, Any]]) -> None:
+        if self._progress:
+            self._progress(Progress(self._folder, self._learner.num_timesteps, self._settings.steps, rows))
+
+
+def _inherit(network: Network, parent: Agent) -> None:
+    """Take a trained agent's weights. Its opponents may have been others, so every critic starts as its first."""
+    if not isinstance(parent, Trained):
+        raise ValueError("start_from must be a run folder or ppo")
+    if parent.network.width != network.width:
+        raise ValueError(f"the agent to start from has width {parent.network.width}: set width to that")
+    weights = weights_of(parent.network)
+    for name in ("value.weight", "value.bias"):
+        weights[name] = weights[name][:1].repeat(network.critics, axis=0)
+    set_weights(network, weights)
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except (RuntimeError, TypeError):
+        device = None
+    if device is None or device.type not in ("cpu", "cuda"):
+        raise ValueError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise ValueError(f"there is no device {name}: torch finds {torch.cuda.device_count()} CUDA GPUs")
+    return device
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

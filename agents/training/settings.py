@@ -1,0 +1,147 @@
+"""The settings of a training run, and each game's tuned defaults."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Real
+from os import PathLike, fspath
+from typing import Any
+
+from ...envs.core.chance import MAX_SEED
+from ...envs.core.checks import items, keyed, whole_number
+
+SELF = "self"
+MAX_OPPONENTS = 30
+MAX_ROLLOUT_DECISIONS = 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
+    steps: int  # the learner's decisions, not counting those with a single legal action
+    seed: int = 0
+    envs: int  # matches played at once; their decisions in one step make one minibatch
+    rollout: int  # steps of all matches between two updates
+    epochs: int  # passes over each rollout
+    learning_rate: float  # at the start; it falls to zero in a straight line
+    gamma: float
+    gae_lambda: float
+    entropy: float  # the weight of the entropy bonus at the start; it falls to a tenth
+    goal_reward: float  # paid for a goal, and taken for one conceded
+    win_reward: float  # paid for a win, and taken for a loss
+    width: int  # of the network's hidden layers
+    start_from: str | None = None  # a run folder, or "ppo", whose policy the learner begins with
+    checkpoints: int = 10  # how often the run is evaluated and saved
+    eval_games: int  # against each fixed opponent, at each checkpoint
+    final_games: int  # the same at the end, on other seeds
+    threads: int = 1  # for torch; the networks are too small to gain much from more
+    device: str = "auto"  # "auto" takes a CUDA GPU if there is one
+
+
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "hockey": {
+        "opponent": "heuristic=7,random=1",
+        "steps": 6_000_000,
+        "envs": 4096,
+        "rollout": 32,
+        "epochs": 2,
+        "learning_rate": 4e-3,
+        "gamma": 0.99,
+        "gae_lambda": 0.7,
+        "entropy": 0.01,
+        "goal_reward": 1.0,
+        "win_reward": 0.0,
+        "width": 64,
+        "eval_games": 2000,
+        "final_games": 20_000,
+    },
+    "football": {
+        "opponent": "self=12,heuristic=3,random=1",
+        "steps": 4_000_000,
+        "envs": 768,
+        "rollout": 32,
+        "epochs": 1,
+        "learning_rate": 3e-3,
+        "gamma": 0.99,
+        "gae_lambda": 0.85,
+        "entropy": 0.01,
+        "goal_reward": 1.0,
+        "win_reward": 0.0,
+        "width": 32,
+        "eval_games": 100,
+        "final_games": 1000,
+    },
+}
+
+_WHOLE = {
+    "steps": (1, 10**12),
+    "seed": (0, MAX_SEED),
+    "envs": (64, 2**14),
+    "rollout": (8, 1024),
+    "epochs": (1, 100),
+    "width": (4, 1024),
+    "checkpoints": (1, 1000),
+    "eval_games": (2, 10**7),
+    "final_games": (2, 10**7),
+    "threads": (1, 256),
+}
+_REAL = {"learning_rate": 1, "gamma": 1, "gae_lambda": 1, "entropy": 10, "goal_reward": 100, "win_reward": 100}
+
+
+def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
+    """The game's defaults, with the given changes. A wrong one is a ValueError that names it."""
+    keyed("the training settings", given, (), [field.name for field in fields(Settings)])
+    values = DEFAULTS[game] | dict(given)
+    for name, value in values.items():
+        if name in _WHOLE:
+            values[name] = whole_number(name, value, *_WHOLE[name])
+        elif name in _REAL:
+            values[name] = _number(name, value, _REAL[name])
+        if name.endswith("_games") and value % 2:
+            raise ValueError(f"{name} must be even, as each seed is played from both seats, not {value}")
+    if values["envs"] * values["rollout"] > MAX_ROLLOUT_DECISIONS:
+        raise ValueError(f"envs × rollout may be at most {MAX_ROLLOUT_DECISIONS:,}")
+    if not values["goal_reward"] and not values["win_reward"]:
+        raise ValueError("goal_reward and win_reward are both 0, so there is nothing to learn")
+    if values.get("start_from") is not None:
+        values["start_from"] = _name("start_from", values["start_from"])
+    values["opponent"] = _shares(values["opponent"])
+    return Settings(**values)
+
+
+def _number(name: str, value: Any, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= high:
+        raise ValueError(f"{name} must be a number from 0 to {high:g}, not {value!r}")
+    return float(value)
+
+
+def _name(what: str, value: Any) -> str:
+    if not isinstance(value, str | PathLike):
+        raise ValueError(f"{what} is given by name or path, so that the run can be resumed, not as {value!r}")
+    return str(fspath(value)).strip()
+
+
+def _shares(given: Any) -> dict[str, float]:
+    if isinstance(given, str | PathLike):
+        given = given.split(",") if isinstance(given, str) else [given]
+    weighted = given.items() if isinstance(given, Mapping) else map(_weighted, items("opponent", given))
+    shares: dict[str, float] = {}
+    for name, weight in weighted:
+        name = _name("an opponent", name)
+        if not _number(f"the weight of {name}", weight, 1e6):
+            continue
+        for part in {"mix": ("random", "heuristic"), SELF: (SELF,)}.get(name.lower(), (name,)):
+            shares[part] = shares.get(part, 0) + float(weight)
+    if not 1 <= len(shares) <= MAX_OPPONENTS:
+        raise ValueError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
+    return shares
+
+
+def _weighted(entry: Any) -> tuple[str, float]:
+    """NAME or NAME=WEIGHT."""
+    text = _name("an opponent", entry)
+    name, _, weight = text.rpartition("=")
+    try:
+        return (name, float(weight)) if name and math.isfinite(float(weight)) else (text, 1)
+    except ValueError:
+        return text, 1
