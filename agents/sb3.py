@@ -9,10 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from ..envs.adapters.referee import observation_box
+from ..envs.adapters.referee import observation_box, start_options
 from ..envs.adapters.screen import METADATA
 from ..envs.adapters.versus import facts_of
 from ..envs.core.arrays import Array, Floats
+from ..envs.core.chance import as_seeds
+from ..envs.core.checks import items
 from ..envs.core.game import Game
 from .gym import make_versus
 
@@ -72,17 +74,26 @@ class SB3VecEnv(WholeBatch):
         self.metadata = metadata
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._seeds = self._versus.seeds(seed).tolist()
+        self._seeds = as_seeds(seed, self.num_envs).tolist()
         return self._seeds
 
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """`reset`'s options for all matches, or a list with those of each. Bad ones are refused here."""
+        given = items("the options", options, self.num_envs) if isinstance(options, list) else [options]
+        starts = [start_options(self.game, each) for each in given]
+        for start in starts:
+            self.game.new(as_seeds(0), start)
+        super().set_options(starts if isinstance(options, list) else starts[0])
+
     def reset(self) -> Floats:
-        if all(options == self._options[0] for options in self._options):
+        if not any(self._options) or all(options is self._options[0] for options in self._options):
             self._versus.reset(self._seeds, self._options[0])
         else:
-            seeds = self._versus.seeds(self._seeds)
+            seeds = self._versus.seeds(self._seeds, np.arange(self.num_envs))
             self._versus.reset(seeds)
             for row, options in enumerate(self._options):
-                self._versus.reset(seeds, options, np.array([row]))
+                if options:
+                    self._versus.reset(seeds, options, np.array([row]))
         self._reset_seeds()
         self._reset_options()
         return self._versus.observe()
@@ -93,7 +104,7 @@ class SB3VecEnv(WholeBatch):
         ended = versus.matches.state.done.copy()
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := np.flatnonzero(ended)):
-            facts, last = versus.facts(), versus.observe()[rows]
+            facts, last = versus.facts(), versus.observe(rows)
             for row, observation in zip(rows, last, strict=True):
                 infos[row] = facts_of(facts, row) | {"terminal_observation": observation, "TimeLimit.truncated": False}
             versus.reset(rows=rows)

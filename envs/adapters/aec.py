@@ -57,6 +57,14 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             raise RuntimeError("call reset() before using the environment")
         return self._match
 
+    def last(self, observe: bool = True) -> Any:
+        self.match  # noqa: B018  # says what is wrong if there has been no reset
+        return super().last(observe)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self.match  # noqa: B018
+        return super().agent_iter(max_iter)
+
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
 

@@ -22,7 +22,7 @@ class Referee:
 
     def judge(self, matches: Matches, actions: Ints) -> None:
         """Raise, or forfeit the matches, if any action is illegal."""
-        rows = np.flatnonzero(matches.illegal(actions))
+        rows = matches.illegal(actions).nonzero()[0]
         if not len(rows):
             return
         objection = matches.objection(rows[0], actions[rows[0]])

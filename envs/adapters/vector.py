@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..core.arrays import Array, Bools, Floats
+from ..core.checks import one_of
 from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus
@@ -18,7 +19,8 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
     def __init__(self, versus: Versus, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
         self.game = versus.game
         self.num_envs = versus.count
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
+        self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, [each.value for each in AutoresetMode]))
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space = observation_box(self.game)
         self.single_action_space = spaces.Discrete(self.game.action_count)
@@ -30,8 +32,10 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
         self._ended = np.zeros(self.num_envs, bool)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
-        options = dict(options or {})
-        chosen = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        chosen = np.ones(self.num_envs, bool)
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            options = dict(options)
+            chosen = np.asarray(options.pop("reset_mask"))
         if chosen.dtype != bool or chosen.shape != (self.num_envs,) or not chosen.any():
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
         self._versus.reset(seed, options, np.flatnonzero(chosen))
@@ -57,7 +61,7 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
 
     def _final_infos(self, ended: Bools) -> dict[str, Any]:
         last = np.full(self.num_envs, None)
-        last[ended] = np.fromiter(self._versus.observe()[ended], object)
+        last[ended] = np.fromiter(self._versus.observe(np.flatnonzero(ended)), object)
         infos = _infos(self._versus.facts(), ended)
         return {"final_obs": last, "_final_obs": ended.copy(), "final_info": infos, "_final_info": ended.copy()}
 
@@ -74,7 +78,7 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
 
 def _infos(facts: Mapping[str, Array], present: Bools) -> dict[str, Any]:
     """Gymnasium's form of batched infos: zeros where a match has none, and beside each `key` a `_key` that says so."""
-    absent = np.flatnonzero(~present)
-    for values in facts.values():
-        values[absent] = 0
+    if not present.all():
+        for values in facts.values():
+            values[~present] = 0
     return {**facts, **{f"_{name}": present.copy() for name in facts}}

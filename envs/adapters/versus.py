@@ -1,16 +1,17 @@
 """Matches as one side sees them, with the opponent's moves played in between. The single-agent adapters share it."""
 
 from collections.abc import Mapping
+from reprlib import repr as short
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, Floats, Ints, Keys
-from ..core.chance import Stream, as_seeds, below, next_seeds, stream
+from ..core.arrays import Array, Floats, Ints, Keys, blocks
+from ..core.chance import MAX_SEED, Stream, as_seeds, below, next_seeds, stream
 from ..core.checks import one_of, whole_number
 from ..core.events import Event
 from ..core.game import Game
-from ..core.matches import Matches, Player, as_actions
+from ..core.matches import BLOCK, Matches, Player, as_actions
 from .referee import Referee, start_options
 from .screen import Screen
 
@@ -42,24 +43,24 @@ class Versus:
         self.screen = Screen(render_mode, metadata)
         return self.screen
 
-    def seeds(self, seed: Any) -> Keys:
-        """[N] seeds for the next matches from one seed, a list of them, or None to go on from the last."""
+    def seeds(self, seed: Any, rows: Ints) -> Keys:
+        """Seeds for the next matches in `rows`, from one seed, a list of N, or None to go on from the last."""
         if seed is None:
-            return next_seeds(self._matches.state.seed) if self._matches else as_seeds(None, self.count)
-        if np.ndim(seed) == 0:
-            return as_seeds(seed, self.count)
-        if len(seed) != self.count:
-            raise ValueError(f"expected {self.count} seeds, not {len(seed)}")
-        seeds = self.seeds(None)
-        for row, own in enumerate(seed):
-            if own is not None:
-                seeds[row] = as_seeds(own)[0]
+            return next_seeds(self._matches.state.seed[rows]) if self._matches else as_seeds(None, len(rows))
+        if not isinstance(seed, list | tuple | np.ndarray):
+            return as_seeds(seed, self.count)[rows]
+        if np.shape(seed) != (self.count,):
+            raise ValueError(f"expected a seed or a list of {self.count} seeds, not {short(seed)}")
+        seeds = self.seeds(None, rows)
+        for place, row in enumerate(rows.tolist()):
+            if seed[row] is not None:
+                seeds[place] = whole_number("seed", seed[row], 0, MAX_SEED)
         return seeds
 
     def reset(self, seed: Any = None, options: Mapping[str, Any] | None = None, rows: Ints | None = None) -> None:
         """Begin new matches, in all rows or the given ones, and let the opponent open where it is to."""
         rows = np.arange(self.count) if rows is None else rows
-        seeds = self.seeds(seed)[rows]
+        seeds = self.seeds(seed, rows)
         fresh = Matches(self.game, seeds, start_options(self.game, options))
         if len(rows) == self.count:
             self._matches = fresh
@@ -74,7 +75,7 @@ class Versus:
     def step(self, actions: Any) -> Floats:
         """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset."""
         matches = self.matches
-        if np.shape(actions) == (self.count,) and matches.state.done.any():
+        if np.count_nonzero(matches.state.done) and np.shape(actions) == (self.count,):
             actions = np.where(matches.state.done, 0, actions)
         self._play(matches, actions)
         self._let_opponent_play()
@@ -83,13 +84,16 @@ class Versus:
         self._paid = standing
         return rewards
 
-    def observe(self) -> Floats:
-        return self.matches.observe(self._seats)
+    def observe(self, rows: Ints | None = None) -> Floats:
+        if rows is None:
+            return self.matches.observe(self._seats)
+        return self.game.observe(self.matches.state.take(rows), self._seats[rows])
 
     def masks(self) -> Array:
         """[N, A] int8. A finished match shows action 0, which it ignores, so that sampling from a mask never fails."""
-        masks = self.matches.mask.astype(np.int8)
-        masks[self.matches.state.done, 0] = 1
+        masks = self.matches.mask.view(np.int8).copy()
+        if np.count_nonzero(done := self.matches.state.done):
+            masks[done, 0] = 1
         return masks
 
     def facts(self) -> dict[str, Array]:
@@ -116,10 +120,12 @@ class Versus:
 
     def _let_opponent_play(self) -> None:
         matches = self.matches
-        while len(rows := np.flatnonzero((matches.state.to_move != self._seats) & ~matches.state.done)):
-            part = matches if len(rows) == self.count else matches.take(rows)
-            actions = self._opponent.choose(part.observe(), part.mask, part.keys())
-            self._play(part, actions, None if part is matches else rows)
+        while len(waiting := ((matches.state.to_move != self._seats) & ~matches.state.done).nonzero()[0]):
+            for block in blocks(len(waiting), BLOCK):
+                rows = waiting[block]
+                part = matches if len(rows) == self.count else matches.take(rows)
+                actions = self._opponent.choose(part.observe(), part.mask, part.keys())
+                self._play(part, actions, None if part is matches else rows)
 
 
 def facts_of(facts: Mapping[str, Array], row: int) -> dict[str, Any]:

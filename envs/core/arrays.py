@@ -1,4 +1,4 @@
-"""Names for the array types in use. Docstrings give shapes: N games, A actions, F observation features."""
+"""The array types in use, and work on their rows. Docstrings give shapes: N games, A actions, F observation features."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,18 @@ Bools: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[Any]  # any integer type; the narrow ones keep a game's state small
 Keys: TypeAlias = NDArray[np.uint64]
+
+
+def blocks(count: int, most: int) -> list[slice]:
+    """Rows 0 to `count` in the fewest parts that have at most `most` each, all about equally long."""
+    parts = -(-count // most)
+    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
+
+def put_rows(array: Array, rows: Ints, new: Array) -> None:
+    """`array[rows] = new`, for a C-contiguous `array`."""
+    if array.ndim == 1 or len(rows) < 128:
+        array[rows] = new
+    elif array.size:  # numpy copies a row several times as fast if it is one item
+        item = np.dtype((np.void, array[0].nbytes))
+        np.frombuffer(array.data, item)[rows] = new.astype(array.dtype, copy=False).reshape(-1).view(item)

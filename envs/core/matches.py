@@ -7,12 +7,13 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, Keys
+from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows
 from .chance import Stream, draw, stream
 from .events import Event
 from .game import Game
 
 REWARDS = ("win", "goals")
+BLOCK = 16_384  # a larger batch is played in parts of at most this size, whose working arrays stay in the CPU's cache
 
 
 class Player(Protocol):
@@ -25,14 +26,14 @@ class Player(Protocol):
 def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
     """`actions` as [count] action numbers, legal or not. Anything else is a ValueError."""
     array = np.asarray(actions)
-    if array.size != count:
+    if array.size != count or (array.ndim > 1 and len(array) != count):
         raise ValueError(f"expected {count} action{'s' * (count != 1)}, not an array of shape {array.shape}")
     array = array.reshape(count)
     if array.dtype.kind not in "iuf":
-        raise ValueError(f"an action must be a whole number, not {short(actions)}")
+        raise ValueError(f"an action must be a whole number from 0 to {game.action_count - 1}, not {short(actions)}")
     if array.dtype.kind == "f" and (fractional := array != np.floor(array)).any():
         raise ValueError(f"an action must be a whole number, not {array[fractional][0]}")
-    if (outside := (array < 0) | (array >= game.action_count)).any():
+    if np.count_nonzero(outside := (array < 0) | (array >= game.action_count)):
         raise ValueError(f"there is no action {array[outside][0]}: {game.name} has 0 to {game.action_count - 1}")
     return array.astype(np.intp, copy=False)
 
@@ -64,7 +65,7 @@ class Matches:
         """Overwrite the matches with these row numbers."""
         self.state.put(rows, part.state)
         for name in self._ARRAYS:
-            getattr(self, name)[rows] = getattr(part, name)
+            put_rows(getattr(self, name), rows, getattr(part, name))
 
     def observe(self, players: Ints | None = None) -> Floats:
         return self.game.observe(self.state, players)
@@ -83,7 +84,7 @@ class Matches:
 
     def illegal(self, actions: Ints) -> Bools:
         """[N]: the live matches in which the action is against the rules."""
-        wrong: Bools = ~(self.mask[np.arange(len(self)), actions] | self.state.done)
+        wrong: Bools = ~(self.mask.take(np.arange(0, self.mask.size, self.mask.shape[1]) + actions) | self.state.done)
         return wrong
 
     def objection(self, row: int, action: int) -> str:
@@ -101,8 +102,11 @@ class Matches:
     def play(self, actions: Ints, events: list[Event] | None = None) -> None:
         """Play an action [N] in each live match, where it must be legal. Finished matches ignore theirs."""
         if not np.count_nonzero(self.state.done):
-            self.game.step(self.state, actions, events)
-            self.mask = self.game.legal(self.state)
+            if len(self) <= BLOCK:
+                self.game.step(self.state, actions, events)
+                self.mask = self.game.legal(self.state)
+            else:
+                self._play_in_blocks(actions, events)
             self.decisions += 1
         elif len(rows := np.flatnonzero(~self.state.done)):
             part = self.take(rows)
@@ -111,3 +115,13 @@ class Matches:
             self.put(rows, part)
             if events is not None:
                 events += [event._replace(games=rows[event.games]) for event in told]
+
+    def _play_in_blocks(self, actions: Ints, events: list[Event] | None) -> None:
+        self.mask = np.empty_like(self.mask)
+        for rows in blocks(len(self), BLOCK):
+            told: list[Event] = []
+            with self.state.window(rows) as part:
+                self.game.step(part, actions[rows], None if events is None else told)
+                self.mask[rows] = self.game.legal(part)
+            if events is not None:
+                events += [event._replace(games=event.games + rows.start) for event in told]

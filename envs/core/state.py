@@ -1,11 +1,13 @@
 """A batch of games as a dataclass of arrays, any part of which can be copied and written back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from .arrays import Array, Bools, Ints, Keys
+from .arrays import Array, Bools, Ints, Keys, put_rows
 
 
 @dataclass(kw_only=True)
@@ -36,7 +38,17 @@ class State:
                 length = max(old.shape[1], new.shape[1])
                 old, new = _lengthen(old, length), _lengthen(new, length)
                 setattr(self, name, old)
-            old[rows] = new
+            put_rows(old, rows, new)
+
+    @contextmanager
+    def window(self, rows: slice) -> Iterator[Self]:
+        """These games without a copy. What is done to them is done here, also where a whole field is replaced."""
+        views = {name: array[rows] for name, array in vars(self).items()}
+        part = type(self)(**views)
+        yield part
+        for name, array in vars(part).items():
+            if array is not views[name]:
+                views[name][...] = array
 
 
 def _lengthen(array: Array, length: int) -> Array:
