@@ -1,0 +1,120 @@
+"""Stable-Baselines3's contract, and stock MaskablePPO on each environment that it can use."""
+
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
+
+from bordsport.agents.bench.tutorial import tutorial_model
+from bordsport.envs import make_game
+from bordsport.envs.games import GAMES
+from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
+
+both_games = pytest.mark.parametrize("game", GAMES)
+
+
+@both_games
+@pytest.mark.filterwarnings("ignore:action .* is illegal")
+def test_check_env(game):
+    check_env(single(game))
+
+
+@both_games
+@pytest.mark.parametrize("stock", [DummyVecEnv, partial(SubprocVecEnv, start_method="fork")], ids=["dummy", "subproc"])
+def test_the_batch_equals_a_stock_vec_env_of_single_matches(game, stock):
+    options = {"opponent": "heuristic", "reward": "goals"} | ({"half_length": 1} if game == "football" else {})
+    ours, theirs = sb3(game, 2, **options), stock([partial(single, game, **options)] * 2)
+    assert ours.seed(3) == theirs.seed(3)
+    assert np.array_equal(ours.reset(), theirs.reset())
+    rng, endings = np.random.default_rng(0), 0
+    for _ in range(45):
+        assert np.array_equal(get_action_masks(ours), get_action_masks(theirs))
+        actions = sample(ours.action_masks(), rng)
+        (*mine, infos), (*model, their_infos) = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(mine, model)
+        for row in np.flatnonzero(mine[2]):
+            np.testing.assert_equal(infos[row], their_infos[row])
+            assert infos[row]["TimeLimit.truncated"] is False
+            endings += 1
+    theirs.close()
+    assert endings >= 4
+
+
+@both_games
+def test_seed_and_options_take_effect_at_the_next_reset_and_once(game):
+    source, env, twin = aec(game), sb3(game, 2, seat=0), sb3(game, 2, seat=0)
+    source.reset(seed=0)
+    while source.agent_selection != "player_0":
+        source.step(source.last()[0]["action_mask"].argmax())
+    for each in env, twin:
+        each.seed(1)
+        each.reset()
+    env.seed(8)
+    env.set_options([{}, {"position": source.position()}])
+    actions = env.action_masks().argmax(axis=1)
+    assert np.array_equal(env.step(actions)[0], twin.step(actions)[0])
+    twin.seed(8)
+    assert np.array_equal(env.reset(), [twin.reset()[0], source.last()[0]["observation"]])
+    assert np.array_equal(env.reset(), twin.reset())
+
+    for options, cause in ([{}, {"position": {}}], "lacks the key"), ([{}], "must have 2 entries"):
+        with pytest.raises(ValueError, match=cause):
+            env.set_options(options)
+    assert np.array_equal(env.reset(), twin.reset())
+
+
+@both_games
+def test_attributes_and_methods(game):
+    env = sb3(game, 3, render_mode="ansi")
+    env.reset()
+    assert is_masking_supported(env)
+    assert env.get_attr("render_mode", [0, 2]) == ["ansi"] * 2
+    assert np.array_equal(env.env_method("action_masks", indices=1), env.action_masks()[1:2])
+    assert env.env_is_wrapped(gymnasium.Wrapper) == [False] * 3
+    assert not env.has_attr("nothing")
+    with pytest.raises(AttributeError):
+        env.get_attr("nothing")
+    with pytest.raises(AttributeError, match="no method 'nothing'"):
+        env.env_method("nothing")
+    env.set_attr("label", 5)
+    assert env.get_attr("label") == [5] * 3
+    with pytest.raises(ValueError, match="for all or for none"):
+        env.set_attr("label", 6, indices=0)
+
+
+def mean_reward(model, game, episodes):
+    """Against random play. The environment raises if the evaluation forgets a mask."""
+    env = VecMonitor(sb3(game, episodes))
+    env.seed(10**6)
+    return evaluate_policy(model, env, episodes)[0]
+
+
+def learner(name, game):
+    if name == "tutorial":
+        return tutorial_model(make_game(game, **SHORT[game]), n_steps=512, batch_size=128, learning_rate=2e-3)
+    env = single(game, reward="goals", illegal="raise") if name == "single" else sb3(game, 32, reward="goals")
+    steps = 512 if name == "single" else 16
+    return MaskablePPO("MlpPolicy", env, n_steps=steps, batch_size=128, learning_rate=2e-3, seed=0)
+
+
+@pytest.mark.parametrize("name", ["single", "batch"])
+def test_stock_maskable_ppo_learns_hockey(name):
+    assert mean_reward(learner(name, "hockey").learn(2048), "hockey", 400) > 0.25  # random play gets 0 ± 0.08
+
+
+@pytest.mark.parametrize(
+    ("name", "game"), [("single", "football"), ("batch", "football"), ("tutorial", "football"), ("tutorial", "hockey")]
+)
+def test_stock_maskable_ppo_trains(name, game):
+    model = learner(name, game)
+    before = model.policy.parameters_to_vector()
+    after = model.learn(512).policy.parameters_to_vector()
+    assert np.isfinite(after).all()
+    assert (after != before).any()
+    assert abs(mean_reward(model, game, 2)) <= 1

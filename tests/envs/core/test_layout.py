@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bordsport.envs import make_game
+from bordsport.envs.core.layout import Field, Layout
+from bordsport.envs.games import GAMES
+
+LAYOUT = Layout(Field("turn", (), 0, 9, "Whose"), Field("grid", (2, 3), -1, 1, "Marks"))
+
+
+def test_fields_lie_end_to_end():
+    observations = np.arange(14).reshape(2, 7)
+    assert LAYOUT.read(observations, "turn").tolist() == [0, 7]
+    assert LAYOUT.read(observations[0], "grid").tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert np.shares_memory(LAYOUT.read(observations, "grid"), observations)
+    assert (LAYOUT.low.tolist(), LAYOUT.high.tolist()) == ([0] + [-1] * 6, [9] + [1] * 6)
+
+
+def test_the_table():
+    assert LAYOUT.markdown().splitlines()[2:] == [
+        "| 0 | `turn` | 1 | 0 to 9 | Whose |",
+        "| 1-6 | `grid` | 2 × 3 | -1 to 1 | Marks |",
+    ]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_manual_shows_the_observation_as_the_code_has_it(name):
+    page = Path(__file__).parents[3] / "docs" / f"{name}.md"
+    assert f"\n\n{make_game(name).layout.markdown()}\n\n" in page.read_text(encoding="utf-8") + "\n"
