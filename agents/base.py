@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
-from ..envs.core.chance import Stream, as_seeds, below, draw, stream
+from ..envs.core.chance import Stream, as_seeds, draw, stream
 from ..envs.core.game import Game
+from .picking import pick
 
 
 class Agent(ABC):
@@ -26,7 +27,7 @@ class Agent(ABC):
 
     def act(self, observations: Any, masks: Any) -> Ints:
         """Observations [N, F] and masks [N, A], with 1 for a legal action -> actions [N]."""
-        observations, masks = np.asarray(observations, np.float32), np.asarray(masks)
+        observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(masks)
         features, actions = self.game.layout.size, self.game.action_count
         if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
             raise ValueError(
@@ -36,9 +37,10 @@ class Agent(ABC):
         masks = np.ascontiguousarray(masks, bool)
         keys = draw(self._key, self._decisions + np.arange(len(masks)))
         self._decisions += len(masks)
-        chosen = np.zeros(len(masks), np.intp)
-        if len(live := np.flatnonzero(masks.any(axis=1))):
-            chosen[live] = self.choose(observations[live], masks[live], keys[live])
+        chosen, live = np.zeros(len(masks), np.intp), np.flatnonzero(masks.any(axis=1))
+        if len(live):
+            rows = live if len(live) < len(masks) else slice(None)
+            chosen[rows] = self.choose(observations[rows], masks[rows], keys[rows])
         return chosen
 
     @abstractmethod
@@ -58,8 +60,4 @@ class RandomAgent(Agent):
     """Any legal action, each as likely as the next."""
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        starts = np.arange(0, masks.size + 1, masks.shape[1])
-        legal = masks.reshape(-1).nonzero()[0]
-        bounds = legal.searchsorted(starts)
-        chosen: Ints = legal[bounds[:-1] + below(keys, bounds[1:] - bounds[:-1])] - starts[:-1]
-        return chosen
+        return pick(masks, keys)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .bench import bench
 from .match import match
 from .play import play
 from .replay import replay
@@ -20,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play, train, exploit, match, tournament, sweep, replay):
+for command in (play, train, exploit, match, tournament, sweep, replay, bench):
     app.command()(command)
 
 

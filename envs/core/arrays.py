@@ -1,4 +1,4 @@
-"""The array types in use, and work on their rows. Docstrings give shapes: N games, A actions, F observation features."""
+"""The array types in use, and work on their rows. Shapes in docstrings: N games, A actions, F features."""
 
 from typing import Any, TypeAlias
 

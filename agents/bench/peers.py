@@ -1,0 +1,100 @@
+"""Random legal play in other suites. As in our runners, each decision has its observation, mask and share of resets."""
+
+import random
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+import pettingzoo
+
+from ...envs.core.chance import as_seeds, draw
+from ..picking import pick
+from .runners import Runner, turn_based
+
+
+def _pettingzoo(game: str, batch: int) -> Runner:
+    """Without its checking wrappers, which only slow it."""
+    return turn_based(pettingzoo.make("aec", f"classic/{game}-v4").unwrapped)
+
+
+def _openspiel(game: str, batch: int) -> Runner:
+    rules, chance = import_module("pyspiel").load_game(game), random.Random(0)
+
+    def decisions() -> Any:
+        while True:
+            state = rules.new_initial_state()
+            while not state.is_terminal():
+                if state.is_chance_node():
+                    state.apply_action(chance.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+                    continue
+                state.observation_tensor()
+                state.legal_actions_mask()
+                state.apply_action(chance.choice(state.legal_actions()))
+                yield 1
+
+    run: Runner = decisions().__next__
+    return run
+
+
+def _pgx(game: str, batch: int) -> Runner:
+    """Choice, step and reset are compiled as one function, which returns the state so that no part is optimised away."""
+    jax, env = import_module("jax"), import_module("pgx").make(game)
+    jax.config.update("jax_platforms", "cpu")
+    step = import_module("pgx.experimental").auto_reset(env.step, env.init)
+
+    def decide(state: Any, key: Any, share: Any) -> Any:
+        counted = state.legal_action_mask.cumsum(dtype="int32")
+        return step(state, (counted <= share * counted[-1]).sum(), key)
+
+    def decide_all(states: Any, key: Any) -> Any:
+        key, for_steps, for_choices = jax.random.split(key, 3)
+        shares = jax.random.uniform(for_choices, (batch,))
+        return jax.vmap(decide)(states, jax.random.split(for_steps, batch), shares), key
+
+    compiled = jax.jit(decide_all)
+    carried = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), batch)), jax.random.PRNGKey(1)
+
+    def run() -> int:
+        nonlocal carried
+        carried = jax.block_until_ready(compiled(*carried))
+        return batch
+
+    run()  # a state that has been stepped can have other types, and the warm-up compiles for those
+    return run
+
+
+def _envpool(game: str, batch: int) -> Runner:
+    env = import_module("envpool").make_gymnasium(game, num_envs=batch, num_threads=1, seed=0)
+    masks, playing, keys = env.reset()[1]["legal_action_mask"], batch, as_seeds(0, batch)
+
+    def run() -> int:
+        nonlocal masks, playing, keys
+        decided, keys = playing, draw(keys, 1)
+        _, _, terminated, truncated, info = env.step(pick(masks, keys).astype(np.int32))
+        masks = info["legal_action_mask"]
+        playing = batch - np.count_nonzero(terminated | truncated)  # the others spend the next call on a reset
+        return int(decided)
+
+    return run
+
+
+class Peer(NamedTuple):
+    suite: str
+    package: str  # which must be installed
+    game: str
+    like: str  # our game that it is nearest to
+    batches: tuple[int, ...]
+    runner: Callable[[str, int], Runner]
+
+
+PEERS = (
+    Peer("PettingZoo", "rlcard", "leduc_holdem", "hockey", (1,), _pettingzoo),
+    Peer("PettingZoo", "rlcard", "texas_holdem", "football", (1,), _pettingzoo),
+    Peer("OpenSpiel", "open-spiel", "leduc_poker", "hockey", (1,), _openspiel),
+    Peer("OpenSpiel", "open-spiel", "backgammon", "football", (1,), _openspiel),
+    Peer("Pgx", "pgx", "leduc_holdem", "hockey", (1024, 4096, 16_384, 65_536), _pgx),
+    Peer("Pgx", "pgx", "backgammon", "football", (256, 1024, 4096), _pgx),
+    Peer("EnvPool", "envpool", "LeducHoldem-v1", "hockey", (256, 1024, 4096), _envpool),
+    Peer("EnvPool", "envpool", "Backgammon-v1", "football", (64, 256, 1024, 4096), _envpool),
+)

@@ -1,0 +1,88 @@
+"""The whole benchmark."""
+
+import platform
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import metadata
+
+from ...envs.games import GAMES, make_game
+from . import runners
+from .measure import ROUNDS, one_core, peak_bytes, rates
+from .peers import PEERS
+from .targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
+
+BATCHES = (1, 16, 256, 1024, 4096, 16_384, 65_536)
+ADAPTERS = (
+    (AEC, 1, runners.aec),
+    ("Gymnasium env", 1, runners.single),
+    ("Gymnasium vector env", 4096, runners.vector),
+    ("SB3 vector env", 4096, runners.sb3),
+)
+MAX_SECONDS = 60
+STAGES = 1 + ROUNDS + len(GAMES)  # how often `progress` is called
+_PACKAGES = ("bordsport", "numpy", "torch", "sb3-contrib", "pettingzoo")
+
+
+@dataclass(frozen=True)
+class Report:
+    system: str
+    versions: dict[str, str]
+    figures: list[Figure]
+    ratios: list[Ratio]
+    missing: list[str]  # peers that were asked for, but are not installed
+
+
+def bench(
+    *,
+    peers: bool = False,
+    training: bool = True,
+    seconds: float = 1.0,
+    progress: Callable[[int], None] = lambda _: None,
+) -> Report:
+    """Time everything for `seconds` of CPU time each, and training for three times as long."""
+    if not 0 < seconds <= MAX_SECONDS:
+        raise ValueError(f"seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
+    wanted = PEERS if peers else ()
+    versions = _versions(*_PACKAGES, *(peer.package for peer in wanted), *["jax"] * peers)
+    installed = [peer for peer in wanted if peer.package in versions]
+    if peers and not installed:
+        raise ValueError("the peers are not installed: pip install 'bordsport[bench]'")
+
+    with one_core():
+        entrants: list[tuple[Figure, runners.Runner]] = []
+        for name in GAMES:
+            pool = runners.stages(make_game(name))
+            for batch in BATCHES:
+                make = partial(runners.engine, pool, batch)
+                entrants.append((Figure(US, name, ENGINE, batch, 0, peak_bytes(make) / batch), make()))
+            entrants += [(Figure(US, name, subject, batch, 0), run(pool, batch)) for subject, batch, run in ADAPTERS]
+        for peer in installed:
+            subject = AEC if peer.suite == "PettingZoo" else ENGINE
+            entrants += [
+                (Figure(peer.suite, peer.game, subject, n, 0), peer.runner(peer.game, n)) for n in peer.batches
+            ]
+        progress(1)
+        speeds = rates([run for _, run in entrants], seconds, partial(progress, 1))
+        figures = [replace(figure, steps_a_second=speed) for (figure, _), speed in zip(entrants, speeds, strict=True)]
+        entrants.clear()
+        for name in GAMES:
+            figures += _training(name, 3 * seconds) if training else []
+            progress(1)
+
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    missing = sorted({peer.suite for peer in wanted if peer not in installed})
+    return Report(system, versions, figures, ratios(figures), missing)
+
+
+def _training(name: str, seconds: float) -> list[Figure]:
+    from .training import our_rate, tutorial_rate
+
+    return [
+        Figure(US, name, TRAINING, None, our_rate(make_game(name), seconds)),
+        Figure("MaskablePPO", name, TUTORIAL, None, tutorial_rate(make_game(name), seconds)),
+    ]
+
+
+def _versions(*packages: str) -> dict[str, str]:
+    return {package: found.version for package in packages for found in metadata.distributions(name=package)}

@@ -1,0 +1,58 @@
+"""`bordsport bench`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import AsJson
+from .output import err, out, print_json, print_table, progress_bar, stray_output_to_stderr
+
+if TYPE_CHECKING:
+    from ..agents.bench.targets import Figure
+
+
+def bench(
+    peers: Annotated[bool, typer.Option("--peers", help="Time other suites too. Needs the `bench` extra.")] = False,
+    training: Annotated[bool, typer.Option(help="Time training, ours and stock MaskablePPO.")] = True,
+    seconds: Annotated[float, typer.Option(help="CPU time for each figure.")] = 1.0,
+    as_json: AsJson = False,
+) -> None:
+    """Measure steps a second and memory a game on one core, and compare them with the targets."""
+    from ..agents.bench import suite
+
+    with stray_output_to_stderr(), progress_bar("Measuring", suite.STAGES) as advance:
+        report = suite.bench(peers=peers, training=training, seconds=seconds, progress=advance)
+    if report.missing:
+        err.print(f"not installed, so not measured: {', '.join(report.missing)}")
+    if as_json:
+        print_json(report)
+        return
+    print_table(
+        ("", "steps a second", "bytes a game"),
+        (
+            (
+                _name(figure),
+                f"{figure.steps_a_second:,.0f}",
+                f"{figure.bytes_a_game:,.0f}" if figure.bytes_a_game else "",
+            )
+            for figure in report.figures
+        ),
+    )
+    out.print()
+    print_table(
+        ("", "ratio", "target", "met"),
+        (
+            (
+                f"{row.of}: {_name(row.ours)} against {_name(row.other)}",
+                f"{row.ratio:,.2f}",
+                f"{row.target:g}",
+                "yes" if row.met else "no",
+            )
+            for row in report.ratios
+        ),
+    )
+
+
+def _name(figure: "Figure") -> str:
+    batch = f" × {figure.batch:,}" if figure.batch and figure.batch > 1 else ""
+    return f"{figure.suite} {figure.game} {figure.subject}{batch}".removeprefix("bordsport ")
