@@ -176,3 +176,6 @@ class Board:
                     f"start: the last two points are the strikers', who kick off, "
                     f"so a line must join {self.start[slot]} to the centre, {self.name(centre)}"
                 )
+
+
+DEFAULT_BOARD = Board()

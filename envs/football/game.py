@@ -13,7 +13,7 @@ from ..core.scene import Scene
 from ..core.svg import Picture
 from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
-from .board import Board
+from .board import DEFAULT_BOARD, Board
 from .dice import read_dice
 from .files import read_board, read_squad
 from .pitch import Pitch
@@ -76,7 +76,7 @@ class Football(Game[FootballState]):
         ]
         squads = [None if squad == DEFAULT_SQUAD else squad.to_data() for squad in self._listed]
         return asdict(self.rules) | {
-            "board": None if self.board == Board() else self.board.to_data(),
+            "board": None if self.board == DEFAULT_BOARD else self.board.to_data(),
             "squads": squads if any(squads) else None,
             "lineups": lineups if any(lineups) else None,
         }
@@ -137,7 +137,7 @@ class Football(Game[FootballState]):
 
 def _board(given: Any) -> Board:
     if given is None or isinstance(given, Board):
-        return given or Board()
+        return given or DEFAULT_BOARD
     return read_board(given) if isinstance(given, str | PathLike) else Board.from_data(given)
 
 

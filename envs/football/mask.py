@@ -19,7 +19,7 @@ _STEP, _PICK, _CORNER, _SUBSTITUTE = map(span, (Action.STEP, Action.PICK, Action
 _SHOT, _HEADING, _PLAY = map(int, (Rating.SHOT, Rating.HEADER, Phase.PLAY))
 
 # Actions 1 to 192 come in sets of eight directions, and each set is built as one byte.
-_STEPS, _JUMPS, _CARRIES, _SHORT_PASSES = slice(0, 11), slice(11, 22), 22, 23
+_MOVES, _CARRIES, _SHORT_PASSES = slice(0, 22), 22, 23
 
 
 def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
@@ -30,10 +30,8 @@ def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
     # The byte in front makes room for action 0, which shifts every set by one bit.
     packed = np.zeros(1 + len(state) * ACTION_COUNT // 8, np.uint8)
     sets = packed[1:].reshape(-1, ACTION_COUNT // 8)
-    moving = playing & (state.points > 0)
-    if np.count_nonzero(moving):
-        sets[:, _STEPS], sets[:, _JUMPS] = legal_moves(rules, pitch, state)
-        sets[(~moving).nonzero()[0]] = 0
+    if len(moving := (playing & (state.points > 0)).nonzero()[0]):
+        sets[moving, _MOVES] = np.concatenate(legal_moves(rules, pitch, state, moving), axis=1)
     if len(with_ball):
         carries, passes = legal_carries_and_short_passes(pitch, state, with_ball)
         sets[:, _CARRIES][with_ball], sets[:, _SHORT_PASSES][with_ball] = carries, passes

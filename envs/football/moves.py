@@ -8,7 +8,7 @@ from .clock import count_pieces
 from .duel import send_off
 from .offside import note_runner
 from .pitch import Pitch
-from .state import NOBODY, OTHER, OWN, FootballState, Phase, slot_at
+from .state import NOBODY, OTHER, OWN, FootballState, Phase, holders, slot_at
 from .table import Rules, Table
 
 _JUMPS = KIND == Action.JUMP
@@ -20,37 +20,34 @@ _UP, _LEVEL, _DOWN = (np.array(bits, np.uint8) for bits in (0b10000011, 0b010001
 _RIGHT, _STRAIGHT, _LEFT = (np.array(bits, np.uint8) for bits in (0b00001110, 0b00010001, 0b11100000))
 
 
-def legal_moves(rules: Rules, pitch: Pitch, state: FootballState) -> tuple[Ints, Ints]:
-    """[N, 11] twice: the set of directions in which each own piece could step, and jump, if it had a point to spend.
+def legal_moves(rules: Rules, pitch: Pitch, state: FootballState, games: Ints) -> tuple[Ints, Ints]:
+    """[K, 11] twice: the set of directions in which each own piece may step, and jump, given a point to spend.
 
-    All the boards of the batch lie end to end in one array, so that a look in one direction is one shift of it.
+    The boards lie end to end in one array, so that a look in one direction is one shift of it.
     """
-    count, margin = len(state), 2 * pitch.files + 2
-    length = count * (pitch.off + 1)
-    boards = np.arange(margin, margin + length, pitch.off + 1)
-    cells = np.add(state.pieces.swapaxes(0, 1), boards[:, None], order="C")  # [2, N, 11]
-    occupied = np.zeros(length + 2 * margin, np.uint8)
-    occupied[cells] = 255
+    pieces = state.pieces.take(games, axis=0).swapaxes(0, 1).astype(np.intp, order="C")  # [2, K, 11]
+    margin = 2 * pitch.files + 2
+    end = margin + len(games) * (pitch.off + 1)
+    boards = np.arange(margin, end, pitch.off + 1)
+    cells = pieces + boards.repeat(SLOTS).reshape(-1, SLOTS)
+    own, own_cells = pieces[OWN], cells[OWN]
+    marks = np.zeros(end + margin, np.uint8)
+    marks[cells] = 255
+    hurdles = _around(pitch, marks, own_cells, 1)
 
     # No piece may land on a team-mate (F1), nor on an opponent without the ball unless that foul is allowed (F8).
-    if rules.off_ball_fouls:
-        closed = np.zeros_like(occupied)
-        closed[cells[OWN]] = 255
-    else:
-        closed = occupied.copy()
-        closed[boards + state.ball] *= state.on_ball[:, OWN] != NOBODY
+    marks[cells[OTHER] if rules.off_ball_fouls else boards + state.ball[games]] = 0
+    marks[own_cells] = 255
+    steps = pitch.lines.take(own) & ~_around(pitch, marks, own_cells, 1)
+    jumps = pitch.long_lines.take(own) & hurdles & ~_around(pitch, marks, own_cells, 2)
 
-    own, cells = state.pieces[:, OWN].astype(np.intp), cells[OWN]
-    steps = pitch.lines.take(own) & ~_around(pitch, closed, cells, 1)
-    hurdles = _around(pitch, occupied, cells, 1)
-    jumps = pitch.long_lines.take(own) & hurdles & ~_around(pitch, closed, cells, 2)
     if rules.row_tackles:
-        bearings = pitch.bearing[own, state.ball[:, None]]
-        games, slots = ((hurdles >> bearings.view(np.uint8)) & 1).nonzero()
-        clear = _clears_row(pitch, state, games, own[games, slots])
-        games, slots = games[clear], slots[clear]
-        at_ball = 1 << bearings[games, slots].view(np.uint8)  # that jump now lands on the ball, or not at all
-        jumps[games, slots] = jumps[games, slots] & ~at_ball | at_ball * (state.on_ball[games, OWN] == NOBODY)
+        bearings = pitch.bearing[own, state.ball[games, None]].view(np.uint8)
+        rows, slots = ((hurdles >> bearings) & 1).nonzero()
+        clear = _clears_row(pitch, state, games[rows], own[rows, slots])
+        rows, slots = rows[clear], slots[clear]
+        at_ball = 1 << bearings[rows, slots]  # that jump now lands on the ball, or not at all
+        jumps[rows, slots] = jumps[rows, slots] & ~at_ball | at_ball * (holders(state, games[rows]) == NOBODY)
     return steps, jumps
 
 

@@ -32,6 +32,8 @@ def whistle_offside(table: Table, games: Ints, targets: Ints) -> tuple[Ints, Int
     state, pitch = table.state, table.pitch
     line = state.offside_line[games]
     ranks = pitch.rank.take(state.pieces.take(games, axis=0)[:, OWN].T)  # [11, K]
+    if not np.count_nonzero(ranks > line):
+        return games, targets
     ranks *= (_SLOTS[:, None] != holders(state, games)) & (_SLOTS[:, None] != state.runner[games])
     offside = (ranks.max(axis=0) > line) & (pitch.rank.take(targets) > pitch.rank.take(state.ball[games]))
     if not np.count_nonzero(offside):

@@ -1,7 +1,6 @@
 """The start of a match: the table as it is set out, and the roll for the kick-off."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -82,7 +81,7 @@ def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballSt
 def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
     """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
     dice = Dice.unrolled(seeds, script)
-    winners, points = np.empty((2, len(seeds)), np.int8)
+    winners, points = np.empty(len(seeds), np.intp), np.empty(len(seeds), np.int8)
     games = np.arange(len(seeds))
     while len(games):
         first, second, points[games] = peek(dice, games, 3)
@@ -90,9 +89,17 @@ def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> Footbal
         dice.rolls[games] += 2
         games = games[first == second]
     dice.rolls += 1
-    return replace(kick_offs.take(winners), points=points, seed=seeds.copy(), **vars(dice))
+    state = _copies(kick_offs, winners, seeds, dice)
+    state.points = points
+    return state
 
 
 def resume(match: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
     """One copy of a single match for each seed, with dice of its own."""
-    return replace(match.take(np.zeros(len(seeds), np.intp)), seed=seeds.copy(), **vars(Dice.unrolled(seeds, script)))
+    return _copies(match, np.zeros(len(seeds), np.intp), seeds, Dice.unrolled(seeds, script))
+
+
+def _copies(matches: FootballState, rows: Ints, seeds: Keys, dice: Dice) -> FootballState:
+    state = matches.take(rows)
+    vars(state).update(vars(dice), seed=seeds.copy())
+    return state

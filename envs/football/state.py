@@ -104,8 +104,8 @@ def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
     for field in state.ratings, state.yellow, state.bench:
         records = _by_side(field)
         records[sides] = records.take(swapped)
-    for field in state.on_ball, state.injured, state.substitutions:
-        field.put(sides, field.take(swapped))
+    for field in state.on_ball.ravel(), state.injured.ravel(), state.substitutions.ravel():
+        field[sides] = field[swapped]
 
 
 def _by_side(field: Array) -> Array:
@@ -125,7 +125,7 @@ def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 def slot_at(pieces: Ints, points: Ints) -> Ints:
     """Which of a side's pieces [..., 11] stands on each of `points` [...], or NOBODY."""
-    slots: Ints = (pieces == points[..., None]) @ _SLOT_NUMBERS - 1
+    slots: Ints = (pieces == points[..., None]).view(np.int8) @ _SLOT_NUMBERS - 1
     return slots
 
 
@@ -146,7 +146,8 @@ def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int,
 
 def own_cards(state: FootballState, games: Ints, slots: Ints) -> Ints:
     """[K, 8] the ratings of one own piece in each game."""
-    return state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
+    cards: Ints = state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
+    return cards
 
 
 def is_shared(state: FootballState, games: Ints) -> Bools:
