@@ -17,18 +17,27 @@ def replay(
     match: Annotated[int, typer.Option(help="Which match in the file, from 1.")] = 1,
     table: Annotated[bool, typer.Option("--table", help="Show the table after each move.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only check every match in the file.")] = False,
+    gif: Annotated[Path | None, typer.Option(help="Draw the match into this animated GIF instead.")] = None,
+    moves: Annotated[str | None, typer.Option(metavar="FROM-TO", help="With --gif: only these moves.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Retell a recorded match, move by move. A record that does not fit the rules is an error."""
     from ..envs import records
 
+    if (gif and (check or table)) or (moves is not None and not gif):
+        raise ValueError("--gif goes with neither --check nor --table, and --moves goes only with --gif")
     if check:
         count = records.check_records(file)
         print_json({"matches": count}) if as_json else print_line(f"Every match fits the rules: {count:,} in {file}")
         return
     record = records.read_record(file, match)
     steps = list(records.replay(record))  # all is checked before anything is told
-    if as_json:
+    if gif:
+        from .film import film
+
+        frames = film(record, steps, moves, gif)
+        print_json({"gif": str(gif), "frames": frames}) if as_json else print_line(f"Wrote {frames:,} frames to {gif}")
+    elif as_json:
         print_json(_as_data(record, steps))
     else:
         _retell(record, steps, table)

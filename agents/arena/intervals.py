@@ -1,14 +1,16 @@
 """How sure a score is."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import stdtrit
 
-from ...envs.core.arrays import Ints
+from ...envs.core.arrays import Array
 
 PAIR_SCORES = np.linspace(0, 1, 5)  # what the two matches of a seed can average
 
 
-def score_interval(pairs: Ints) -> tuple[float, float]:
+def score_interval(pairs: Array) -> tuple[float, float]:
     """A 95% interval for a score, from how many pairs [5] had each of `PAIR_SCORES`.
 
     It is Student's interval over pairs, after adding one lost and one won pair. Without those, a clean sweep
@@ -19,4 +21,12 @@ def score_interval(pairs: Ints) -> tuple[float, float]:
     mean = padded @ PAIR_SCORES / count
     error = np.sqrt(padded @ (PAIR_SCORES - mean) ** 2 / (count - 1) / count)
     margin = stdtrit(count - 1, 0.975) * error
+    return max(float(mean - margin), 0.0), min(float(mean + margin), 1.0)
+
+
+def mean_interval(scores: Sequence[float]) -> tuple[float, float] | None:
+    """Student's 95% interval for the mean of independent runs' scores, if there are at least two."""
+    if len(scores) < 2:
+        return None
+    mean, margin = np.mean(scores), stdtrit(len(scores) - 1, 0.975) * np.std(scores, ddof=1) / np.sqrt(len(scores))
     return max(float(mean - margin), 0.0), min(float(mean + margin), 1.0)

@@ -12,7 +12,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..base import Agent
 from .play import play_pairs
-from .reports import write_json
+from .reports import write_results
 from .schedule import MOST_PAIRS, Plan, enter, pair_count, play_plan
 from .tally import MatchResult, Tally
 
@@ -42,7 +42,7 @@ def match(
     plan = Plan("match", game, [enter(first, game, seed), enter(second, game, seed)], seed, games, None, batch)
     (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=out, resume=resume, records=records, progress=progress)
     if out is not None:
-        write_json(Path(out, "results.json"), tally.result(), plan.to_data())
+        write_results(Path(out), tally.result(), plan.to_data())
     return tally.result()
 
 

@@ -1,14 +1,14 @@
 """Result files. Each appears whole or not at all, and users' text stays text in it."""
 
 import csv
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-VERSION = 1
+from ..storage import replacing, write_json
+
+FORMAT, VERSION = "bordsport-results", 1
 
 
 def printable(text: str) -> str:
@@ -16,21 +16,8 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which becomes `path` if all goes well."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_json(path: Path, result: Any, plan: dict[str, Any]) -> None:
-    with replacing(path) as draft:
-        data = {"version": VERSION, **asdict(result), "plan": plan}
-        draft.write_text(json.dumps(data, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+def write_results(folder: Path, result: Any, plan: Mapping[str, Any]) -> None:
+    write_json(folder / "results.json", {"format": FORMAT, "version": VERSION, **asdict(result), "plan": plan})
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:

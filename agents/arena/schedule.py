@@ -21,10 +21,10 @@ from ...envs.core.game import Game
 from ..base import Agent
 from ..foreign import Imported
 from ..loading import as_agent
+from ..storage import replacing
 from .intervals import PAIR_SCORES, score_interval
 from .ledger import Ledger, open_ledger
 from .play import play_pairs, records_of
-from .reports import replacing
 from .tally import Tally
 from .workers import workers
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from .match import DEFAULT_GAMES
-from .reports import write_csv, write_json
+from .reports import write_csv, write_results
 from .schedule import Entrant, Plan, enter, pairings, play_plan
 from .tally import Tally
 
@@ -159,7 +159,7 @@ def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
     from .pictures import draw_tournament, save
 
-    write_json(folder / "results.json", result, plan.to_data())
+    write_results(folder, result, plan.to_data())
     write_csv(folder / "ratings.csv", map(vars, result.standings))
     write_csv(folder / "scores.csv", map(vars, result.pairings))
     save(draw_tournament(result), folder / "tournament.png")

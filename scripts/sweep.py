@@ -1,0 +1,75 @@
+"""`bordsport sweep`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from . import options
+from .output import err, print_json, print_line, print_table, stray_output_to_stderr, with_interval
+
+
+def sweep(
+    game: options.GameName,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B", help="A training setting and its values. Repeat it to cross several."),
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A training setting for all runs. May be repeated."),
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Short for --set steps=N.")] = None,
+    seeds: Annotated[int, typer.Option(help="How many seeds to train each variant with.")] = 3,
+    seed: Annotated[int, typer.Option(help="The first of them.")] = 0,
+    rule: options.Rules = None,
+    out: Annotated[Path | None, typer.Option(help="The sweep's folder. Without it, a new one under runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with --out, or the latest sweep.")] = False,
+    jobs: options.Jobs = None,
+    ray: options.OnRay = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Train over several seeds and settings, and sum them up in one table and one picture."""
+    from .. import agents
+    from ..agents.training.settings import Settings
+    from ..envs.core.checks import keyed
+
+    values: dict[str, list[Any]] = {}
+    for key, text in options.key_values("--vary", vary):
+        value = options.parse_value(text)
+        values.setdefault(key, []).extend(value if isinstance(value, list) else [value])
+    settings = {key: options.parse_value(text) for key, text in options.key_values("--set", fixed)}
+    settings |= {} if steps is None else {"steps": steps}
+    keyed("--set", settings, (), [key for key in Settings.__annotations__ if key != "seed"])
+
+    with stray_output_to_stderr():
+        result = agents.sweep(
+            game,
+            values,
+            seeds=seeds,
+            seed=seed,
+            out=out,
+            resume=resume,
+            jobs=jobs,
+            ray=ray,
+            rules=options.parse_rules(rule),
+            progress=lambda done, total: err.print(f"{done:,} of {total:,} runs are done"),
+            **settings,
+        )
+    if as_json:
+        print_json(result)
+        return
+    rows = [
+        (
+            row.variant,
+            row.opponent,
+            str(row.seeds),
+            with_interval(row.score, row.ci95) if row.ci95 else f"{row.score:.3f}",
+            f"{row.worst:.3f}",
+            f"{row.best:.3f}",
+        )
+        for row in result.summary
+    ]
+    print_table(("variant", "against", "seeds", "score (95%)", "worst", "best"), rows)
+    print()
+    print_line(f"The runs, summary.csv and curves.png are in {result.folder}")

@@ -1,0 +1,162 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from bordsport.scripts import cli
+
+COMMAND = [sys.executable, "-m", "bordsport.scripts.cli"]
+NOISY = """
+import os, time
+import numpy as np
+print("loading")
+
+def act(observations, masks):
+    print("thinking")
+    os.write(1, b"from C")
+    return (np.random.random(masks.shape) * masks).argmax(axis=1)
+
+def stalling(observations, masks):
+    stalling.calls = getattr(stalling, "calls", 0) + 1
+    if stalling.calls > 150 and os.path.exists("stall"):
+        open(f"stalled-{os.getpid()}", "w").close()
+        time.sleep(60)
+    return act(observations, masks)
+
+def fail(observation, mask):
+    raise RuntimeError("\\x1b[2J[bold]oops")
+
+def crash(observations, masks):
+    return masks.argmax(axis=1) if len(masks) == 3 else os._exit(1)
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Runs the command in this process, and gives its standard output, or its error if that is expected."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "noisy.py").write_text(NOISY)
+
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["bordsport", *line.split()])
+        with pytest.raises(SystemExit) as end:
+            cli.main()
+        out, err = capfd.readouterr()
+        assert end.value.code == status, err
+        run.err = err
+        return err if status else out
+
+    return run
+
+
+def timeless(text):
+    result = json.loads(text)
+    return result | {"standings": [standing | {"ms_a_move": 0} for standing in result["standings"]]}
+
+
+def test_match_prints_json_alone_whatever_the_agent_prints(run):
+    result = json.loads(run("match hockey heuristic noisy.py:act --games 20 --seed 1 --json"))
+    assert {"games", "wins", "draws", "losses", "score", "ci95", "goals_for", "goals_against"} <= result.keys()
+    assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 20
+    assert result["ci95"][0] < result["score"] == (result["wins"] + result["draws"] / 2) / 20
+
+
+def test_forfeits_are_shown_and_can_be_replayed_as_text(run):
+    shown = run("match hockey random noisy.py:fail --games 4 --records games.jsonl")
+    assert ["forfeits", "0", "4"] in [line.split() for line in shown.splitlines()]
+    told = run("replay games.jsonl --match 2")
+    assert r"RuntimeError: \x1b[2J[bold]oops" in shown
+    assert r"player_0: forfeit: RuntimeError: \x1b[2J[bold]oops" in told
+    assert told.endswith("noisy.py:fail 0-0 random: random wins by forfeit\n")
+
+
+def test_names_stay_text_in_the_tables(run):
+    names = "--name =1+1 --name <b> --name [red]:smile:"
+    shown = run(f"tournament hockey random heuristic noisy.py:fail {names} --games 20")
+    assert [shown.count(name) for name in ("1. <b>", "2. =1+1", "3. [red]:smile:")] == [2, 2, 2]
+    assert "First forfeit by [red]:smile:" in shown
+
+
+@pytest.mark.parametrize(("game", "rule"), [("hockey", "periods=1"), ("football", "half_length=8")])
+def test_replay_retells_a_match_and_notices_a_misfit(run, tmp_path, game, rule):
+    run(f"match {game} heuristic random --games 2 --rule {rule} --records games.jsonl")
+    first, second = (tmp_path / "games.jsonl").read_text().splitlines()
+    record, retold = json.loads(second), json.loads(run("replay games.jsonl --match 2 --json"))
+    assert [move["action"] for move in retold["moves"]] == record["actions"]
+    assert retold["position"]["score"] == record["score"]
+    told = run("replay games.jsonl --match 2")
+    assert "random {}-{} heuristic".format(*record["score"]) in told
+    assert len(run("replay games.jsonl --match 2 --table")) > 3 * len(told)
+    assert json.loads(run("replay games.jsonl --check --json")) == {"matches": 2}
+    (tmp_path / "cut.jsonl").write_text(f"{first}\n{second[:-9]}")
+    (tmp_path / "forged.jsonl").write_text(f"{first}\n{json.dumps(record | {'score': [50, 0]})}")
+    assert "cut.jsonl, line 2: this is cut off" in run("replay cut.jsonl --match 2", 2)
+    assert "forged.jsonl, match 2: the record does not fit the rules" in run("replay forged.jsonl --check", 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("match chess random random", "the game must be one of"),
+        ("match hockey random pele", "unknown hockey agent 'pele'"),
+        ("match hockey random heuristic:99", "threshold"),
+        ("match hockey random random --games 3", "must be even"),
+        ("match hockey random random --rule seed=1", "unknown key 'seed'"),
+        ("match hockey random random --rule periods", "takes KEY=VALUE"),
+        ("match hockey random noisy.py:absent", "no attribute 'absent'"),
+        ("match hockey random noisy.py:crash --games 2 --jobs 2", "a worker process died"),
+        ("tournament hockey random", "2 to 50 agents"),
+        ("tournament hockey random heuristic --name a", "a different --name for each"),
+        ("sweep hockey --set out=here", "unknown key 'out'"),
+        ("sweep hockey --vary width", "takes KEY=VALUE"),
+        ("replay absent.jsonl", "No such file"),
+        ("replay noisy.py", "no match record"),
+    ],
+)
+def test_bad_input_gets_its_cause_and_no_traceback(run, line, message):
+    error = run(line, 2)
+    assert message in error
+    assert "Traceback" not in error
+
+
+def test_sweep_crosses_the_values_and_prints_one_table(run, tmp_path):
+    tiny = "--steps 600 --set envs=64 --set rollout=8 --set checkpoints=1 --set eval-games=2 --set final-games=2"
+    line = f"sweep hockey --vary opponent=random,noisy.py:act --vary width=8 --seeds 1 --rule periods=1 {tiny}"
+    shown = [row.split()[:3] for row in run(line).splitlines()]
+    assert ["opponent=noisy.py:act", "width=8", "heuristic"] in shown
+    result = json.loads(run(f"{line} --resume --json"))
+    assert [one["variant"] for one in result["runs"]] == ["opponent=random width=8", "opponent=noisy.py:act width=8"]
+    assert (tmp_path / "runs/hockey-sweep-1/curves.png").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="kills by signal")
+def test_one_worker_two_workers_and_a_kill_give_the_same_result(run, tmp_path):
+    line = "tournament hockey noisy.py:stalling random heuristic --games 200 --rule periods=1 --json"
+    alone = timeless(run(f"{line} --records alone.jsonl"))
+    calls = run.err.count("thinking")
+    line += " --jobs 2 --out out --records out/games.jsonl"
+    (tmp_path / "stall").touch()
+    with subprocess.Popen([*COMMAND, *line.split()], stderr=subprocess.PIPE) as doomed:
+        try:
+            deadline = time.monotonic() + 120
+            while len(list(tmp_path.glob("stalled-*"))) < 2:
+                assert doomed.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+        finally:
+            doomed.send_signal(signal.SIGKILL)
+        doomed.communicate(timeout=30)  # the pipe closes only if the workers end too
+    (tmp_path / "stall").unlink()
+    resumed = subprocess.run([*COMMAND, *line.split(), "--resume"], capture_output=True, text=True, check=True)
+    assert timeless(resumed.stdout) == alone
+    assert (tmp_path / "out/games.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
+    assert 0 < resumed.stderr.count("thinking") < calls - 200  # the stored batches were not played again
+
+
+def test_the_arena_imports_without_the_heavy_libraries():
+    code = "import sys, bordsport.agents; print({'torch', 'matplotlib', 'pandas', 'ray'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
