@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
 from io import BytesIO
+from itertools import starmap
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,10 @@ def save_gif(path: str | PathLike[str], frames: Iterable[tuple[str, float]]) -> 
     """Write pictures, each with the seconds that it is shown, as an animation that repeats."""
     from PIL import Image
 
-    images, times = [], []
-    for picture, seconds in frames:
-        images.append(image(picture).quantize(method=Image.Quantize.FASTOCTREE))
-        times.append(round(1000 * seconds))
-    images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=times, loop=0)
+    def frame(picture: str, seconds: float) -> "Image.Image":
+        made = image(picture).quantize(method=Image.Quantize.FASTOCTREE)
+        made.info["duration"] = round(1000 * seconds)
+        return made
+
+    images = starmap(frame, frames)
+    next(images).save(path, "GIF", save_all=True, append_images=images, loop=0)

@@ -10,6 +10,7 @@ FIELD_HEIGHT = 628
 
 _CENTRE = BOARD_HEIGHT + FIELD_HEIGHT / 2
 _GRASS, _STRIPE, _LABEL = "#2c7d46", "#31874c", "#cfe8d5"
+_HALF_NET = 0.8  # in points
 _WIDEST_CELL = 1.2  # its width over its height
 
 
@@ -67,7 +68,7 @@ class Field:
             marks.append(lines(self._box_edges(player, width, height), stroke_linecap="square", **chalk))
             marks.append(circle(*self.centre(self._of(player, board.penalty_spot)), self.unit / 11, fill=PAPER))
             x, y = self.net(player)
-            half, depth = 0.8 * self.across, abs(y - _CENTRE) - height / 2
+            half, depth = _HALF_NET * self.across, abs(y - _CENTRE) - height / 2
             mesh = [(half * n / 6, -8, half * n / 6, 8) for n in range(-5, 6)] + [(-half, 0, half, 0)]
             inward = -depth if y > _CENTRE else depth
             posts = lines([(side, 0, side, inward) for side in (-half, half)], **chalk)
@@ -98,12 +99,13 @@ class Field:
         return [(x, y, to_x, to_y) for (x, y, to_x, to_y), count in edges.items() if count == 1]
 
     def _labels(self, points: list[tuple[float, float]]) -> list[str]:
-        files = self.board.files
+        files, net = self.board.files, max(self.net(0), self.net(1), key=lambda place: place[1])[0]
         left, foot = min(x for x, _ in points) - self.across / 2 - 8, max(y for _, y in points) + self.down / 2 + 7
         return [
             *(text(left, y, rank, 12, _LABEL) for rank, (_, y) in enumerate(points[::files], 1)),
             *(
                 text(x, foot + 1, file, 12, _LABEL)
                 for file, (x, _) in zip(ascii_lowercase, points[:files], strict=False)
+                if abs(x - net) > _HALF_NET * self.across
             ),
         ]

@@ -23,7 +23,7 @@ class Spot:
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """A legal action. It is offered once its `source` is selected: on its `target`, as a `button`, or both."""
+    """A legal action. It lights its `target` once its `source`, if it has one, is selected. It may have a `button`."""
 
     action: int
     label: str
@@ -35,7 +35,7 @@ class Choice:
     cost: str = ""
     note: str = ""
     leading: bool = False  # its button is the usual way on
-    risky: bool = False  # the referee will whistle
+    risky: bool = False  # it is sure to be whistled, or cannot score
 
 
 @dataclass(frozen=True)

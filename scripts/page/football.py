@@ -9,7 +9,7 @@ from ...envs.core.chance import as_seeds
 from ...envs.core.events import Event, events_of
 from ...envs.core.matches import Matches
 from ...envs.core.scene import Scene
-from ...envs.football.actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action
+from ...envs.football.actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action, span
 from ...envs.football.drawing import restart_name, shirt
 from ...envs.football.field import Field
 from ...envs.football.game import Football
@@ -63,14 +63,29 @@ class FootballControls(Controls):
             return _PROMPTS[position["phase"]].format(restart=restart_name(position), left=left)
         if self.matches.mask[0].sum() == 1:
             return "No play is left, so end the turn."
+        if not points:
+            kinds = [
+                verb
+                for verb, kind in (
+                    ("shoot", Action.SHOOT),
+                    ("head", Action.HEADER),
+                    ("cross", Action.PICK),
+                    ("pass for free", Action.SHORT_PASS),
+                )
+                if self._may(kind)
+            ]
+            return f"No points are left, but you may still {' or '.join(kinds)}."
         if position["locked"]:
             advice = "Both sides are on the ball, so a duel follows when you end the turn."
         elif self.on_ball[self.player]:
-            crossing = self.matches.mask[0, Action.PICK : Action.CORNER].any()
-            advice = "Cross to a team-mate in the box, or play on." if crossing else "Play the ball, or move a piece."
+            advice = (
+                "Cross to a team-mate in the box, or play on."
+                if self._may(Action.PICK)
+                else "Pick a lit point, or another piece."
+            )
         else:
-            advice = f"Move a piece onto the ball to {'tackle' if any(self.on_ball) else 'take it'}."
-        return f"{_points(points) if points else 'Only free passes are'} left. {advice}"
+            advice = f"Pick a piece to move. Get onto the ball to {'tackle' if any(self.on_ball) else 'take it'}."
+        return f"{_points(points)} left. {advice}"
 
     def spots(self) -> list[Spot]:
         board, position = self.game.board, self.position
@@ -108,6 +123,9 @@ class FootballControls(Controls):
             teams.append(Team(_HEADINGS, rows))
         return teams
 
+    def _may(self, *kinds: Action) -> bool:
+        return any(self.matches.mask[0, span(kind)].any() for kind in kinds)
+
     def _member(self, player: int, name: str) -> Member:
         squad = self.game.squads[player]
         return squad.members[squad.index(name, "the bench")]
@@ -116,12 +134,19 @@ class FootballControls(Controls):
         game, state, phase, kind = self.game, self.matches.state, self.position["phase"], Action(KIND[action])
         origin, target = game.path(state, 0, action)
         words, cost = sentence(game.describe(state, 0, action)), game.cost(state, 0, action)
-        paid = {"source": origin, "target": target, "badge": str(cost), "cost": _points(cost) if cost else "free"}
-        final = paid | {"badge": "", "cost": "ends the turn"}
+        paid = {
+            "source": origin,
+            "target": target,
+            "badge": str(cost or "free"),
+            "cost": _points(cost) if cost else "free",
+        }
+        final = paid | {"badge": "", "cost": "all points"}
         how: dict[str, Any]
         match kind:
             case Action.END:
-                idle = phase != "play" or not self.position["points"]
+                idle = phase != "play" or not (
+                    self.position["points"] or self._may(Action.SHOOT, Action.HEADER, Action.PICK)
+                )
                 ending = "End turn and duel" if all(self.on_ball) else "End turn"
                 how = {"label": ending if phase == "play" else "Play on", "button": True, "leading": idle}
             case Action.SHOOT | Action.HEADER:
@@ -133,11 +158,17 @@ class FootballControls(Controls):
             case Action.PICK:
                 how = paid | {"label": "Goal kick"}
             case Action.CORNER:
-                how = {"label": f"Corner from {target}", "target": target, "button": True}
+                how = {"label": f"Corner from {target}", "target": target, "badge": "corner", "button": True}
             case Action.SUBSTITUTE:
                 member = self._member(self.player, self.position["benches"][self.player][BENCH_PLACE[action]])
                 leaving = self.position["pieces"][self.player][SLOT[action]]
-                how = {"label": member.name, "source": leaving, "button": True, "note": _strengths(member)}
+                how = {
+                    "label": f"Bring on {member.name}",
+                    "source": leaving,
+                    "target": leaving,
+                    "button": phase == "injury",
+                }
+                how["note"] = _strengths(member)
             case _:
                 how = paid | {"label": _VERBS[kind]}
         return Choice(action=action, words=words, **how | dict(note))
@@ -165,8 +196,9 @@ def _note(events: Sequence[Mapping[str, Any]], contested: bool) -> dict[str, Any
             case "duel" | "tie":
                 return {"note": "a heading duel"}
             case "shot":
-                chance = f"{goal_chance(event['total'], event['save'], event['die'] > 0):.0%}"
-                return {"note": f"{chance} to score", "badge": f"{'shoot' if event is events[0] else 'cross'} {chance}"}
+                chance = float(goal_chance(event["total"], event["save"], event["die"] > 0))
+                badge = f"{'shoot' if event is events[0] else 'cross'} {chance:.0%}"
+                return {"note": f"{chance:.0%} to score", "badge": badge, "risky": chance == 0}
     return {"note": "a duel follows"} if contested else {}
 
 

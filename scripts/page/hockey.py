@@ -55,7 +55,7 @@ class HockeyControls(Controls):
                 chance = f"{goal_chances(self.matches.observe())[0]:.0%}"
                 label, how = "Shoot", how | {"button": True, "badge": f"shoot {chance}", "note": f"{chance} to score"}
             else:
-                label, how = f"Knock out {with_sign(str(cards[action]))}", how | {"badge": "knock out"}
+                label, how = f"Knock out {with_sign(str(cards[action]))}", how | {"badge": "hit"}
             words = f"{label}, the {_PLACES[action]}" if action in cards else label
             choices.append(Choice(action=action, label=label, words=words, **how))
         return choices

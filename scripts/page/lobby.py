@@ -80,14 +80,26 @@ class Lobby:
         ]
         if names[0] == names[1]:
             names = [f"{names[0][: MAX_NAME - 2]} {number}" for number in (1, 2)]
-        return self._keep(OpenMatch(game, self._seeds(), names, agents, self._seeds()))
+        return self.keep(OpenMatch(game, self._seeds(), names, agents, self._seeds()))
 
     def open(self, line: str) -> str:
         """The id under which a record can be stepped through."""
         record = Record.from_json(line)
         if len(record.actions) > MAX_RECORD_MOVES:
             raise ValueError(f"the page shows at most {MAX_RECORD_MOVES:,} moves, not {len(record.actions):,}")
-        return self._keep(OpenMatch.of_record(record))
+        return self.keep(OpenMatch.of_record(record))
+
+    def keep(self, match: OpenMatch) -> str:
+        """Hold a match, and give its id. At the limit, one that is over or long idle makes room."""
+        now = time.monotonic()
+        if len(self._matches) >= MAX_MATCHES:
+            on, used, key = min((held.is_on, self._used[key], key) for key, held in self._matches.items())
+            if on and now - used < IDLE_SECONDS:
+                raise Full(f"{MAX_MATCHES} matches are on, which is the most that the server holds: end one first")
+            self.close(key)
+        key = secrets.token_urlsafe(12)
+        self._matches[key], self._used[key] = match, now
+        return key
 
     def find(self, key: str) -> OpenMatch:
         if key not in self._matches:
@@ -121,14 +133,3 @@ class Lobby:
                 self._guests[name].append(agent)
         if len(refusals) == len(GAMES):
             raise ValueError("; ".join(dict.fromkeys(refusals)))
-
-    def _keep(self, match: OpenMatch) -> str:
-        now = time.monotonic()
-        if len(self._matches) >= MAX_MATCHES:
-            on, used, key = min((held.is_on, self._used[key], key) for key, held in self._matches.items())
-            if on and now - used < IDLE_SECONDS:
-                raise Full(f"{MAX_MATCHES} matches are on, which is the most that the server holds: end one first")
-            self.close(key)
-        key = secrets.token_urlsafe(12)
-        self._matches[key], self._used[key] = match, now
-        return key

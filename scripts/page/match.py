@@ -13,9 +13,10 @@ from ...envs.core.chance import as_seeds, draw
 from ...envs.core.events import Event, events_of
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from ...envs.core.scene import HEIGHT, REMEMBERED_EVENTS, WIDTH, Scene
+from ...envs.core.scene import HEIGHT, WIDTH
 from ...envs.core.svg import printable
 from ...envs.records import Record, Step, replay
+from ..film import scene_at
 from .controls import Controls, sentence
 from .football import FootballControls
 from .hockey import HockeyControls
@@ -197,8 +198,7 @@ class OpenMatch:
     def _controls_at(self, move: int) -> Controls:
         if not 0 <= move <= self.moves:
             raise Conflict(f"there is no move {move}: the match has had {self.moves}")
-        recent = self.steps[max(0, move - REMEMBERED_EVENTS) : move + 1]
-        scene = Scene(events=[event for step in recent for event in step.events], names=self.names, bottom=self._bottom)
+        scene = scene_at(self.steps, move, self.names, self._bottom)
         return self._controls(self.steps[move].matches, scene)
 
     def _heading(self, move: int, awaits: str | None) -> str:

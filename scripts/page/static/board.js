@@ -29,7 +29,7 @@ export class Board {
   }
 
   // The choices that can be made now: those of the selected spot, and those that need none.
-  get offered() {
+  get #offered() {
     return this.#view.choices.filter((choice) => choice.source === null || choice.source === this.#selected);
   }
 
@@ -42,7 +42,9 @@ export class Board {
     this.#placeSpots();
     const sources = this.#sources();
     const start = sources.has(follow) ? follow : sources.size === 1 ? [...sources][0] : null;
-    if (start || !this.#buttons.has(this.#cursor)) this.#cursor = start ?? [...sources][0] ?? view.spots[0].id;
+    const lit = [...sources, ...view.choices.map((choice) => choice.target)].filter(Boolean);
+    if (start) this.#cursor = start;
+    else if (!this.#buttons.has(this.#cursor)) this.#cursor = lit[0] ?? view.spots[view.spots.length >> 1].id;
     this.#select(start);
     if (hadFocus) this.focus();
   }
@@ -110,7 +112,7 @@ export class Board {
   #select(id, picked = id) {
     this.#selected = id;
     byId("menu").hidden = true;
-    const [sources, offered] = [this.#sources(), this.offered];
+    const [sources, offered] = [this.#sources(), this.#offered];
     for (const spot of this.#view.spots) {
       const button = this.#buttons.get(spot.id);
       const plays = offered.filter((choice) => choice.target === spot.id);
@@ -122,7 +124,7 @@ export class Board {
         hinted: plays.includes(this.#hinted),
       };
       button.className = Object.keys(flags).filter((flag) => flags[flag]).join(" ");
-      button.firstChild.textContent = [...new Set(plays.map((choice) => choice.badge).filter(Boolean))].sort().join("·");
+      button.firstChild.textContent = [...new Set(plays.map((choice) => choice.badge).filter(Boolean))].sort().join(" or ");
       button.title = [spot.label, ...plays.map((choice) => `${choice.label} ${details(choice)}`.trim())].join("\n");
       button.ariaLabel = button.title + (flags.selected ? "\nselected" : flags.source ? "\ncan play" : "");
       button.tabIndex = spot.id === this.#cursor ? 0 : -1;
@@ -132,19 +134,26 @@ export class Board {
 
   #pick(id) {
     this.#cursor = id;
-    const plays = this.offered.filter((choice) => choice.target === id);
+    const plays = this.#offered.filter((choice) => choice.target === id);
     const sources = this.#sources();
-    // A click on a team-mate may mean him, and not a pass to him. That, and a play that will be whistled, is asked.
     const selectable = sources.has(id) && id !== this.#selected;
-    if (plays.length === 1 && !selectable && !plays[0].risky) this.play(plays[0]);
-    else if (plays.length) this.#openMenu(id, plays, selectable);
-    else if (sources.size === 1) this.#select(this.#selected, id);
-    else this.#select(selectable ? id : null, id);
+    const onTheSpot = this.#view.choices.filter((choice) => choice.source === id && choice.target === id);
+    if (onTheSpot.length) {
+      this.#select(id);
+      this.#openMenu(id, onTheSpot, false);
+    } else if (plays.length === 1 && !selectable && !plays[0].risky) {
+      this.play(plays[0]);
+    } else if (plays.length) {
+      this.#openMenu(id, plays, selectable); // a click on a team-mate may mean him, and not a pass to him
+    } else {
+      this.#select(sources.size === 1 ? this.#selected : selectable ? id : null, id);
+      const { note } = this.#spot(id);
+      if (note && this.#view.choices.length) this.#popUp(id, make("p", { role: "status" }, note));
+    }
   }
 
   #openMenu(id, plays, selectable) {
-    const menu = byId("menu");
-    const items = plays.toReversed().map((choice) => choiceButton(choice, this.play));
+    const items = plays.map((choice) => choiceButton(choice, this.play));
     const first = items.find((item) => Number(item.dataset.action) === this.#hinted?.action);
     first?.classList.add("hinted");
     const selectInstead = () => {
@@ -152,15 +161,18 @@ export class Board {
       this.focus();
     };
     if (selectable) items.push(make("button", { type: "button", onclick: selectInstead }, "Select this piece"));
+    this.#popUp(id, ...items);
+    (first ?? items[0]).focus({ preventScroll: true });
+  }
+
+  #popUp(id, ...items) {
+    const [menu, spot, board] = [byId("menu"), this.#buttons.get(id), byId("board")];
     menu.replaceChildren(...items);
     menu.hidden = false;
-
-    const [spot, board] = [this.#buttons.get(id), byId("board")];
     const left = spot.offsetLeft + spot.offsetWidth / 2 - menu.offsetWidth / 2;
     const low = spot.offsetTop > board.offsetHeight / 2;
     menu.style.left = `${Math.max(0, Math.min(left, board.offsetWidth - menu.offsetWidth))}px`;
     menu.style.top = `${low ? spot.offsetTop - menu.offsetHeight : spot.offsetTop + spot.offsetHeight}px`;
-    (first ?? items[0]).focus({ preventScroll: true });
   }
 
   // The nearest spot in an arrow key's direction, where straying sideways counts double.
@@ -178,8 +190,8 @@ export class Board {
   #moveCursor(event, id) {
     if (id === null) return;
     event.preventDefault();
-    this.#buttons.get(this.#cursor).tabIndex = -1;
-    this.#buttons.get(id).tabIndex = 0;
+    byId("menu").hidden = true;
+    for (const [each, button] of this.#buttons) button.tabIndex = each === id ? 0 : -1;
     this.#cursor = id;
     this.focus();
   }

@@ -15,7 +15,9 @@ export const fillSelect = (select, names) => select.replaceChildren(...names.map
 export const details = (choice) => [choice.cost, choice.note].filter(Boolean).join(" · ");
 
 export function choiceButton(choice, play) {
-  const button = make("button", { type: "button", className: "choice", onclick: () => play(choice) }, choice.label);
+  // The second half of a double click would land on the next decision's button.
+  const onclick = (event) => event.detail > 1 || play(choice);
+  const button = make("button", { type: "button", className: "choice", onclick }, choice.label);
   if (details(choice)) button.append(" ", make("small", {}, details(choice)));
   button.classList.toggle("risky", choice.risky);
   button.dataset.action = choice.action;

@@ -16,7 +16,7 @@ let timer = null;
 let errands = 0; // how many have been begun; only the latest one's answer is shown
 let busy = false;
 
-const board = new Board({ play, look });
+const board = new Board({ play, look: (spot) => showAbout(view, spot) });
 const matchPath = () => `matches/${view.id}`;
 const pace = () => Number(byId("pace").value);
 
@@ -71,7 +71,7 @@ function goTo(move) {
 }
 
 function askHint() {
-  if (busy || !byId("ask-hint")) return;
+  if (busy || byId("ask-hint").hidden) return;
   const agent = byId("adviser").value;
   const ask = () => request("GET", `${matchPath()}/moves/${view.move}/hint?${new URLSearchParams({ agent })}`);
   errand(ask, (hint) => {
@@ -104,6 +104,7 @@ function begin(ask, startsPaused) {
     if (view) request("DELETE", matchPath()).catch(() => {});
     paused = startsPaused;
     enter(answer);
+    if (answer.on && answer.people.includes(true) && !localStorage[`told ${answer.game}`]) showHelp();
   });
 }
 
@@ -127,9 +128,10 @@ function enter(answer) {
   byId("adviser").value = adviser;
   byId("match").dataset.game = answer.game;
   history.replaceState(null, "", `#${answer.id}`);
+  const fromSetup = !byId("setup").hidden;
   showScreen("match");
   show(answer);
-  board.focus();
+  if (fromSetup) board.focus();
   scrollTo(0, 0);
 }
 
@@ -140,20 +142,21 @@ function show(answer, follow = null) {
   Object.assign(byId("match").dataset, { move: view.move, awaits: view.awaits ?? "" });
   byId("heading").textContent = view.heading;
   byId("prompt").textContent = view.prompt;
+  if (byId("hint").hasChildNodes()) byId("board").scrollIntoView({ block: "nearest" }); // a phone had scrolled to it
   byId("hint").replaceChildren();
+  byId("ask-hint").hidden = view.to_move === null || view.awaits === "agent";
   byId("save").textContent = view.on ? "End and save" : "Save the record";
   Object.assign(byId("scrub"), { max: view.moves, value: view.move });
   board.show(view, follow ?? view.suggested, glide);
+  showActions();
   showTeams(view);
   showCommentary(view);
   setPaused(paused);
   if (focusInTurn) board.focus();
 }
 
-// The board's selection has changed.
-function look(spot) {
-  const hadFocus = byId("actions").contains(document.activeElement);
-  const offered = board.offered.filter((choice) => choice.button);
+function showActions() {
+  const offered = view.choices.filter((choice) => choice.button);
   const buttons = offered.map((choice) => choiceButton(choice, play));
   buttons.forEach((button, at) => button.classList.toggle("main", offered[at].leading));
   const add = (properties, label) => buttons.push(make("button", { type: "button", ...properties }, label));
@@ -161,10 +164,8 @@ function look(spot) {
   if (!view.on && view.move === view.moves) {
     add({ className: "main", onclick: showSetup }, "New match");
     add({ onclick: () => goTo(0) }, "Step through");
-  } else if (view.awaits !== "agent") add({ id: "ask-hint", onclick: askHint }, "Hint");
+  }
   byId("actions").replaceChildren(...buttons);
-  showAbout(view, spot);
-  if (hadFocus) board.focus();
 }
 
 function setPaused(wanted) {
@@ -177,12 +178,15 @@ function setPaused(wanted) {
   byId("last").ariaDisabled = view.move === view.moves;
   if (view.awaits === "agent") byId("prompt").textContent = paused ? "Paused: press Play to go on." : "";
   const notable = view.lines.some((line) => line.move === view.move && line.notable);
-  if (more && !paused && !busy && !byId("match").hidden) timer = setTimeout(stepOn, pace() * (notable ? NOTABLE_PAUSE : 1));
+  const watched = !byId("match").hidden && !byId("help").open;
+  if (more && watched && !paused && !busy) timer = setTimeout(stepOn, pace() * (notable ? NOTABLE_PAUSE : 1));
 }
 
 function showHelp() {
   const game = byId("match").hidden ? chosenGame() : view.game;
   for (const article of byId("help").querySelectorAll("article")) article.hidden = article.dataset.game !== game;
+  localStorage[`told ${game}`] = true;
+  clearTimeout(timer);
   byId("help").showModal();
   byId("help").scrollTo(0, 0);
 }
@@ -201,6 +205,7 @@ const stepBack = () => view.move > 0 && goTo(view.move - 1);
 const CLICKS = {
   "show-help": showHelp,
   "show-setup": showSetup,
+  "ask-hint": askHint,
   resume: () => enter(view),
   first: () => goTo(0),
   back: stepBack,
@@ -218,6 +223,7 @@ const KEYS = {
 };
 
 for (const [id, handle] of Object.entries(CLICKS)) byId(id).addEventListener("click", handle);
+byId("help").onclose = () => view && setPaused(paused);
 byId("trouble").lastChild.onclick = () => showTrouble("");
 byId("scrub").oninput = ({ target }) => goTo(target.valueAsNumber);
 byId("pace").value = localStorage.pace ?? byId("pace").value;

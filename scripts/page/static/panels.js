@@ -8,7 +8,7 @@ const HINT_TITLES = {
   worth: "expects these scores (a win is 100%, a draw 50%)",
 };
 
-// The ratings of the pieces on a spot, or why no play leads there.
+// The ratings of the pieces on a spot.
 export function showAbout(view, spot) {
   const cards = (spot?.pieces ?? []).map(([player, number]) => {
     const { headings, rows } = view.teams[player];
@@ -17,8 +17,7 @@ export function showAbout(view, spot) {
     const title = make("b", {}, sideMark(player), `${shirt} ${name}${status && ` (${status})`}`);
     return make("p", { className: "card" }, title, ...figures);
   });
-  const note = view.awaits === "person" && spot?.note;
-  byId("about").replaceChildren(...cards, ...(note ? [make("p", { className: "note" }, note)] : []));
+  byId("about").replaceChildren(...cards);
 }
 
 let shownTeams = "";
@@ -53,9 +52,10 @@ export function showCommentary({ lines, move }) {
 // `play` is null where the choices can only be looked at.
 export function showHint(adviser, { view, choices }, play) {
   const rows = choices.map(({ action, words, value }) => {
-    const button = make("button", { type: "button", disabled: !play, onclick: () => play(action) }, make("span", {}, words));
+    const button = make("button", { type: "button", disabled: !play, onclick: (event) => event.detail > 1 || play(action) }, make("span", {}, words));
     if (view !== "choice") button.append(make("meter", { value }), make("b", {}, `${(100 * value).toFixed(1)}%`));
     return button;
   });
   byId("hint").replaceChildren(make("p", {}, `${adviser} ${HINT_TITLES[view]}:`), ...rows);
+  (rows[0] ?? byId("hint")).scrollIntoView({ block: "nearest" });
 }

@@ -1,0 +1,47 @@
+"""A match's steps as pictures, and as an animated GIF."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..envs.core.raster import save_gif
+from ..envs.core.scene import REMEMBERED_EVENTS, Scene
+from ..envs.records import Record, Step
+from .output import progress_bar
+
+MAX_FRAMES = 2000
+SECONDS, SECONDS_FOR_A_SHOT, SECONDS_AT_THE_END = 0.7, 2, 4
+
+
+def scene_at(steps: Sequence[Step], move: int, names: tuple[str, str], bottom: int = 0) -> Scene:
+    """What a drawing of `steps[move]` is told."""
+    recent, start = steps[max(1, move - REMEMBERED_EVENTS) : move + 1], steps[0].matches
+    opening = start.game.opening(start.state, 0) if move <= REMEMBERED_EVENTS else []
+    return Scene(events=opening + [event for step in recent for event in step.events], names=names, bottom=bottom)
+
+
+def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -> int:
+    """Write a frame for each of the `moves`, given as FROM-TO or else all. Returns how many those are."""
+    if path.suffix.lower() != ".gif":
+        raise ValueError(f"the name after --gif must end in .gif, and {path} does not")
+    chosen = range(len(steps)) if moves is None else _span(moves, len(steps) - 1)
+    if len(chosen) > MAX_FRAMES:
+        raise ValueError(f"a GIF may have {MAX_FRAMES:,} frames, not {len(chosen):,}: choose a part with --moves")
+
+    def frames() -> Iterator[tuple[str, float]]:
+        with progress_bar("Drawing", len(chosen)) as advance:
+            for move in chosen:
+                shot = any(event["kind"] == "shot" for event in steps[move].events)
+                seconds = SECONDS_AT_THE_END if move == chosen[-1] else SECONDS_FOR_A_SHOT if shot else SECONDS
+                yield record.game.draw(steps[move].matches.state, 0, scene_at(steps, move, record.players)), seconds
+                advance(1)
+
+    save_gif(path, frames())
+    return len(chosen)
+
+
+def _span(moves: str, last: int) -> range:
+    ends = re.fullmatch(r"\s*(\d{1,9})\s*[-–:]\s*(\d{1,9})\s*", moves)
+    if not ends or not int(ends[1]) <= int(ends[2]) <= last:
+        raise ValueError(f"--moves takes FROM-TO within this match's 0-{last}, not {moves!r}")
+    return range(int(ends[1]), int(ends[2]) + 1)

@@ -1,0 +1,187 @@
+"""What the server offers and tells, and that it keeps a match's secrets."""
+
+import json
+from itertools import count
+
+import numpy as np
+import pytest
+
+from bordsport.agents.base import Agent
+from bordsport.agents.loading import BUILT_IN
+from bordsport.envs import hockey_v0, make_game
+from bordsport.envs.football.actions import Action
+from bordsport.envs.football.squad import DEFAULT_SQUAD
+from bordsport.envs.hockey.cards import PACK, card_name
+from bordsport.envs.records import Record, record_match, replay
+from bordsport.scripts.page.lobby import Lobby
+from bordsport.scripts.page.match import OpenMatch
+from tests.scripts.page.client import HEURISTIC, PERSON, connect, football_position, go_on, lobby_from, path, start
+
+SHORT = {"hockey": {"periods": 1}, "football": {"half_length": 3}}
+DECK = [card_name(card) for card in PACK]
+
+
+@pytest.fixture(params=SHORT)
+def game(request):
+    return request.param
+
+
+def test_the_menu_is_the_ladder(monkeypatch):
+    monkeypatch.setitem(BUILT_IN["hockey"], "newcomer", ".base:RandomAgent")
+    games = connect().get("/api/menu").json()["games"]
+    assert {name: game["agents"] for name, game in games.items()} == {name: [*BUILT_IN[name]] for name in BUILT_IN}
+
+
+def test_a_saved_match_is_stepped_through_as_it_was_played(game):
+    client = connect()
+    views = [start(client, game, (HEURISTIC, {"name": "Åse"}), **SHORT[game])]
+    while views[-1]["on"]:
+        choices = views[-1]["choices"]
+        views.append(go_on(client, views[-1], choices[-1]["action"] if choices else None))
+    assert client.get(path(views[-1])).json() == views[-1]
+
+    line = client.get(path(views[0], "/record")).text
+    record = Record.from_json(line)
+    assert record.players == ("heuristic", "Åse")
+    assert len(list(replay(record))) == len(views)
+    opened = client.post("/api/records", content=b"\xef\xbb\xbf" + line.encode()).json()
+    assert (opened["move"], opened["moves"], opened["on"]) == (0, len(views) - 1, False)
+    for move in 0, 3, len(views) - 1:
+        assert client.get(path(views[0], f"/moves/{move}")).json()["picture"] == views[move]["picture"]
+        assert client.get(path(opened, f"/moves/{move}")).json()["lines"] == views[move]["lines"]
+
+
+@pytest.mark.parametrize(("name", "rules"), [("hockey", {}), ("football", {"half_length": 12, "off_ball_fouls": True})])
+def test_every_legal_action_can_be_reached_and_no_other(name, rules):
+    lobby = Lobby(seeds=count().__next__)
+    match = lobby.find(lobby.start(name, rules, [(None, "")] * 2))
+    agent = lobby.adviser(match, "heuristic")
+    while match.is_on:
+        view, matches = match.view(match.moves), match.steps[-1].matches
+        spots = {spot.id for spot in view["spots"]}
+        assert [choice.action for choice in view["choices"]] == np.flatnonzero(matches.mask).tolist()
+        for choice in view["choices"]:
+            assert choice.button or choice.target
+            assert {choice.source, choice.target} <= spots | {None}
+        match.play(match.moves, agent.act(matches.observe(), matches.mask)[0])
+
+
+def choices_in(position):
+    lobby, key = lobby_from("football", {"position": position})
+    return {choice.action: choice for choice in lobby.find(key).view(0)["choices"]}
+
+
+def test_football_plays_show_their_cost_and_what_would_follow():
+    choices = choices_in(football_position("d8", [(0, 9, "d7"), (0, 8, "g10")], points=6))
+    forward, right, back = 0, 2, 4
+    told = {action: (choice.target, choice.cost, choice.note) for action, choice in choices.items()}
+    assert told[Action.SHORT_PASS + back] == ("d7", "free", "")
+    assert told[Action.SHORT_PASS + forward] == ("d9", "1 point", "offside")
+    assert told[Action.CARRY + right] == ("e8", "2 points", "a duel follows")
+    assert told[Action.LONG_PASS] == ("d4", "3 points", "")
+    assert told[Action.SHOOT] == ("goal", "all points", "33% to score")  # 6 + 7 - 6 beats a 1 or a 2, + 4
+    assert [choice.note for choice in choices.values() if choice.risky] == ["offside"] * 3
+
+
+def test_hockey_says_why_a_card_is_out_of_reach():
+    deck = [*DECK[:10], "AS", *DECK[11:51], DECK[10]]
+    lobby, key = lobby_from("hockey", {"decks": [deck], "first": 0})
+    notes = {spot.id: spot.note for spot in lobby.find(key).view(0)["spots"]}
+    assert notes["1-1"] == ""
+    assert notes["1-2"] == "A♠ is higher than your 5♣."
+    assert notes["1-4"].startswith("3♠ is covered")
+    assert notes["1-6"] == "Knock out a defender before you shoot."
+
+
+def test_a_hint_gives_the_agents_view_best_first():
+    class Weigher(Agent):
+        view = "probability"
+        choose = None
+
+        def weigh(self, observations, masks, keys):
+            return np.where(masks, [0.2, 0.5, np.nan, 0.3, 0, 0, 0], np.nan)
+
+    lobby, key = lobby_from("hockey", {"decks": [DECK], "first": 0})
+    match = lobby.find(key)
+    hint = match.hint(0, Weigher(match.game))
+    assert hint["view"] == "probability"
+    assert [(row["action"], row["value"]) for row in hint["choices"]] == [(1, 0.5), (3, 0.3), (0, 0.2)]
+    hint = connect(lobby).get(f"/api/matches/{key}/moves/0/hint?agent=heuristic").json()
+    assert [row["words"] for row in hint["choices"]] == ["Knock out 4♥, the centre midfielder"]
+
+
+def test_matches_that_differ_only_in_their_secrets_are_told_alike(game):
+    """Two seeds, with other goalies, decks and dice to come. Agents are spies that pass on their keys."""
+
+    class Spy(Agent):
+        def choose(self, observations, masks, keys):
+            told.append((observations.tolist(), keys.tolist()))
+            return masks.argmax(axis=1)
+
+    rules, stories = make_game(game), []
+    hidden = [DECK, [DECK[51], *DECK[1:6], DECK[50], *DECK[7:20], *DECK[49:19:-1], DECK[6], DECK[0]]]
+    for seed, deck in zip((2**62 + 12345, 987654321987654321), hidden, strict=True):
+        told = []
+        given = {"decks": [deck], "first": 0} if game == "hockey" else {"dice": [6, 1, 4, 3, 2, 5]}
+        match = OpenMatch(rules, seed, ("a", "b"), (None, Spy(rules)), agent_seed=7, start=given)
+        for move in range(4):
+            view = match.view(move)
+            told += [view, match.hint(move, Spy(rules))]
+            match.play(move, view["choices"][0].action) if view["choices"] else match.advance(move)
+        stories.append(told)
+    assert stories[0] == stories[1]
+
+
+def test_the_seed_is_given_out_only_when_the_match_can_go_no_further(game):
+    seed = 1234567890123456789
+    client = connect(Lobby(seeds=lambda: seed))
+    view = start(client, game)
+    responses = [client.get(path(view, rest)) for rest in ("", "/moves/0", "/moves/1", "/moves/-1", "/record")]
+    assert [response.status_code for response in responses] == [200, 200, 409, 409, 409]
+    assert not any(str(seed) in response.text + str(response.headers) for response in responses)
+
+    assert client.post(path(view, "/stop"), json={"move": 0}).json()["heading"] == "Stopped at 0–0"
+    line = client.get(path(view, "/record")).text
+    assert (json.loads(line)["seed"], json.loads(line)["result"]) == (seed, None)
+    play = {"move": 0, "action": view["choices"][0]["action"]}
+    for ended in view, client.post("/api/records", content=line).json():
+        assert client.post(path(ended, "/play"), json=play).json() == {"detail": "the match is over"}
+
+
+def test_each_match_has_a_seed_of_its_own():
+    client = connect(Lobby())
+    assert len({start(client)["picture"] for _ in range(3)}) == 3
+
+
+def test_agents_and_rules_from_the_command_line_go_to_their_games():
+    squad = DEFAULT_SQUAD.to_data()
+    squad[0]["name"] = "Ørjan"
+    client = connect(Lobby(["heuristic:9"], {"squads": squad, "periods": 2}))
+    games = client.get("/api/menu").json()["games"]
+    assert games["hockey"]["opponent"] == "heuristic:9"
+    assert "heuristic:9" not in games["football"]["agents"]
+    assert "Period 1 of 2" in start(client, seats=(PERSON, {"agent": "heuristic:9"}))["picture"]
+    assert start(client, "football", half_length=5)["teams"][0]["rows"][0]["name"] == "Ørjan"
+    with pytest.raises(ValueError, match="unknown hockey agent 'nobody'"):
+        Lobby(["nobody"])
+    with pytest.raises(ValueError, match="unknown key 'period'"):
+        Lobby(rules={"period": 1})
+
+
+def test_an_agent_that_fails_forfeits(tmp_path):
+    (tmp_path / "broken.py").write_text("def act(observations, masks):\n    raise RuntimeError('no idea')\n")
+    seat = {"agent": f"{tmp_path / 'broken.py'}:act"}
+    client = connect(Lobby([seat["agent"]]))
+    view = go_on(client, start(client, seats=(seat, seat)))
+    assert view["heading"].endswith("forfeits")
+    assert view["lines"][-1]["text"] == "Forfeit: RuntimeError: no idea"
+    opened = client.post("/api/records", content=client.get(path(view, "/record")).text).json()
+    assert client.get(path(opened)).json()["heading"] == view["heading"]
+
+
+def test_odd_names_in_a_record_are_made_printable():
+    record = record_match(hockey_v0.env().game, 0, [0, 0], players=("\ud800\x1b" + "x" * 900, r"\1 player_0"))
+    client = connect()
+    view = client.get(path(client.post("/api/records", content=record.to_json()).json())).json()
+    assert view["names"] == ["\ufffd\ufffd" + "x" * 38, r"\1 player_0"]
+    assert {line["text"].partition(" discards")[0] for line in view["lines"]} == set(view["names"])
