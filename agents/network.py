@@ -51,6 +51,12 @@ class Inputs:
     option_features: Array  # [any, M]
     goal_chances: Floats  # [M] for an option that is an attempt at goal, its chance; else 0
 
+    def only(self, kept: Ints) -> "Inputs":
+        """The same decisions with just these options, in rising order and at least one for each decision."""
+        options = self.options
+        fewer = Options(options.actions[kept], options.rows[kept], kept.searchsorted(options.bounds))
+        return Inputs(fewer, self.state_features, self.option_features.take(kept, axis=1), self.goal_chances[kept])
+
 
 class Network(nn.Module, ABC):
     """A policy and its value estimates. `width` scales the layers; there is one estimate for each of `critics`."""

@@ -52,6 +52,7 @@ def train(
     gamma: Annotated[float | None, _tuned("The discount for each decision.")] = None,
     gae_lambda: Annotated[float | None, _tuned("The λ of the advantage estimate.")] = None,
     entropy: Annotated[float | None, _tuned("The weight of the entropy bonus at the start.")] = None,
+    value_weight: Annotated[float | None, _tuned("The weight of the value loss.")] = None,
     goal_reward: Annotated[float | None, _tuned("Paid for a goal.")] = None,
     win_reward: Annotated[float | None, _tuned("Paid for a win.")] = None,
     width: Annotated[int | None, _tuned("Of the network's hidden layers.")] = None,

@@ -17,6 +17,10 @@ from .rollout import Decisions, Rollout
 from .settings import Settings
 from .sparring import Sparring
 
+# An option's gradient is in proportion to its probability. So the update leaves out those that are less likely than
+# this and were not chosen, which in Football soon is most of them.
+NEGLIGIBLE = 0.003
+
 
 class Policy(nn.Module):
     """The part of a policy that MaskablePPO's update uses."""
@@ -60,6 +64,7 @@ class Learner(MaskablePPO):
             learning_rate=LinearSchedule(settings.learning_rate, 0, 1),
             n_steps=settings.rollout,
             n_epochs=settings.epochs,
+            vf_coef=settings.value_weight,
             device=next(network.parameters()).device,
             _init_setup_model=False,
         )
@@ -103,6 +108,12 @@ class Learner(MaskablePPO):
         inputs = self.network.encode(observations[rows], env.action_masks()[rows])
         probabilities, values = self.network.consider(inputs)
         chosen = inputs.options.sample(probabilities, self._generator.random(len(rows)))
+        likely = probabilities > NEGLIGIBLE
+        likely[chosen] = True
+        kept = likely.nonzero()[0]
+        shares = probabilities[chosen] / np.add.reduceat(probabilities * likely, inputs.options.bounds[:-1])
         critics = env.groups[rows]
         own_values = values[np.arange(len(rows)), critics]
-        return Decisions(rows, inputs, critics, env.signs[rows], chosen, np.log(probabilities[chosen]), own_values)
+        return Decisions(
+            rows, inputs.only(kept), critics, env.signs[rows], kept.searchsorted(chosen), np.log(shares), own_values
+        )

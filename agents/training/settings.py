@@ -27,6 +27,7 @@ class Settings:
     gamma: float
     gae_lambda: float
     entropy: float  # the weight of the entropy bonus at the start; it falls to a tenth
+    value_weight: float  # of the value loss, which shares the network's trunk with the policy
     goal_reward: float  # paid for a goal, and taken for one conceded
     win_reward: float  # paid for a win, and taken for a loss
     width: int  # of the network's hidden layers
@@ -49,6 +50,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "gamma": 0.99,
         "gae_lambda": 0.7,
         "entropy": 0.01,
+        "value_weight": 0.5,
         "goal_reward": 1.0,
         "win_reward": 0.0,
         "width": 64,
@@ -65,6 +67,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "gamma": 0.99,
         "gae_lambda": 0.85,
         "entropy": 0.01,
+        "value_weight": 0.5,
         "goal_reward": 1.0,
         "win_reward": 0.0,
         "width": 32,
@@ -85,7 +88,15 @@ _WHOLE = {
     "final_games": (2, 10**7),
     "threads": (1, 256),
 }
-_REAL = {"learning_rate": 1, "gamma": 1, "gae_lambda": 1, "entropy": 10, "goal_reward": 100, "win_reward": 100}
+_REAL = {
+    "value_weight": 100,
+    "learning_rate": 1,
+    "gamma": 1,
+    "gae_lambda": 1,
+    "entropy": 10,
+    "goal_reward": 100,
+    "win_reward": 100,
+}
 
 
 def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
