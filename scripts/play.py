@@ -17,7 +17,7 @@ _EVERYWHERE = ("0.0.0.0", "::")
 def play(
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[AGENT]...", help="More opponents, such as run folders.", show_default=False),
+        typer.Argument(metavar="AGENT", help="More opponents, such as run folders.", show_default=False),
     ] = None,
     rule: Rules = None,
     host: Annotated[str, typer.Option(help="The address to listen on. The page has no login.")] = "127.0.0.1",

@@ -3,7 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.scene import BOARD_HEIGHT, GOLD, INK, MIDDLE, MUTED, PAPER, WIDTH, Scene, banner, picture, token, verdict
+from ..core.scene import (
+    BOARD_HEIGHT,
+    GOLD,
+    INK,
+    MIDDLE,
+    MUTED,
+    PAPER,
+    SLATE,
+    WIDTH,
+    Scene,
+    banner,
+    picture,
+    token,
+    verdict,
+)
 from ..core.svg import Picture, arrow, at, box, circle, lines, tag, text
 from .actions import KEEPER, SLOTS
 from .board import Board
@@ -39,7 +53,7 @@ def draw(position: Row, result: int, line: int | None, rules: Rules, board: Boar
     """`line` is the offside line's rank as the side to move sees it, or None where there is none."""
     field = Field(board, scene.bottom)
     plays, news = _recent(scene.events)
-    parts = [field.draw()]
+    parts = [field.draw(), *_gone(field, position)]
     if line is not None:
         parts.append(_offside_line(field, board.ranks - 1 - line if position["to_move"] else line))
     parts += [*_arrows(field, plays), *_pieces(field, position), _status(position, scene), _news(news, scene)]
@@ -121,6 +135,16 @@ def _pieces(field: Field, position: Row) -> list[str]:
     standing = sum(position["ball"] in side for side in position["pieces"])
     right, down = ((0, 0), (15, 14), (0, 15))[standing]
     return [*drawn, at(x + right * scale, y + down * scale, _ball(), scale=scale, data_moves="ball")]
+
+
+def _gone(field: Field, position: Row) -> list[str]:
+    """The pieces that have left and were not replaced, struck out in red behind their goal line."""
+    stroke, drawn = lines([(-20, 20, 20, -20)], stroke="#ff4d3d", stroke_width=6, stroke_linecap="round"), []
+    for player, side in enumerate(position["pieces"]):
+        for column, slot in enumerate(slot for slot, point in enumerate(side) if point is None):
+            piece = token(player, 0, 0, _RADIUS, SLATE) + stroke + text(0, 0, shirt(slot), 20, PAPER, bold=True)
+            drawn.append(at(82 + 23 * column, field.net(player)[1], piece, scale=0.55, data_gone=f"{player}-{slot}"))
+    return drawn
 
 
 def _ball() -> str:

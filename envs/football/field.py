@@ -41,7 +41,7 @@ class Field:
         grass = [box(MIDDLE, _CENTRE, WIDTH, FIELD_HEIGHT, fill=_GRASS)]
         grass += [box(MIDDLE, y, WIDTH, self.down, fill=_STRIPE) for _, y in points[board.files :: 2 * board.files]]
         joined = [
-            (*points[point], *points[other])
+            points[point] + points[other]
             for point, neighbours in enumerate(board.neighbours[:-1].tolist())
             for other in neighbours
             if point < other < board.size

@@ -46,7 +46,7 @@ async def _record_line(request: Request) -> str:
     return (await request.body()).decode("utf-8-sig")
 
 
-def _refuse(request: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     detail = str(error)
     if isinstance(error, RequestValidationError):
         detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())

@@ -114,6 +114,14 @@ def test_a_duel_shows_its_dice_and_its_card():
     assert places(env.render())["1-2"] != places(env.render())["0-10"]
 
 
+def test_a_piece_that_is_sent_off_stands_beside_the_pitch():
+    env = football([2, 6], [(1, 2, "d6")], ball="d6", yellow=[[], [2]])
+    env.step(Action.END)
+    assert {"Foul, red card", "10 on · 3 subs left"} <= set(texts(env.render()))
+    assert [part.get("data-gone") for part in marked(env.render(), "data-gone")] == ["1-2"]
+    assert "1-2" not in places(env.render())
+
+
 def test_a_goal_shows_the_shot_and_the_keepers_die():
     env = football([1], ball="d10")
     env.step(Action.SHOOT)

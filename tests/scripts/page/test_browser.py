@@ -237,6 +237,21 @@ def test_two_agents_can_be_watched_and_paused(visit, lobby):
     assert not match.is_on
 
 
+def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby):
+    key = lobby.start("hockey", {}, [(None, "")] * 2)
+    page = visit(key)
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.click("#save")
+    page.dblclick("#actions button")
+    assert wait_for_a_person(page, 0) == 1
+    assert lobby.find(key).is_on
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_download() as download:
+        page.click("#save")
+    assert read_record(download.value.path()).actions == (0,)
+    assert page.inner_text("#heading") == "Stopped at 0–0"
+
+
 def test_a_stale_tab_catches_up_and_a_lost_match_is_explained(visit, lobby):
     key = lobby.start("hockey", {}, [(None, "")] * 2)
     page = visit(key)
