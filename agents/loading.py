@@ -17,6 +17,7 @@ BUILT_IN = {
         "heuristic": ".hockey.heuristic:Heuristic",
         "five-line": ".hockey.five_line:FiveLine",
         "solver": ".hockey.solver:Solver",
+        "champion": ".hockey.champion:Champion",
     },
     "football": {
         "random": ".base:RandomAgent",

@@ -27,7 +27,7 @@ class Planner(Agent):
         self.exact_deck = whole_number("exact_deck", exact_deck, 0, MAX_DECK)
 
     @abstractmethod
-    def _estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
+    def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """For each play [N, A], NaN where illegal: its worth, and the margin of goals in the rest of the period."""
 
     def exact(self, observations: Floats) -> Bools:
@@ -36,20 +36,21 @@ class Planner(Agent):
         return solved & (whole(observations, "periods_left") == 0)
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
-        return self._weigh(observations, masks, masks.any(axis=1))[0]
+        return self.assess(observations, masks)[0]
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """The play that is worth most. Among equals, as when the match is decided, it plays for goals."""
         chosen: Ints = masks.argmax(axis=1)
         if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
-            worth, margins = self._weigh(observations[rows], masks[rows], np.ones(len(rows), bool))
+            worth, margins = self.assess(observations[rows], masks[rows])
             chosen[rows] = _near_best(np.where(_near_best(worth, _ROUNDING), margins, np.nan), 10 * _ROUNDING).argmax(1)
         return chosen
 
-    def _weigh(self, observations: Floats, masks: Bools, live: Bools) -> tuple[Array, Array]:
-        worth, margins = self._estimate(observations, masks)
+    def assess(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
+        """Like `estimate`, but with the search's worth near the end of a period."""
+        worth, margins = self.estimate(observations, masks)
         ending = self.exact(observations) | (whole(observations, "deck_size") <= self._EARLIER_PERIODS_DECK)
-        if len(rows := np.flatnonzero(ending & live)):
+        if len(rows := np.flatnonzero(ending & masks.any(axis=1))):
             payoffs = period_payoffs(observations[rows])
             worth[rows] = np.where(masks[rows], payoffs[:, 1:2], np.nan)
             undecided = payoffs[:, 0] < payoffs[:, 2]

@@ -14,7 +14,7 @@ class Solver(Planner):
 
     _EARLIER_PERIODS_DECK = 4
 
-    def _estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
+    def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         rows, actions = masks.nonzero()
         after, seen = Table.seen_in(observations).after(rows, actions), observations[rows]
         margin, goal = expected_margins(after), after.refilling * after.goal_chances(whole(seen, "drawn"))

@@ -47,7 +47,7 @@ class Table:
     def at_least(self) -> Floats:
         """[N, 16] by rank: the chance that an unseen card is that high or higher."""
         counts = self.unseen @ _AT_LEAST
-        chances: Floats = counts / counts[:, :1]
+        chances: Floats = counts / np.maximum(counts[:, :1], 1)
         return chances
 
     def goal_chances(self, drawn: Ints) -> Array:

@@ -11,7 +11,7 @@ from bordsport.envs.hockey.observation import LAYOUT
 from tests.agents.hockey.positions import decisions, seen
 
 
-@pytest.fixture(params=["solver"])
+@pytest.fixture(params=["solver", "champion"])
 def name(request):
     return request.param
 

@@ -1,0 +1,35 @@
+import json
+
+import numpy as np
+import pytest
+
+from bordsport.agents import match
+from bordsport.agents.hockey.champion import SHIPPED, Champion, read_layers
+from bordsport.agents.hockey.champion_training import train
+from bordsport.agents.hockey.table import lead, whole
+from bordsport.envs.hockey.game import Hockey
+from tests.agents.hockey.positions import decisions
+
+GAME = Hockey()
+
+
+def test_the_network_alone_is_close_to_the_exact_endgame():
+    observations, masks, _ = decisions("heuristic", 300, periods=1)
+    champion = Champion(GAME, exact_deck=5)
+    rows = champion.exact(observations) & (abs(lead(observations)) <= 1) & (whole(observations, "deck_size") > 1)
+    miss = champion.estimate(observations[rows], masks[rows])[0] - champion.weigh(observations[rows], masks[rows])
+    assert np.nanmean(abs(miss)) < 0.01
+
+
+def test_a_short_training_learns_to_play_and_says_how_it_was_made(tmp_path):
+    train(tmp_path / "net", rounds=12, matches_a_round=20, seed=1)
+    learnt = Champion(GAME, exact_deck=0, layers=read_layers(tmp_path / "net", GAME))
+    assert match(GAME, learnt, "random", games=400).score > 0.85
+    assert json.loads((tmp_path / "net.json").read_text())["command"].endswith("--matches-a-round 20 --seed 1")
+
+
+def test_weights_for_another_version_of_the_game_are_refused(tmp_path):
+    about = json.loads(SHIPPED.with_suffix(".json").read_text())
+    (tmp_path / "net.json").write_text(json.dumps(about | {"env": "hockey_v9"}))
+    with pytest.raises(ValueError, match="is for hockey_v9"):
+        read_layers(tmp_path / "net", GAME)
