@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .advise import advise
 from .bench import bench
 from .match import match
 from .play import play
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 for command in (play, train, exploit, match, tournament, sweep, replay, bench):
     app.command()(command)
+app.add_typer(advise)
 
 
 def _show_version(wanted: bool) -> None:
