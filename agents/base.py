@@ -32,7 +32,8 @@ class Agent(ABC):
         if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
             raise ValueError(
                 f"a {self.game.name} agent takes observations [N, {features}] and masks [N, {actions}], not "
-                f"{list(observations.shape)} and {list(masks.shape)}; for one match, pass observation[None] and mask[None]"
+                f"{list(observations.shape)} and {list(masks.shape)}; "
+                "for one match, pass observation[None] and mask[None]"
             )
         masks = np.ascontiguousarray(masks, bool)
         keys = draw(self._key, self._decisions + np.arange(len(masks)))
@@ -45,12 +46,12 @@ class Agent(ABC):
 
     @abstractmethod
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """Like `act`, unchecked, for N ≥ 1 live matches, with fresh random bits [N]. It changes none of its arguments."""
+        """Like `act`, unchecked, for N ≥ 1 live matches, with fresh random bits [N]. It changes no argument."""
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         """[N, A]: the agent's view of the actions, NaN where it has none. The highest is the one it prefers.
 
-        By `view`: 1 for its choice and 0 for the others; its probabilities; or the score (0 to 1) it expects after each.
+        By `view`: 1 for its choice and 0 for the others; its probabilities; or the score (0 to 1) it expects.
         """
         chosen = self.choose(observations, masks, keys)
         return np.where(masks, np.arange(masks.shape[1]) == chosen[:, None], np.nan)

@@ -74,7 +74,7 @@ class SB3VecEnv(WholeBatch):
         self.metadata = metadata
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._seeds = as_seeds(seed, self.num_envs).tolist()
+        self._seeds: list[int | None] = as_seeds(seed, self.num_envs).tolist()
         return self._seeds
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
@@ -105,7 +105,7 @@ class SB3VecEnv(WholeBatch):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := np.flatnonzero(ended)):
             facts, last = versus.facts(), versus.observe(rows)
-            for row, observation in zip(rows, last, strict=True):
+            for row, observation in zip(rows.tolist(), last, strict=True):
                 infos[row] = facts_of(facts, row) | {"terminal_observation": observation, "TimeLimit.truncated": False}
             versus.reset(rows=rows)
         return versus.observe(), rewards, ended, infos

@@ -85,7 +85,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Array]:
         match = self.match
-        if agent == PLAYERS[match.state.to_move[0]]:
+        if agent == PLAYERS[match.state.to_move.item()]:
             return {"observation": match.observe()[0], "action_mask": match.mask[0].astype(np.int8)}
         seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
         return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
@@ -105,7 +105,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         events: list[Event] = []
         match.play(actions, events if self._tell or self._screen.draws else None)
 
-        standing = int(match.standing(self._referee.reward)[0])
+        standing = match.standing(self._referee.reward).item()
         self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
         self._paid = standing
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -116,14 +116,16 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
 
     def _publish(self, events: list[Event]) -> None:
         match = self.match
-        self.agent_selection: str = PLAYERS[match.state.to_move[0]]
-        self.terminations = dict.fromkeys(PLAYERS, bool(match.state.done[0]))
-        self.infos: dict[str, dict[str, Any]] = {player: {} for player in PLAYERS}
-        for info in self.infos.values():
-            if self._tell:
-                info["events"] = [event | {"text": self.game.comment(event)} for event in events_of(events, 0)]
-            if match.forfeited[0]:
-                info["forfeit"] = self.agent_selection
+        over = match.state.done.item()
+        self.agent_selection: str = PLAYERS[match.state.to_move.item()]
+        self.terminations = {"player_0": over, "player_1": over}
+        self.infos: dict[str, dict[str, Any]] = {"player_0": {}, "player_1": {}}
+        if self._tell or over:
+            for info in self.infos.values():
+                if self._tell:
+                    info["events"] = [event | {"text": self.game.comment(event)} for event in events_of(events, 0)]
+                if match.forfeited[0]:
+                    info["forfeit"] = self.agent_selection
 
     def position(self) -> dict[str, Any]:
         """The public state as JSON-ready data, which `reset(options={"position": ...})` takes back."""

@@ -47,5 +47,5 @@ def start_options(game: Game[Any], options: Mapping[str, Any] | None) -> dict[st
     return {key: options[key] for key in game.start_options if key in options}
 
 
-def observation_box(game: Game[Any]) -> spaces.Box:
+def observation_box(game: Game[Any]) -> spaces.Space[Any]:
     return spaces.Box(game.layout.low, game.layout.high, dtype=np.float32)

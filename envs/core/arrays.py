@@ -1,5 +1,6 @@
 """The array types in use, and work on their rows. Shapes in docstrings: N games, A actions, F features."""
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,14 @@ Bools: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[Any]  # any integer type; the narrow ones keep a game's state small
 Keys: TypeAlias = NDArray[np.uint64]
+
+
+@lru_cache(maxsize=16)
+def row_starts(count: int, width: int, column: int = 0) -> Ints:
+    """[count], read-only: where a column of each row is in a flattened [count, width] array."""
+    starts = np.arange(column, count * width, width)
+    starts.flags.writeable = False
+    return starts
 
 
 def blocks(count: int, most: int) -> list[slice]:

@@ -52,7 +52,8 @@ def stream(seeds: Keys, which: Stream) -> Keys:
 
 def below(bits: Keys, limit: Ints | int) -> Ints:
     """Turn random bits into whole numbers from 0 up to, but not including, `limit`."""
-    return (((bits >> _32) * np.asarray(limit).astype(np.uint64)) >> _32).astype(np.intp)
+    scaled: Keys = (bits >> _32) * np.asarray(limit).astype(np.uint64)
+    return (scaled >> _32).astype(np.intp)
 
 
 def as_seeds(seed: Any, count: int = 1) -> Keys:

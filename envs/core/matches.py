@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows
+from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
 from .chance import Stream, draw, stream
 from .events import Event
 from .game import Game
@@ -84,7 +84,7 @@ class Matches:
 
     def illegal(self, actions: Ints) -> Bools:
         """[N]: the live matches in which the action is against the rules."""
-        wrong: Bools = ~(self.mask.take(np.arange(0, self.mask.size, self.mask.shape[1]) + actions) | self.state.done)
+        wrong: Bools = ~(self.mask.take(row_starts(*self.mask.shape) + actions) | self.state.done)
         return wrong
 
     def objection(self, row: int, action: int) -> str:

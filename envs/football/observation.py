@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ..core.arrays import Array, Floats, Ints, Keys
+from ..core.arrays import Array, Floats, Ints, Keys, blocks
 from ..core.layout import Field, Layout
 from .actions import BENCH, SLOTS
 from .board import MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
@@ -72,6 +72,7 @@ LAYOUT = Layout(
 )
 
 _AT = LAYOUT.slices
+_BLOCK = 1024  # observations written at once; the passes over them then stay in the CPU's cache
 
 # The fields that are the state's own, as they stand.
 _NUMBERS = ("phase", "restart", "points", "on_ball", "offside_line", "runner", "substitutions", "bench", "ratings")
@@ -79,7 +80,19 @@ _FLAGS = ("locked", "in_air", "may_head", "yellow", "injured")
 
 
 def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None = None) -> Floats:
-    """[N, F]. It is put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
+    """[N, F]"""
+    observations = np.empty((len(state), LAYOUT.size), np.float32)
+    if len(state) <= _BLOCK:
+        _write(rules, pitch, state, players, observations)
+        return observations
+    for rows in blocks(len(state), _BLOCK):
+        with state.window(rows) as part:
+            _write(rules, pitch, part, None if players is None else players[rows], observations[rows])
+    return observations
+
+
+def _write(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None, observations: Floats) -> None:
+    """They are put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
     count = len(state)
     head = np.zeros((_AT["ball"].start, count), np.int8)  # the single numbers, by feature
     head[_AT["options"].start : _AT["to_move"].stop] = _constants(rules, pitch.files, pitch.ranks)
@@ -107,13 +120,12 @@ def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | No
         state.bench.reshape(count, 2 * BENCH),
         state.ratings.reshape(count, 2 * (SLOTS + BENCH) * len(RATINGS)),
     )
-    observations = np.concatenate(parts, axis=1).astype(np.float32)
+    observations[...] = np.concatenate(parts, axis=1)
 
     # The first four numbers may not fit in a byte.
     own = np.arange(0, 2 * count, 2) + state.to_move
     observations[:, 0], observations[:, 1] = state.score.take(own), state.score.take(own ^ 1)
     observations[:, 2], observations[:, 3] = state.minute, rules.half_length
-    return observations
 
 
 @cache

@@ -11,17 +11,18 @@ LOWEST, ACE = 2, 14
 RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"], LOWEST))
 SUITS = "CDHS"
 PACK = np.arange(4 * LOWEST, 4 * ACE + 4, dtype=np.uint8)
+_SUIT_BITS = np.array(2, np.uint8)
 
 
 def rank(cards: Ints) -> Ints:
-    return cards >> 2
+    return cards >> _SUIT_BITS
 
 
 def card_name(card: int) -> str:
     return RANK_NAMES[int(card) >> 2] + SUITS[card & 3]
 
 
-_BY_NAME = {card_name(card): int(card) for card in PACK}
+_BY_NAME = {card_name(card): card for card in PACK.tolist()}
 
 
 def parse_card(name: Any, where: str) -> int:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..core.arrays import Ints, Keys
+from ..core.arrays import Ints, Keys, put_rows, row_starts
 from ..core.chance import Stream, draw, stream
 from .cards import NONE, PACK, rank
 from .state import FACE_UP, GOALIE, PLACES, HockeyState, rinks_of
 
 DEALING_ORDER = np.array([GOALIE, 4, 5, 1, 2, 3])  # H3: goalie, defence, midfield
-_CARDS = np.arange(52)
+_CARDS, _ONE = np.arange(52), np.array(1, np.uint8)
 
 
 def _refill_order() -> Ints:
@@ -25,8 +25,10 @@ _REFILL_SIZE = _REFILL_ORDER.max(axis=1)
 
 def shuffled(cards: Ints, keys: Keys) -> Ints:
     """[K, 52]: each row of `cards` in the order that its key gives, with any zeros last."""
-    tickets = draw(keys[:, None], _CARDS) >> np.uint64(9) << np.uint64(8) | cards
-    tickets |= (cards == NONE).astype(np.uint64) << np.uint64(63)
+    tickets = draw(keys[:, None], _CARDS)  # each becomes a flag for no card, 55 random bits and the card
+    tickets >>= np.uint64(9)
+    tickets <<= np.uint64(8)
+    tickets |= (cards == NONE).astype(np.uint64) << np.uint64(63) | cards
     tickets.sort(axis=1)
     return tickets.astype(np.uint8)
 
@@ -41,8 +43,8 @@ def deal(state: HockeyState, rows: Ints) -> None:
     rinks = np.zeros((len(rows), 2, PLACES), np.uint8)
     rinks[:, :, DEALING_ORDER] = decks[:, :-13:-1].reshape(-1, 2, 6)
     state.period[rows] = periods + 1
-    state.rinks[rows] = rinks
-    state.deck[rows] = decks
+    put_rows(state.rinks, rows, rinks)
+    put_rows(state.deck, rows, decks)
     state.deck_size[rows] = 40
     state.unseen[rows] = 4
     _see(state, rows, rinks[:, :, FACE_UP].reshape(-1, 10))
@@ -50,9 +52,11 @@ def deal(state: HockeyState, rows: Ints) -> None:
 
 def draw_card(state: HockeyState) -> None:
     """The player to move, in every game, takes the top card."""
-    state.deck_size -= 1
-    state.drawn = state.deck.take(np.arange(0, state.deck.size, 52) + state.deck_size)
-    state.unseen.reshape(-1)[np.arange(0, state.unseen.size, 16) + rank(state.drawn)] -= 1
+    count, unseen = len(state.deck), state.unseen.ravel()
+    state.deck_size = state.deck_size - _ONE
+    state.drawn = state.deck.take(row_starts(count, 52) + state.deck_size)
+    places = row_starts(count, 16) + rank(state.drawn)
+    unseen[places] = unseen.take(places) - _ONE
 
 
 def refill(state: HockeyState, rows: Ints, numbers: Ints, old_goalies: Ints) -> None:
@@ -62,7 +66,7 @@ def refill(state: HockeyState, rows: Ints, numbers: Ints, old_goalies: Ints) -> 
     order, sizes = _REFILL_ORDER.take(empty, axis=0), state.deck_size[rows]
     new = state.deck.take((52 * rows + sizes)[:, None] - order)
     new *= (order > 0) & (order <= sizes[:, None])
-    state.rinks.reshape(-1, PLACES)[numbers] = rinks | new
+    put_rows(state.rinks.reshape(-1, PLACES), numbers, rinks | new)
     state.deck_size[rows] = sizes - np.minimum(sizes, _REFILL_SIZE.take(empty))
     new[:, GOALIE] = old_goalies  # H2: the old goalie is shown, the new one is not
     _see(state, rows, new)
@@ -71,4 +75,4 @@ def refill(state: HockeyState, rows: Ints, numbers: Ints, old_goalies: Ints) -> 
 def _see(state: HockeyState, rows: Ints, cards: Ints) -> None:
     """Strike `cards` [K, any] off the counts of unseen ranks."""
     tally = np.bincount((np.arange(0, 16 * len(rows), 16)[:, None] + rank(cards)).reshape(-1), minlength=16 * len(rows))
-    state.unseen[rows] = state.unseen.take(rows, axis=0) - tally.astype(np.uint8).reshape(-1, 16)
+    put_rows(state.unseen, rows, state.unseen.take(rows, axis=0) - tally.astype(np.uint8).reshape(-1, 16))

@@ -13,10 +13,11 @@ from .state import (
     GOALIE,
     MAX_PERIODS,
     MOST_GOALS_A_PERIOD,
+    PLACES,
     HockeyState,
     blank,
+    opposing_rinks,
     rink_numbers,
-    rinks_of,
 )
 
 _MOST_GOALS = MOST_GOALS_A_PERIOD * (MAX_PERIODS + 1)
@@ -37,23 +38,29 @@ LAYOUT = Layout(
 )
 _AT = {name: part.start if LAYOUT.fields[name].shape == () else part for name, part in LAYOUT.slices.items()}
 
+# An observation as a record of bytes. Numpy copies a run of bytes far quicker as one item than one by one.
+_RECORD = np.dtype([(name, f"V{field.shape[0]}" if field.shape else "u1") for name, field in LAYOUT.fields.items()])
+_RINK = np.dtype({"names": ["face_up"], "formats": ["V5"], "offsets": [FACE_UP.start], "itemsize": PLACES})
+_UNSEEN = np.dtype({"names": ["ranks"], "formats": ["V13"], "offsets": [RANKS.start], "itemsize": 16})
+
 
 def observe(state: HockeyState, players: Ints, periods: int) -> Floats:
-    own = rink_numbers(players)
-    theirs = own ^ 1
-    seen = np.empty((len(players), LAYOUT.size), np.uint8)
-    seen[:, _AT["drawn"]] = rank(state.drawn)
-    seen[:, _AT["their_rink"]] = rank(rinks_of(state, theirs))[:, FACE_UP]
-    seen[:, _AT["own_rink"]] = rank(rinks_of(state, own))[:, FACE_UP]
-    seen[:, _AT["unseen"]] = state.unseen[:, RANKS]
-    seen[:, _AT["deck_size"]] = state.deck_size
-    seen[:, _AT["own_goals"]] = state.score.take(own)
-    seen[:, _AT["their_goals"]] = state.score.take(theirs)
-    seen[:, _AT["period"]] = state.period
-    seen[:, _AT["periods_left"]] = periods - state.period
-    seen[:, _AT["opened"]] = state.opener == players
-    seen[:, _AT["to_move"]] = state.to_move == players
-    return seen.astype(np.float32)
+    """It is put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
+    own, theirs = rink_numbers(players), opposing_rinks(players)
+    face_up = np.frombuffer(rank(state.rinks), _RINK)["face_up"].copy()
+    seen = np.empty(len(players), _RECORD)
+    seen["drawn"] = rank(state.drawn)
+    seen["their_rink"] = face_up.take(theirs)
+    seen["own_rink"] = face_up.take(own)
+    seen["unseen"] = np.frombuffer(state.unseen, _UNSEEN)["ranks"]
+    seen["deck_size"] = state.deck_size
+    seen["own_goals"] = state.score.take(own)
+    seen["their_goals"] = state.score.take(theirs)
+    seen["period"] = state.period
+    seen["periods_left"] = periods - state.period
+    seen["opened"] = state.opener == players
+    seen["to_move"] = state.to_move == players
+    return np.frombuffer(seen, np.uint8).astype(np.float32).reshape(-1, LAYOUT.size)
 
 
 def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:

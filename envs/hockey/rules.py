@@ -6,9 +6,13 @@ from ..core.arrays import Bools, Ints
 from ..core.events import Event
 from .cards import NONE, rank
 from .dealing import deal, draw_card, refill
-from .state import DEFENCE, GOALIE, MIDFIELD, PLACES, Action, HockeyState, rink_numbers, rinks_of
+from .state import DEFENCE, GOALIE, MIDFIELD, PLACES, Action, HockeyState, opposing_rinks, rinks_of
 
 IN_FRONT = ((0, 1), (1, 2))  # the midfielders in front of each defender
+
+# Numbers that every step uses. As arrays they cost numpy less, which shows in a batch of one.
+_SHOOT, _PLACES, _256 = np.array(Action.SHOOT), np.array(PLACES), np.array(256)
+_HIGHEST_SUIT, _OTHER = np.array(3, np.uint8), np.array(1, np.int8)
 
 
 def allowed(standing: Bools, beaten: Bools) -> Bools:
@@ -26,28 +30,28 @@ _ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action)).copy(
 
 
 def legal(state: HockeyState) -> Bools:
-    rinks = rinks_of(state, rink_numbers(1 - state.to_move)).reshape(-1)
-    standing = np.packbits(rinks != NONE)
-    beaten = np.packbits(rinks <= (state.drawn | 3).repeat(PLACES))  # `| 3` is the highest suit of the rank
-    mask: Bools = _ALLOWED.take(standing * np.intp(256) + beaten, axis=0)
+    rinks = rinks_of(state, opposing_rinks(state.to_move)).ravel()
+    standing = np.packbits(rinks.astype(bool))
+    beaten = np.packbits(rinks <= (state.drawn | _HIGHEST_SUIT).repeat(PLACES))
+    mask: Bools = _ALLOWED.take(standing * _256 + beaten, axis=0)
     if np.count_nonzero(state.done):
         mask[state.done] = False
     return mask
 
 
 def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | None) -> None:
-    rinks = rink_numbers(1 - state.to_move)
-    places = PLACES * rinks + actions
+    rinks = opposing_rinks(state.to_move)
+    places = _PLACES * rinks + actions
     removed = state.rinks.take(places)
-    state.rinks.reshape(-1)[places] = NONE
+    state.rinks.ravel()[places] = NONE
     if events is not None:
         _tell_plays(state, actions, removed, events)
-    if len(rows := (actions == GOALIE).nonzero()[0]):
+    if len(rows := (actions == _SHOOT).nonzero()[0]):
         shoot(state, rows, rinks[rows], removed[rows], events)
 
-    state.to_move = 1 - state.to_move
-    if len(rows := (state.deck_size == 0).nonzero()[0]):
-        end_period(state, rows, periods, events)
+    state.to_move = state.to_move ^ _OTHER
+    if np.count_nonzero(state.deck_size) < len(actions):
+        end_period(state, (state.deck_size == 0).nonzero()[0], periods, events)
     draw_card(state)
 
 

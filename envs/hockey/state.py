@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.arrays import Ints, Keys
+from ..core.arrays import Ints, Keys, row_starts
 from ..core.state import State
 
 MAX_PERIODS = 20
@@ -66,7 +66,12 @@ def blank(seeds: Keys) -> HockeyState:
 
 def rink_numbers(players: Ints) -> Ints:
     """[N]: where each game's player has their rink in `rinks.reshape(-1, PLACES)`."""
-    return np.arange(0, 2 * len(players), 2) + players
+    return row_starts(len(players), 2) + players
+
+
+def opposing_rinks(players: Ints) -> Ints:
+    """[N]: the `rink_numbers` of these players' opponents."""
+    return row_starts(len(players), 2, 1) - players
 
 
 def rinks_of(state: HockeyState, numbers: Ints) -> Ints:
