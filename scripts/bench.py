@@ -1,14 +1,11 @@
 """`bordsport bench`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from .options import AsJson
 from .output import err, out, print_json, print_table, progress_bar, stray_output_to_stderr
-
-if TYPE_CHECKING:
-    from ..agents.bench.targets import Figure
 
 
 def bench(
@@ -27,32 +24,19 @@ def bench(
     if as_json:
         print_json(report)
         return
-    print_table(
-        ("", "steps a second", "bytes a game"),
+    speeds = [
+        (str(row), f"{row.steps_a_second:,.0f}", f"{row.bytes_a_game:,.0f}" if row.bytes_a_game else "")
+        for row in report.figures
+    ]
+    ratios = [
         (
-            (
-                _name(figure),
-                f"{figure.steps_a_second:,.0f}",
-                f"{figure.bytes_a_game:,.0f}" if figure.bytes_a_game else "",
-            )
-            for figure in report.figures
-        ),
-    )
+            f"{row.of}: {row.ours} against {row.other}",
+            f"{row.ratio:,.2f}",
+            f"{row.target:g}",
+            "yes" if row.met else "no",
+        )
+        for row in report.ratios
+    ]
+    print_table(("", "steps a second", "bytes a game"), speeds)
     out.print()
-    print_table(
-        ("", "ratio", "target", "met"),
-        (
-            (
-                f"{row.of}: {_name(row.ours)} against {_name(row.other)}",
-                f"{row.ratio:,.2f}",
-                f"{row.target:g}",
-                "yes" if row.met else "no",
-            )
-            for row in report.ratios
-        ),
-    )
-
-
-def _name(figure: "Figure") -> str:
-    batch = f" × {figure.batch:,}" if figure.batch and figure.batch > 1 else ""
-    return f"{figure.suite} {figure.game} {figure.subject}{batch}".removeprefix("bordsport ")
+    print_table(("", "ratio", "target", "met"), ratios)

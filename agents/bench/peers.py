@@ -11,10 +11,14 @@ import pettingzoo
 from ...envs.core.chance import as_seeds, draw
 from ..picking import pick
 from .runners import Runner, turn_based
+from .targets import AEC, ENGINE
 
 
 def _pettingzoo(game: str, batch: int) -> Runner:
-    """Without its checking wrappers, which only slow it."""
+    return turn_based(pettingzoo.make("aec", f"classic/{game}-v4"))
+
+
+def _bare_pettingzoo(game: str, batch: int) -> Runner:
     return turn_based(pettingzoo.make("aec", f"classic/{game}-v4").unwrapped)
 
 
@@ -38,9 +42,10 @@ def _openspiel(game: str, batch: int) -> Runner:
 
 
 def _pgx(game: str, batch: int) -> Runner:
-    """Choice, step and reset are compiled as one function, which returns the state so that no part is optimised away."""
-    jax, env = import_module("jax"), import_module("pgx").make(game)
+    """Choice, step and reset are compiled as one. All the state is returned, so that nothing is optimised away."""
+    jax = import_module("jax")
     jax.config.update("jax_platforms", "cpu")
+    env = import_module("pgx").make(game)
     step = import_module("pgx.experimental").auto_reset(env.step, env.init)
 
     def decide(state: Any, key: Any, share: Any) -> Any:
@@ -73,8 +78,8 @@ def _envpool(game: str, batch: int) -> Runner:
         decided, keys = playing, draw(keys, 1)
         _, _, terminated, truncated, info = env.step(pick(masks, keys).astype(np.int32))
         masks = info["legal_action_mask"]
-        playing = batch - np.count_nonzero(terminated | truncated)  # the others spend the next call on a reset
-        return int(decided)
+        playing = batch - int((terminated | truncated).sum())  # the others spend the next call on a reset
+        return decided
 
     return run
 
@@ -83,18 +88,19 @@ class Peer(NamedTuple):
     suite: str
     package: str  # which must be installed
     game: str
-    like: str  # our game that it is nearest to
+    subject: str
     batches: tuple[int, ...]
     runner: Callable[[str, int], Runner]
 
 
 PEERS = (
-    Peer("PettingZoo", "rlcard", "leduc_holdem", "hockey", (1,), _pettingzoo),
-    Peer("PettingZoo", "rlcard", "texas_holdem", "football", (1,), _pettingzoo),
-    Peer("OpenSpiel", "open-spiel", "leduc_poker", "hockey", (1,), _openspiel),
-    Peer("OpenSpiel", "open-spiel", "backgammon", "football", (1,), _openspiel),
-    Peer("Pgx", "pgx", "leduc_holdem", "hockey", (1024, 4096, 16_384, 65_536), _pgx),
-    Peer("Pgx", "pgx", "backgammon", "football", (256, 1024, 4096), _pgx),
-    Peer("EnvPool", "envpool", "LeducHoldem-v1", "hockey", (256, 1024, 4096), _envpool),
-    Peer("EnvPool", "envpool", "Backgammon-v1", "football", (64, 256, 1024, 4096), _envpool),
+    Peer("PettingZoo", "rlcard", "leduc_holdem", AEC, (1,), _pettingzoo),
+    Peer("PettingZoo", "rlcard", "leduc_holdem", f"unwrapped {AEC}", (1,), _bare_pettingzoo),
+    Peer("PettingZoo", "rlcard", "texas_holdem", AEC, (1,), _pettingzoo),
+    Peer("PettingZoo", "rlcard", "texas_holdem", f"unwrapped {AEC}", (1,), _bare_pettingzoo),
+    Peer("OpenSpiel", "open-spiel", "leduc_poker", ENGINE, (1,), _openspiel),
+    Peer("OpenSpiel", "open-spiel", "backgammon", ENGINE, (1,), _openspiel),
+    Peer("Pgx", "pgx", "leduc_holdem", ENGINE, (1024, 4096, 16_384, 65_536), _pgx),
+    Peer("EnvPool", "envpool", "LeducHoldem-v1", ENGINE, (64, 256, 1024, 4096), _envpool),
+    Peer("EnvPool", "envpool", "Backgammon-v1", ENGINE, (64, 256, 1024, 4096), _envpool),
 )

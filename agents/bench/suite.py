@@ -58,10 +58,8 @@ def bench(
                 entrants.append((Figure(US, name, ENGINE, batch, 0, peak_bytes(make) / batch), make()))
             entrants += [(Figure(US, name, subject, batch, 0), run(pool, batch)) for subject, batch, run in ADAPTERS]
         for peer in installed:
-            subject = AEC if peer.suite == "PettingZoo" else ENGINE
-            entrants += [
-                (Figure(peer.suite, peer.game, subject, n, 0), peer.runner(peer.game, n)) for n in peer.batches
-            ]
+            for batch in peer.batches:
+                entrants.append((Figure(peer.suite, peer.game, peer.subject, batch, 0), peer.runner(peer.game, batch)))
         progress(1)
         speeds = rates([run for _, run in entrants], seconds, partial(progress, 1))
         figures = [replace(figure, steps_a_second=speed) for (figure, _), speed in zip(entrants, speeds, strict=True)]

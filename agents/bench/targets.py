@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+US, ENGINE, AEC, TRAINING, TUTORIAL = "bordsport", "engine", "AEC env", "training", "tutorial training"
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -13,6 +15,10 @@ class Figure:
     batch: int | None
     steps_a_second: float
     bytes_a_game: float | None = None  # at the peak of a step; for our engines only
+
+    def __str__(self) -> str:
+        name = f"{self.suite} {self.game} {self.subject}".removeprefix(f"{US} ")
+        return f"{name}, batch {self.batch:,}" if self.batch and self.batch > 1 else name
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,6 @@ class Pick(NamedTuple):
         return max(fitting, key=lambda figure: figure.steps_a_second, default=None)
 
 
-US, ENGINE, AEC, TRAINING, TUTORIAL = "bordsport", "engine", "AEC env", "training", "tutorial training"
 _LEDUC = Pick("PettingZoo", "leduc_holdem", AEC)
 
 TARGETS = (
