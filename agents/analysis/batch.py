@@ -46,7 +46,8 @@ class Batch:
         lens, parts = lens_for(self.game), []
 
         def watch(matches: Matches, rows: Ints, move: int, actions: Ints) -> None:
-            chances, seen = lens.goal_chances(matches), matches.observe()
+            seen = matches.observe()
+            chances = lens.goal_chances(seen, matches.mask)
             columns = self._place(rows, move, matches.state.to_move) | {
                 "action": actions.astype(np.int16),
                 "kind": lens.kinds(matches, actions),
@@ -76,7 +77,7 @@ class Batch:
         if not by_kind:
             return pd.DataFrame()
         # Each kind has details of its own, and nullable types keep those whole numbers and flags among the gaps.
-        frames = [_frame(by_kind[kind]).convert_dtypes(convert_string=False) for kind in kinds if kind in by_kind]
+        frames = [_frame(by_kind[kind]).convert_dtypes() for kind in kinds if kind in by_kind]
         return pd.concat(frames).sort_values("order").drop(columns="order")
 
     def _openings(self) -> Iterator[Event]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...envs.core.arrays import Array, Ints
+from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
@@ -29,7 +29,7 @@ class Lens(ABC):
     event_kinds: ClassVar[tuple[str, ...]]
 
     @abstractmethod
-    def goal_chances(self, matches: Matches) -> Array:
+    def goal_chances(self, observations: Floats, masks: Bools) -> Array:
         """[N, A]: the chance that each action scores. It is 0 for all but legal attempts on goal."""
 
     @abstractmethod
@@ -51,9 +51,9 @@ class HockeyLens(Lens):
     event_kinds = ("nothing", "knockout", "shot", "goal", "period_end", "full_time")
     _KINDS = np.array(["nothing", *["midfield"] * 3, *["defence"] * 2, "shoot"], object)
 
-    def goal_chances(self, matches: Matches) -> Array:
-        chances = np.zeros(matches.mask.shape)
-        chances[:, Action.SHOOT] = hockey_chances(matches.observe()) * matches.mask[:, Action.SHOOT]
+    def goal_chances(self, observations: Floats, masks: Bools) -> Array:
+        chances = np.zeros(masks.shape)
+        chances[:, Action.SHOOT] = hockey_chances(observations) * masks[:, Action.SHOOT]
         return chances
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
@@ -86,14 +86,15 @@ class FootballLens(Lens):
         _KINDS[_phase, football.span(football.Action.PICK)] = _name
 
     def __init__(self, game: Football) -> None:
-        self._pitch = game.pitch
+        self._game = game
         points = np.array([game.board.name(point) for point in range(game.board.size)], object)
         self._points = np.array([points, points[::-1]])  # [2, P] as each player sees them
         places = range(football.SLOTS + football.BENCH)
         self._names = np.array([[squad.name(member) for member in places] for squad in game.squads], object)
 
-    def goal_chances(self, matches: Matches) -> Array:
-        return football_chances(self._pitch, matches.state, matches.mask)
+    def goal_chances(self, observations: Floats, masks: Bools) -> Array:
+        state = self._game.rebuild(observations, np.zeros(len(masks), np.uint64))
+        return football_chances(self._game.pitch, state, masks)
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
         kinds: Array = self._KINDS[matches.state.phase, actions]

@@ -61,9 +61,21 @@ def action_worths(
     frame = pd.DataFrame(figures, columns=["worth", "low", "high", "gain", "gain_low", "gain_high"], dtype=float)
     frame.insert(0, "action", wanted)
     frame.insert(1, "words", [game.describe(match.state, 0, action) for action in wanted])
-    frame.insert(2, "goal_chance", lens.goal_chances(match)[0, wanted])
+    frame.insert(2, "goal_chance", lens.goal_chances(match.observe(), match.mask)[0, wanted])
     frame = frame.assign(chosen=frame["action"] == choice, exact=not rollouts, rollouts=rollouts)
     return frame.sort_values(["worth", "chosen"], ascending=False, ignore_index=True)
+
+
+def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: Any) -> Array:
+    """Observations [N, F] and masks [N, A] -> [N, A]: each action's chance of a goal, 0 for all but legal attempts."""
+    game = make_game(game, **rules)
+    seen, legal = np.asarray(observations, np.float32), np.asarray(masks, bool)
+    if seen.shape[1:] != (game.layout.size,) or legal.shape != (len(seen), game.action_count):
+        raise ValueError(
+            f"{game.name} has observations [N, {game.layout.size}] and masks [N, {game.action_count}], "
+            f"not {list(seen.shape)} and {list(legal.shape)}"
+        )
+    return lens_for(game).goal_chances(seen, legal)
 
 
 def fresh_match(game: Game[Any], position: Mapping[str, Any], seed: int) -> Matches:
