@@ -49,13 +49,12 @@ class Inputs:
     options: Options
     state_features: Array  # [N, any]
     option_features: Array  # [any, M]
-    goal_chances: Floats  # [M] for an option that is an attempt at goal, its chance; else 0
 
     def only(self, kept: Ints) -> "Inputs":
         """The same decisions with just these options, in rising order and at least one for each decision."""
         options = self.options
         fewer = Options(options.actions[kept], options.rows[kept], kept.searchsorted(options.bounds))
-        return Inputs(fewer, self.state_features, self.option_features.take(kept, axis=1), self.goal_chances[kept])
+        return Inputs(fewer, self.state_features, self.option_features.take(kept, axis=1))
 
 
 class Network(nn.Module, ABC):
@@ -74,6 +73,13 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The options' logits [M] and the mover's values [N, critics]."""
+
+    @abstractmethod
+    def luck(self, before: Any, actions: Ints, after: Any, goal_reward: float, generator: np.random.Generator) -> Array:
+        """[N]: what chance gave player 0 in the step between two states, in rewards and in prospects.
+
+        Its mean is zero whatever the action. Training takes it off the rewards, which leaves far less noise in them.
+        """
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The options' log-probabilities [M] and the mover's values [N, critics]."""

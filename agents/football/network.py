@@ -1,12 +1,12 @@
 """Football's policy network: a trunk reads the position, and one small network scores each legal action."""
 
-from typing import Any
-
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...envs.core.arrays import Bools, Floats
+from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.football.game import Football
+from ...envs.football.state import FootballState
 from ..network import Inputs, Network, Options, layer
 from .option_features import OPTION_FEATURES, option_features, targets
 from .state_features import STATE_FEATURES, state_features, windows
@@ -29,7 +29,7 @@ class FootballNetwork(Network):
 
     def encode(self, observations: Floats, masks: Bools) -> Inputs:
         survey, options = Survey(self._pitch, observations), Options.of(masks)
-        return Inputs(options, state_features(survey, self._windows), *option_features(survey, options, self._targets))
+        return Inputs(options, state_features(survey, self._windows), option_features(survey, options, self._targets))
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))
@@ -37,3 +37,39 @@ class FootballNetwork(Network):
         context = self.context(hidden).index_select(0, rows)
         first = context.addmm_(self.tensor(inputs.option_features).float().T, self.option.weight.T, alpha=1 / 8)
         return self.scorer(first).squeeze(1), self.value(hidden)
+
+    def luck(
+        self,
+        before: FootballState,
+        actions: Ints,
+        after: FootballState,
+        goal_reward: float,
+        generator: np.random.Generator,
+    ) -> Array:
+        """What the dice led to, less the mean over six trials in which each of the first two dice shows every face."""
+        luck = np.zeros(len(actions), np.float32)
+        if len(rows := np.flatnonzero(after.rolls != before.rolls)):
+            dice = generator.integers(1, 7, (len(rows), 6, 8), np.uint8)
+            dice[:, :, 0] = np.arange(1, 7)
+            dice[:, :, 1] = generator.permuted(dice[:, :, 0], axis=1)
+            tried = self.tried(before.take(rows), actions[rows], dice)
+            real, possible = (
+                goal_reward * (state.score[:, 0].astype(np.float32) - state.score[:, 1]) + self.prospects(state)
+                for state in (after.take(rows), tried)
+            )
+            luck[rows] = real - possible.reshape(-1, 6).mean(axis=1)
+        return luck
+
+    def tried(self, state: FootballState, actions: Ints, dice: Ints) -> FootballState:
+        """The N × T matches that follow if `actions` [N] are played with each of the rolls `dice` [N, T, any]."""
+        after = state.take(np.arange(len(state)).repeat(dice.shape[1]))
+        after.rolls[:], after.dice = 0, dice.reshape(len(after), -1)
+        self.game.step(after, actions.repeat(dice.shape[1]))
+        return after
+
+    def prospects(self, state: FootballState) -> Floats:
+        """[N] player 0's value in self-play. Without the options it costs a fraction of a decision."""
+        features = state_features(Survey(self._pitch, self.game.observe(state)), self._windows)
+        with torch.inference_mode():
+            values: Floats = self.value(self.trunk(self.tensor(features)))[:, 0].cpu().numpy()
+        return values * (1 - 2 * state.to_move) * ~state.done

@@ -14,6 +14,7 @@ from .slot_sets import BIT
 from .survey import HOPELESS, Survey
 
 OPTION_FEATURES = 48
+MAY_SCORE = 7  # the feature that marks an attempt with a chance of a goal
 _CHAIN = 4  # how many free passes ahead the features look
 _KIND, _SLOT = KIND.astype(np.uint8), SLOT.astype(np.int8)
 
@@ -30,8 +31,8 @@ def targets(pitch: Pitch) -> Ints:
     return table
 
 
-def option_features(survey: Survey, options: Options, target_table: Ints) -> tuple[Array, Floats]:
-    """int8 features [OPTION_FEATURES, M], in eighths, and each option's chance of a goal [M]."""
+def option_features(survey: Survey, options: Options, target_table: Ints) -> Array:
+    """int8 features [OPTION_FEATURES, M], in eighths."""
     pitch, count, rows = survey.pitch, survey.count, options.rows
     sizes = np.diff(options.bounds)
 
@@ -111,7 +112,7 @@ def option_features(survey: Survey, options: Options, target_table: Ints) -> tup
         runs & (way_before == each(survey.to_ball.min(axis=0))),
     )
     numbers = (
-        *(3 * points, (chances * 24).astype(np.int8), 3 * np.clip(margin + points - 1, 0, 5) * free),
+        *(3 * points, np.rint(chances * 24), 3 * np.clip(margin + points - 1, 0, 5) * free),
         *(
             np.clip(margin + points, -8, 8) * free,
             2 * (furthest - half) * free,
@@ -144,7 +145,7 @@ def option_features(survey: Survey, options: Options, target_table: Ints) -> tup
     for row, values in zip(features, flags + numbers, strict=True):
         row[:] = values
     features[: len(flags)] *= 8
-    return features, chances
+    return features
 
 
 def _land_row_tackles(survey: Survey, options: Options, kind: Ints, origin: Ints, target: Ints) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ...envs.core.arrays import Bools, Floats
+from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.core.game import Game
 from ...envs.hockey.cards import ACE, LOWEST
-from ...envs.hockey.observation import LAYOUT
-from ...envs.hockey.state import FULL_DECK, Action
+from ...envs.hockey.observation import LAYOUT, goal_chances
+from ...envs.hockey.state import FULL_DECK, Action, HockeyState
 from ..network import Inputs, Network, Options, layer
 
 _FEATURES = 48
@@ -52,8 +52,18 @@ class HockeyNetwork(Network):
             dtype=np.float32,
         )
         options = Options.of(masks)
-        shots = np.where(options.actions == Action.SHOOT, chances[options.rows], 0)
-        return Inputs(options, features.T, np.empty((0, len(shots)), np.int8), shots)
+        return Inputs(options, features.T, np.empty((0, len(options.rows)), np.int8))
+
+    def luck(
+        self, before: HockeyState, actions: Ints, after: HockeyState, goal_reward: float, generator: np.random.Generator
+    ) -> Array:
+        """Of the shots alone: the goal, if any, less its chance."""
+        rows = np.flatnonzero(actions == Action.SHOOT)
+        shooters = before.to_move[rows]
+        goals = after.score[rows, shooters] - before.score[rows, shooters]
+        luck = np.zeros(len(actions), np.float32)
+        luck[rows] = (goals - goal_chances(self.game.observe(before.take(rows)))) * (1 - 2 * shooters)
+        return goal_reward * luck
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))

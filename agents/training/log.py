@@ -16,7 +16,7 @@ _DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
 
 
 class Log:
-    """A row for each checkpoint and opponent."""
+    """A row for each checkpoint and opponent. New rows go into the list that it is given."""
 
     def __init__(self, folder: Path, game: str, rows: list[dict[str, Any]]) -> None:
         self.rows, self._folder, self._game = rows, folder, game

@@ -1,6 +1,6 @@
 """MaskablePPO with our own policy and collection of rollouts. The training loop and the update are the library's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -75,17 +75,26 @@ class Learner(MaskablePPO):
         self.rollout_buffer: Any = Rollout(settings.gamma, settings.gae_lambda, self.device, generator)
         self.network, self._settings, self._generator = network, settings, generator
 
+    def learn_until(self, steps: int, report: Callable[[int], None]) -> None:
+        self._report = report
+        self.learn(steps - self.num_timesteps, log_interval=2**62, reset_num_timesteps=False)
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        """The schedules run over the whole run, and by where each rollout began, so that the last one counts too."""
+        self._current_progress_remaining = 1 - self._rollout_began / self._settings.steps
+        self.ent_coef = self._settings.entropy * (0.1 + 0.9 * self._current_progress_remaining)
+        self._report(num_timesteps)
+
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
     ) -> bool:
-        callback.on_rollout_start()
-        self.ent_coef = self._settings.entropy * (0.1 + 0.9 * self._current_progress_remaining)
+        self._rollout_began = self.num_timesteps
         while True:
             rollout_buffer.reset()
             for _ in range(n_rollout_steps):
                 self._step(env, rollout_buffer)
             if rollout_buffer.finish():
-                return callback.on_step()
+                return True
 
     def _step(self, env: Sparring, rollout: Rollout) -> None:
         masks = env.action_masks()
@@ -94,11 +103,7 @@ class Learner(MaskablePPO):
         decisions = self._decide(env, rows) if len(rows) else None
         if decisions:
             actions[rows] = decisions.inputs.options.actions[decisions.chosen]
-        observations, goals, ended, _ = env.step(actions)
-        if decisions:  # pay for a shot's chance rather than its luck: the mean is the same, and the noise far less
-            chances = decisions.inputs.goal_chances[decisions.chosen]
-            goals[rows] = np.where(chances > 0, chances * decisions.signs, goals[rows])
-        rewards = self._settings.goal_reward * goals + np.float32(self._settings.win_reward) * env.results
+        observations, rewards, ended, _ = env.step(actions)
         rollout.add(decisions, rewards, ended)
         self._last_obs = observations  # type: ignore[assignment]
         self.num_timesteps += len(rows)

@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.callbacks import BaseCallback
 
 from ...envs.core.chance import Stream
 from ...envs.core.game import Game
-from ...envs.core.matches import Player
 from ...envs.games import make_game
 from ..arena.match import MatchResult, play_series
 from ..base import Agent
@@ -29,6 +27,7 @@ from .settings import SELF, Settings, make_settings
 from .sparring import Pool, Sparring
 
 POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
+POOL_SIZE = 16  # the latest checkpoints
 YARDSTICKS = ("random", "heuristic")
 
 
@@ -84,9 +83,8 @@ def train(
             return trainer.run(folder)
 
 
-class Trainer(BaseCallback):
+class Trainer:
     def __init__(self, game: Game[Any], settings: Settings, progress: Callable[[Progress], None] | None) -> None:
-        super().__init__()
         self._game, self._settings, self._progress = game, settings, progress
         fixed = [name for name in settings.opponent if name != SELF]
         self._rivals = {name: load_agent(name, game, settings.seed) for name in dict.fromkeys([*YARDSTICKS, *fixed])}
@@ -95,77 +93,58 @@ class Trainer(BaseCallback):
         if settings.start_from is not None:
             _inherit(self._network, load_agent(settings.start_from, game))
         self._network.to(_device(settings.device))
-        self._pool: Pool | None = None
 
     def run(self, folder: Path) -> Run:
-        settings, network = self._settings, self._network
+        settings, self._folder = self._settings, folder
         begun = (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
         saved = Checkpoint.read(folder) if begun else self._beginning()
-        generator = np.random.default_rng([settings.seed, saved.steps])
-        env = Sparring(self._game, self._opponents(generator), settings.envs, generator)
-        self._learner = learner = Learner(network, env, settings, generator)
-        self._restore(saved, folder)
-        files.write_settings(folder, self._game, settings)
-
-        self._folder, self._saved_at, self._seconds = folder, saved.steps, saved.seconds
-        with closing(Log(folder, self._game.name, saved.log)) as self._log:
-            self._save()
-            if saved.steps < settings.steps:
-                learner.learn(settings.steps - saved.steps, self, log_interval=2**62, reset_num_timesteps=False)
-                self._checkpoint()
-        scores = self._evaluate(settings.final_games, seed=1)
-        files.write_scores(folder, learner.num_timesteps, scores)
-        return Run(folder, learner.num_timesteps, self._seconds, scores, self._log.rows)
-
-    def _beginning(self) -> Checkpoint:
-        return Checkpoint(0, 0.0, [], {"network": weights_of(self._network), "pool0": weights_of(self._network)})
-
-    def _opponents(self, generator: np.random.Generator) -> list[tuple[Player | None, float]]:
-        shares = dict(self._settings.opponent)
-        own = shares.pop(SELF, 0.0)
-        self._pool = Pool(self._network, generator) if own else None
-        selves = [(None, own * (1 - POOL_SHARE)), (self._pool, own * POOL_SHARE)]
-        return [*selves, *((self._rivals[name], share) for name, share in shares.items())]
-
-    def _restore(self, saved: Checkpoint, folder: Path) -> None:
         try:
             set_weights(self._network, saved.parts["network"])
         except (KeyError, RuntimeError):
             raise ValueError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
-        self._learner.num_timesteps = saved.steps
-        self._learner.policy.set_moments(saved.parts.get("moments", {}))
-        if self._pool:
-            self._pool.snapshots = [saved.parts[name] for name in sorted(saved.parts) if name.startswith("pool")]
+        files.write_settings(folder, self._game, settings)
 
-    def _on_rollout_start(self) -> None:
-        settings, steps = self._settings, self._learner.num_timesteps
-        if steps * settings.checkpoints // settings.steps > self._saved_at * settings.checkpoints // settings.steps:
-            self._checkpoint()
-        if self._pool:
-            self._pool.rotate()
+        with closing(Log(folder, self._game.name, saved.log)) as log:
+            self._save(saved, log)
+            while saved.steps < settings.steps:
+                saved, recorded = self._stage(saved)
+                rows = log.add(saved.steps, saved.seconds, self._evaluate(settings.eval_games, seed=0), recorded)
+                self._save(saved, log)
+                self._report(saved.steps, rows)
+        scores = self._evaluate(settings.final_games, seed=1)
+        files.write_scores(folder, saved.steps, scores)
+        return Run(folder, saved.steps, saved.seconds, scores, saved.log)
 
-    def _on_step(self) -> bool:
-        self._report([])
-        return True
+    def _beginning(self) -> Checkpoint:
+        return Checkpoint(0, 0.0, [], {"network": weights_of(self._network)})
 
-    def _checkpoint(self) -> None:
-        self._seconds += time.perf_counter() - self._since
-        self._saved_at = self._learner.num_timesteps
-        if self._pool:
-            self._pool.add(self._network)
-        scores = self._evaluate(self._settings.eval_games, seed=0)
-        rows = self._log.add(self._saved_at, self._seconds, scores, self._learner.logger.name_to_value)
-        self._save()
-        self._report(rows)
+    def _stage(self, saved: Checkpoint) -> tuple[Checkpoint, dict[str, float]]:
+        """Train up to the next checkpoint. A stage starts from the last one alone, so resuming changes nothing."""
+        settings, network, started = self._settings, self._network, time.perf_counter()
+        generator = np.random.default_rng([settings.seed, saved.steps])
+        shares = dict(settings.opponent)
+        own = shares.pop(SELF, 0.0)
+        earlier = [saved.parts[name] for name in sorted(saved.parts) if name.startswith("pool")]
+        snapshots = [*earlier, weights_of(network)][-POOL_SIZE:] if own else []
+        pool = Pool(network, snapshots, generator) if own else None
+        opponents = [(None, own * (1 - POOL_SHARE)), (pool, own * POOL_SHARE)]
+        fixed = [(self._rivals[name], share) for name, share in shares.items()]
+        learner = Learner(network, Sparring(network, [*opponents, *fixed], settings, generator), settings, generator)
+        learner.num_timesteps = saved.steps
+        learner.policy.set_moments(saved.parts.get("moments", {}))
 
-    def _save(self) -> None:
+        stage = saved.steps * settings.checkpoints // settings.steps + 1
+        learner.learn_until(-(-stage * settings.steps // settings.checkpoints), lambda steps: self._report(steps, []))
+        parts = {"network": weights_of(network), "moments": learner.policy.moments()}
+        parts |= {f"pool{number:02}": weights for number, weights in enumerate(snapshots)}
+        seconds = saved.seconds + time.perf_counter() - started
+        return Checkpoint(learner.num_timesteps, seconds, saved.log, parts), learner.logger.name_to_value
+
+    def _save(self, saved: Checkpoint, log: Log) -> None:
         """The checkpoint comes first. The other files follow from it, and are written again on resuming."""
-        parts = {"network": weights_of(self._network), "moments": self._learner.policy.moments()}
-        parts |= {f"pool{n:02}": weights for n, weights in enumerate(self._pool.snapshots if self._pool else ())}
-        Checkpoint(self._saved_at, self._seconds, self._log.rows, parts).write(self._folder)
-        write_network(self._folder, self._network, self._saved_at)
-        self._log.write()
-        self._since = time.perf_counter()
+        saved.write(self._folder)
+        write_network(self._folder, self._network, saved.steps)
+        log.write()
 
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
         agent = Trained(self._game, network=self._network)
@@ -174,9 +153,9 @@ class Trainer(BaseCallback):
             for name, rival in self._rivals.items()
         }
 
-    def _report(self, rows: list[dict[str, Any]]) -> None:
+    def _report(self, steps: int, rows: list[dict[str, Any]]) -> None:
         if self._progress:
-            self._progress(Progress(self._folder, self._learner.num_timesteps, self._settings.steps, rows))
+            self._progress(Progress(self._folder, steps, self._settings.steps, rows))
 
 
 def _inherit(network: Network, parent: Agent) -> None:

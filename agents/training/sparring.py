@@ -1,6 +1,6 @@
 """The matches that the learner trains in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -11,31 +11,29 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from ...envs.adapters.referee import observation_box
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
-from ...envs.core.game import Game
 from ...envs.core.matches import Matches, Player, as_actions
 from ..base import RandomAgent
 from ..network import Network
 from ..sb3 import WholeBatch
-from ..trained import set_weights, weights_of
+from ..trained import set_weights
+from .settings import Settings
 
-POOL_SIZE = 16
+_SNAPSHOT_STEPS = 64
 
 
 class Pool:
-    """An opponent that plays as one of the learner's earlier selves."""
+    """An opponent that plays as one of the learner's earlier selves, and every so often changes to another."""
 
-    def __init__(self, network: Network, generator: np.random.Generator) -> None:
-        self.snapshots = [weights_of(network)]
-        self._network = deepcopy(network)
-        self._generator = generator
-
-    def add(self, network: Network) -> None:
-        self.snapshots = [*self.snapshots, weights_of(network)][-POOL_SIZE:]
-
-    def rotate(self) -> None:
-        set_weights(self._network, self.snapshots[self._generator.integers(len(self.snapshots))])
+    def __init__(
+        self, network: Network, snapshots: Sequence[Mapping[str, Array]], generator: np.random.Generator
+    ) -> None:
+        self._network, self._snapshots, self._generator = deepcopy(network), snapshots, generator
+        self._steps = 0
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        if self._steps % _SNAPSHOT_STEPS == 0:
+            set_weights(self._network, self._snapshots[self._generator.integers(len(self._snapshots))])
+        self._steps += 1
         inputs = self._network.encode(observations, masks)
         probabilities, _ = self._network.consider(inputs)
         return inputs.options.actions[inputs.options.sample(probabilities, keys / 2.0**64)]
@@ -53,13 +51,14 @@ class Sparring(WholeBatch):
 
     def __init__(
         self,
-        game: Game[Any],
+        network: Network,
         opponents: Sequence[tuple[Player | None, float]],
-        count: int,
+        settings: Settings,
         generator: np.random.Generator,
     ) -> None:
+        game, count = network.game, settings.envs
         super().__init__(count, observation_box(game), spaces.Discrete(game.action_count))
-        self._game, self._generator = game, generator
+        self._game, self._network, self._settings, self._generator = game, network, settings, generator
         self._opponents = [opponent for opponent, _ in opponents]
         shares = np.array([share for _, share in opponents])
         used = shares > 0  # each of these has one row, and its share of the rest
@@ -70,32 +69,34 @@ class Sparring(WholeBatch):
         self._infos: list[dict[str, Any]] = [{} for _ in range(count)]
 
     def reset(self) -> Floats:
-        """Begin the matches at different times, by random play, so that a minibatch holds all stages of a match."""
+        """Matches at all stages, so that a minibatch has them all: each is played at random for a while."""
         seeds = series(int(self._generator.integers(MAX_SEED)), np.arange(self.num_envs), Stream.TRAINING)
         self._matches = Matches(self._game, seeds)
         ahead, anyone = Matches(self._game, seeds), RandomAgent(self._game)
         while not ahead.state.done.any():
-            rows = np.flatnonzero(self._generator.random(self.num_envs) * (ahead.decisions + 1) < 1)
-            self._matches.put(rows, ahead.take(rows))  # reservoir sampling: every stage is as likely to stay
+            # Reservoir sampling: each row is as likely to end up with one stage as with another.
+            rows = np.flatnonzero(self._generator.random(self.num_envs) * (ahead.decisions[0] + 1) < 1)
+            self._matches.put(rows, ahead.take(rows))
             ahead.play(anyone.choose(ahead.observe(), ahead.mask, ahead.keys()))
         return self._look()
 
     def step_wait(self) -> VecEnvStepReturn:
-        """The rewards are the goals that the step gave player 0, less those it gave player 1."""
+        """The rewards are player 0's, with the luck taken off."""
         matches, actions = self._matches, self._actions.copy()
         keys = matches.keys()
         for group, opponent in enumerate(self._opponents):
             if opponent is not None and len(rows := np.flatnonzero(self._theirs & (self.groups == group))):
                 chosen = opponent.choose(self._observations[rows], matches.mask[rows], keys[rows])
                 actions[rows] = as_actions(chosen, self._game, len(rows))
-        before = matches.standing("goals")
-        matches.forfeit(np.flatnonzero(matches.illegal(actions)))
+        lead, before = matches.standing("goals"), matches.state.copy()
+        matches.forfeit(np.flatnonzero(wrong := matches.illegal(actions)))
         matches.play(actions)
-        goals, ended = matches.standing("goals") - before, matches.state.done.copy()
-        self.results: Ints = matches.state.result.copy()
+        ended, settings = matches.state.done.copy(), self._settings
+        rewards = settings.goal_reward * (matches.standing("goals") - lead) + settings.win_reward * matches.state.result
+        rewards -= self._network.luck(before, actions * ~wrong, matches.state, settings.goal_reward, self._generator)
         if len(rows := np.flatnonzero(ended)):
             matches.put(rows, Matches(self._game, next_seeds(matches.state.seed[rows])))
-        return self._look(), goals.astype(np.float32), ended, self._infos
+        return self._look(), rewards.astype(np.float32), ended, self._infos
 
     def action_masks(self) -> Array:
         return self._matches.mask

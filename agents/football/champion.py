@@ -1,0 +1,75 @@
+"""Football's champion: it searches each turn, guided by the policy and the values of the shipped `ppo`."""
+
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ...envs.football.game import Football
+from ...envs.football.observation import LAYOUT
+from ...envs.football.state import Phase
+from ..base import Agent
+from ..trained import Trained
+from .appraisal import FINE, appraise
+from .network import FootballNetwork
+from .search import search
+
+_AT_ONCE = 16  # matches to a search; more would not fit in the processor's cache
+
+
+class Champion(Agent):
+    """Between turns, as at a substitution, it plays as `ppo` does."""
+
+    view = "worth"
+    game: Football
+
+    def __init__(self, game: Football, seed: int = 0, folder: Path | None = None) -> None:
+        super().__init__(game, seed)
+        self._policy = Trained(game, seed, folder)
+        self._network = cast(FootballNetwork, self._policy.network)
+        self._plans: dict[bytes, Ints] = {}  # the rest of each line in play, by the observation that it expects next
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        lines = [self._plans.get(observation.tobytes()) for observation in observations]
+        open_ = np.array([line is None for line in lines]) & (np.count_nonzero(masks, axis=1) > 1)
+        in_turn = LAYOUT.read(observations, "phase") <= Phase.GOAL_KICK
+        rows = np.flatnonzero(open_ & in_turn)
+        for start in range(0, len(rows), _AT_ONCE):
+            part = rows[start : start + _AT_ONCE]
+            found = search(self.game, self._network, observations[part])
+            for row, line in zip(part, found.actions[found.matches.searchsorted(np.arange(len(part)))], strict=True):
+                lines[row] = line[line >= 0]
+        actions = np.array(
+            [mask.argmax() if line is None else line[0] for line, mask in zip(lines, masks, strict=True)]
+        )
+        if len(rows := np.flatnonzero(open_ & ~in_turn)):
+            actions[rows] = self._policy.choose(observations[rows], masks[rows], keys[rows])
+        self._remember(observations, actions, lines)
+        return actions
+
+    def _remember(self, observations: Floats, actions: Ints, lines: list[Ints | None]) -> None:
+        rests = {row: line[1:] for row, line in enumerate(lines) if line is not None and len(line) > 1}
+        self._plans = {}
+        if rows := list(rests):
+            state = self.game.rebuild(observations[rows], np.zeros(len(rows), np.uint64))
+            self.game.step(state, actions[rows])
+            self._plans = dict(zip(map(np.ndarray.tobytes, self.game.observe(state)), rests.values(), strict=True))
+
+    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """The expected score against an equal opponent, for the actions that the search looked into."""
+        worths = np.full(masks.shape, np.nan)
+        for row, observation in enumerate(observations[:, None]):
+            if LAYOUT.read(observation, "phase")[0] <= Phase.GOAL_KICK:
+                found = search(self.game, self._network, observation)
+                actions, best = np.unique(found.actions[:, 0], return_index=True)
+                scores, preferred = found.scores[best], found.actions[0, 0]
+            else:
+                actions = np.flatnonzero(masks[row])
+                state = self.game.rebuild(observation.repeat(len(actions), axis=0), np.zeros(len(actions), np.uint64))
+                _, scores = appraise(self.game, self._network, state, actions, FINE)
+                preferred = self._policy.choose(observation, masks[row, None], keys[row, None])[0]
+            # The choice also rests on the policy, so an estimate that beats the chosen action's is not believed.
+            top = scores[actions == preferred][0]
+            worths[row, actions] = np.where(actions == preferred, top, np.minimum(scores, np.nextafter(top, -1)))
+        return worths

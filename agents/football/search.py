@@ -1,0 +1,99 @@
+"""A beam search over the rest of a turn. No dice are rolled inside a turn, so each line is played out exactly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...envs.core.arrays import Array, Floats, Ints
+from ...envs.football.actions import Action
+from ...envs.football.game import Football
+from ...envs.football.state import FootballState, Phase
+from .appraisal import FINE, ROUGH, appraise
+from .network import FootballNetwork
+from .option_features import MAY_SCORE
+
+BEAM = 32  # lines kept at each depth, for each match
+DEPTH = 12  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
+FINALISTS = 6  # lines that get the fine appraisal
+EXPLORING = 0.03  # goals that a unit of the policy's log-probability counts for in choosing what to look at
+TRUST = 0.004  # and in choosing what to play
+
+
+@dataclass(frozen=True)
+class Lines:
+    """L ways to finish the turns of some matches, in order of match, and each match's best first."""
+
+    matches: Ints  # [L]
+    actions: Ints  # [L, DEPTH], padded with -1
+    scores: Array  # [L] the expected score afterwards
+
+
+def search(game: Football, network: FootballNetwork, observations: Floats) -> Lines:
+    """For matches in which the observer is in the middle of a turn."""
+    count = len(observations)
+    state = game.rebuild(observations, np.zeros(count, np.uint64))
+    matches, lines, priors = np.arange(count), np.full((count, DEPTH), -1), np.zeros(count)
+    ends: list[tuple[FootballState, Ints, Ints, Ints, Array]] = []
+    for depth in range(DEPTH):
+        inputs = network.encode(game.observe(state), game.legal(state))
+        probabilities, values = network.consider(inputs)
+        rows, actions = inputs.options.rows, inputs.options.actions
+        odds = np.log(probabilities)
+        odds -= np.maximum.reduceat(odds, inputs.options.bounds[:-1])[rows]
+        promise = values[rows, 0] + EXPLORING * (odds + priors[rows] / 2)
+
+        closes = (inputs.option_features[MAY_SCORE] > 0) | (actions == Action.END) & (
+            (odds > -3) | (depth in (0, DEPTH - 1))
+        )
+        goes_on = ((actions != Action.END) & ~closes & (depth < DEPTH - 1)).nonzero()[0]
+        tried = goes_on[_best(matches[rows[goes_on]], promise[goes_on], BEAM * 3 // 2)]
+        after = state.take(rows[tried])
+        game.step(after, actions[tried])
+        over = (after.rolls > 0) | (after.to_move != 0) | (after.phase > Phase.GOAL_KICK) | after.done
+        closes[tried[over]] = True
+
+        def extended(options: Ints) -> tuple[Ints, Ints, Array]:
+            longer = lines[rows[options]]
+            longer[:, depth] = actions[options]
+            return matches[rows[options]], longer, priors[rows[options]] + odds[options]
+
+        closing = closes.nonzero()[0]
+        ends.append((state.take(rows[closing]), actions[closing], *extended(closing)))
+        kept = _distinct(after, matches[rows[tried]], (~over).nonzero()[0])
+        kept = kept[_best(matches[rows[tried[kept]]], promise[tried[kept]], BEAM)]
+        if not len(kept):
+            break
+        state, (matches, lines, priors) = after.take(kept), extended(tried[kept])
+    return _ranked(game, network, ends)
+
+
+def _ranked(
+    game: Football, network: FootballNetwork, ends: list[tuple[FootballState, Ints, Ints, Ints, Array]]
+) -> Lines:
+    states, *columns = zip(*ends, strict=True)
+    state = FootballState(**{name: np.concatenate([vars(part)[name] for part in states]) for name in vars(states[0])})
+    last, matches, lines, priors = map(np.concatenate, columns)
+    goals, scores = appraise(game, network, state, last, ROUGH)
+    finalists = _best(matches, goals + TRUST * priors, FINALISTS)
+    goals[finalists], scores[finalists] = appraise(game, network, state.take(finalists), last[finalists], FINE)
+    # Goals count a little in themselves, so that play stays sound when the match is as good as won or lost.
+    slope = 0.02 + scores[finalists] * (1 - scores[finalists])
+    merit = scores.copy()
+    merit[finalists] += 100 + 0.02 * goals[finalists] + TRUST * priors[finalists] * slope
+    order = np.lexsort((-merit, matches))
+    return Lines(matches[order], lines[order], scores[order])
+
+
+def _best(matches: Ints, merits: Array, most: int) -> Ints:
+    """The indices of each match's `most` highest merits, by match and then best first."""
+    order = np.argsort(matches - merits.astype(float) / 1000)
+    places = np.arange(len(order)) - matches[order].searchsorted(matches[order])
+    return order[places < most]
+
+
+def _distinct(state: FootballState, matches: Ints, among: Ints) -> Ints:
+    """Those of `among` that are the first to reach their position: the same plays often come in several orders."""
+    columns = matches, state.ball, state.points, state.runner, state.locked, state.may_head, state.pieces[:, 0]
+    rows = np.column_stack(columns).astype(np.int16)[among]
+    _, first = np.unique(rows.view(f"V{rows.itemsize * rows.shape[1]}"), return_index=True)
+    return among[first]

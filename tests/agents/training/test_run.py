@@ -1,0 +1,198 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from filelock import FileLock
+
+from bordsport.agents import exploit, load_agent, match, train
+from bordsport.agents.storage import read_arrays
+
+TINY = {"steps": 4000, "envs": 64, "rollout": 16, "eval_games": 4, "final_games": 4, "checkpoints": 2}
+HOCKEY = TINY | {"rules": {"periods": 1}}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file() and path.name != ".lock"}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    return train("hockey", out=tmp_path_factory.mktemp("runs") / "run", opponent="self,mix", **HOCKEY)
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished.folder, tmp_path / "run")
+
+
+def test_hockey_is_learnt(tmp_path):
+    run = train("hockey", out=tmp_path, steps=150_000, envs=512, checkpoints=1, eval_games=2, final_games=600)
+    assert run.scores["random"].score > 0.9
+    assert run.scores["heuristic"].score > 0.4
+
+
+def test_football_is_learnt(tmp_path):
+    settings = TINY | {"steps": 60_000, "envs": 128, "rollout": 32, "final_games": 40, "checkpoints": 1}
+    run = train("football", out=tmp_path, rules={"half_length": 10}, opponent="self,random", **settings)
+    assert run.scores["random"].score > 0.7
+    assert run.scores["random"].goals_for > 0.6
+
+
+def test_the_folder_holds_agent_settings_versions_log_and_curve(finished):
+    files = contents(finished.folder)
+    assert json.loads(files["agent.json"])["env"] == "hockey_v0"
+    stored = json.loads(files["settings.json"])
+    assert stored["settings"]["opponent"] == {"self": 1, "random": 1, "heuristic": 1}
+    assert stored["rules"] == {"periods": 1}
+    assert stored["starts"][0]["versions"]["torch"] == torch.__version__
+    rows = list(csv.DictReader(files["progress.csv"].decode().splitlines()))
+    assert [row["opponent"] for row in rows] == ["random", "heuristic"] * 2
+    assert int(rows[-1]["steps"]) == finished.steps >= 4000
+    assert json.loads(files["scores.json"])["scores"]["random"]["score"] == finished.scores["random"].score
+    assert files["curve.png"].startswith(b"\x89PNG")
+
+
+def test_tensorboard_gets_the_scores(finished):
+    events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    logged = events.EventAccumulator(str(finished.folder / "tensorboard")).Reload().Scalars("score/random")
+    assert [point.value for point in logged] == pytest.approx([row["score"] for row in finished.log[::2]])
+
+
+def test_a_seed_gives_one_agent_and_global_generators_are_left_alone(finished, tmp_path):
+    before = torch.get_rng_state(), np.random.get_state()[1].copy()  # noqa: NPY002
+    again = train("hockey", out=tmp_path / "same", opponent="self,mix", **HOCKEY)
+    other = train("hockey", out=tmp_path / "other", opponent="self,mix", seed=1, **HOCKEY)
+    load_agent(again.folder, "hockey")
+    first, same, different = (read_arrays(run.folder / "agent.safetensors")[0] for run in (finished, again, other))
+    assert all(np.array_equal(first[name], same[name]) for name in first)
+    assert not np.array_equal(first["policy.weight"], different["policy.weight"])
+    assert torch.equal(before[0], torch.get_rng_state())
+    assert np.array_equal(before[1], np.random.get_state()[1])  # noqa: NPY002
+
+
+def test_a_stopped_and_resumed_run_equals_an_unbroken_one(finished, tmp_path):
+    def stop(progress):
+        if progress.rows:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("hockey", out=tmp_path, opponent="self,mix", progress=stop, **HOCKEY)
+    resumed = train("hockey", out=tmp_path, resume=True)
+    assert resumed.scores == finished.scores
+    whole, pieced = (read_arrays(run.folder / "agent.safetensors")[0] for run in (finished, resumed))
+    assert all(np.array_equal(whole[name], pieced[name]) for name in whole)
+
+
+def test_a_killed_run_leaves_an_agent_and_resumes(tmp_path):
+    flags = "--steps 10000000 --envs 64 --rollout 8 --checkpoints 1000 --eval-games 2 --final-games 2 --rule periods=1"
+    command = [sys.executable, "-m", "bordsport.scripts.cli", "train", "hockey", "--out", str(tmp_path), *flags.split()]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not (tmp_path / "progress.csv").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert match("hockey", tmp_path, "random", games=2).forfeits == (0, 0)
+    steps = read_arrays(tmp_path / "checkpoint.safetensors")[1]["steps"]
+    run = train("hockey", out=tmp_path, resume=True, steps=steps + 100)
+    assert run.log[0]["steps"] <= steps < run.steps < steps + 1000
+
+
+def test_runs_are_numbered_and_the_latest_is_resumed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="no hockey run"):
+        train("hockey", resume=True)
+    short = HOCKEY | {"steps": 1}
+    assert [train("hockey", **short).folder.name for _ in range(2)] == ["hockey-1", "hockey-2"]
+    assert train("hockey", resume=True).folder.name == "hockey-2"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({}, "already in use"),
+        ({"resume": True, "seed": 5}, "seed=0"),
+        ({"resume": True, "rules": {"periods": 2}}, "other rule options"),
+    ],
+)
+def test_a_run_is_never_overwritten(folder, arguments, cause):
+    before = contents(folder)
+    with pytest.raises(ValueError, match=cause):
+        train("hockey", out=folder, **arguments)
+    assert contents(folder) == before
+
+
+def test_two_processes_cannot_share_a_run(folder):
+    with FileLock(folder / ".lock"), pytest.raises(ValueError, match="another process"):
+        train("hockey", out=folder, resume=True)
+
+
+def flip_last_byte(data):
+    return data[:-1] + bytes([data[-1] ^ 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("agent.safetensors", None, "no agent.safetensors"),
+        ("agent.safetensors", lambda data: data[:200], "agent.safetensors is damaged"),
+        ("agent.safetensors", flip_last_byte, "checksum"),
+        ("agent.json", None, "no agent.json"),
+        ("agent.json", lambda data: data[:20], "not JSON"),
+        ("agent.json", lambda data: b"[]", "foreign"),
+        ("agent.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "format version 2"),
+        ("agent.json", lambda data: data.replace(b"hockey_v0", b"hockey_v9"), "plays hockey_v9"),
+        ("agent.json", lambda data: data.replace(b'"width": ', b'"width": 1'), "does not fit"),
+        ("checkpoint.safetensors", None, "no checkpoint.safetensors"),
+        ("checkpoint.safetensors", flip_last_byte, "checksum"),
+        ("settings.json", lambda data: b"", "not JSON"),
+        ("settings.json", lambda data: data.replace(b'"envs": 64', b'"envs": "x"'), "damaged: envs"),
+        ("settings.json", lambda data: data.replace(b'"width": ', b'"width": 1'), "does not fit"),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_the_cause_and_left_alone(folder, name, damage, cause):
+    path = folder / name
+    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    before = contents(folder)
+    with pytest.raises(ValueError, match=cause):
+        load_agent(folder, "hockey") if name.startswith("agent") else train("hockey", out=folder, resume=True)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"opponent": "nobody"}, "unknown hockey agent 'nobody'"),
+        ({"opponent": "random=-1"}, "weight of random"),
+        ({"opponent": "random=0"}, "from 1 to 30 opponents"),
+        ({"stpes": 5}, "unknown key 'stpes'"),
+        ({"steps": 0}, "steps must be"),
+        ({"learning_rate": float("nan")}, "learning_rate must be"),
+        ({"final_games": 3}, "must be even"),
+        ({"device": "cuda:99"}, "no device cuda:99"),
+        ({"device": "toaster"}, "device must be"),
+        ({"start_from": "random"}, "run folder or ppo"),
+        ({"rules": {"periods": 0}}, "periods must be"),
+    ],
+)
+def test_wrong_settings_are_refused_before_anything_is_written(tmp_path, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        train("hockey", out=tmp_path / "run", **settings)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_of_one_game_is_refused_by_the_other(folder):
+    with pytest.raises(ValueError, match="plays hockey_v0, not football_v0"):
+        load_agent(folder, "football")
+    with pytest.raises(ValueError, match="is of hockey, not football"):
+        train("football", out=folder, resume=True)
+
+
+def test_a_best_response_punishes_a_weak_agent(tmp_path):
+    found = exploit("hockey", "heuristic:2", out=tmp_path, **TINY | {"final_games": 400})
+    assert found.result.games == 400
+    assert found.result.ci95[0] > 0.5
