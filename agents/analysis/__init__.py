@@ -13,6 +13,7 @@ __all__ = [
     "advise_hockey",
     "average",
     "compare",
+    "goal_chances",
     "read_sample",
     "simulate",
 ]

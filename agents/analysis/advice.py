@@ -69,7 +69,8 @@ def advise_football(
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
 
     worth, ci95 = None, None
-    if rollouts := (ROLLOUTS * (player.view != "worth") if rollouts is None else int(rollouts)):
+    rollouts = ROLLOUTS * (player.view != "worth") if rollouts is None else int(rollouts)
+    if rollouts:
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
         worth, ci95 = float(scores.mean()), worth_interval(scores)
     elif player.view == "worth":

@@ -67,5 +67,5 @@ def _estimate(values: pd.Series, seeds: pd.Series) -> tuple[float, float, float,
     count, mean, margin = len(distinct), numbers.mean() if len(numbers) else np.nan, np.nan
     if count > 1:
         excess = np.bincount(clusters, numbers - mean)
-        margin = stdtrit(count - 1, 0.975) * np.sqrt(excess @ excess * count / (count - 1)) / len(numbers)
+        margin = float(stdtrit(count - 1, 0.975)) * np.sqrt(excess @ excess * count / (count - 1)) / len(numbers)
     return mean, mean - margin, mean + margin, len(numbers), count

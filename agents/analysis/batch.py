@@ -32,7 +32,7 @@ class Batch:
         """`watch` is shown what a policy is, and the actions that are about to be played."""
 
         def policy(matches: Matches, rows: Ints, move: int) -> Ints:
-            actions = self.actions[rows, move - 1].astype(np.intp)
+            actions: Ints = self.actions[rows, move - 1].astype(np.intp)
             if len(wrong := np.flatnonzero((actions != STOP) & matches.illegal(np.maximum(actions, 0)))):
                 number, action = self.numbers[rows[wrong[0]]], actions[wrong[0]]
                 raise ValueError(f"match {number} does not fit the rules: at move {move}, action {action} is illegal")

@@ -38,4 +38,5 @@ def football_chances(pitch: Pitch, state: FootballState, masks: Bools) -> Array:
 
 def _sixths(total: Array, save: Array, home: Array | bool) -> Array:
     """`goal_chance` in double precision, so that a frame can be compared with 1 / 6."""
-    return np.rint(6 * goal_chance(total, save, home).astype(float)) / 6
+    faces: Array = np.rint(6 * goal_chance(total, save, home).astype(float))
+    return faces / 6

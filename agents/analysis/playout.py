@@ -29,7 +29,8 @@ class Endings(NamedTuple):
 
     def scores(self, player: int) -> Array:
         """[N]: 1 for a win, a half for a draw."""
-        return (1 + self.results * (1 - 2 * player)) / 2
+        scores: Array = (1 + self.results * (1 - 2 * player)) / 2
+        return scores
 
 
 def play_out(matches: Matches, policy: Policy, listener: Listener | None = None) -> Endings:
