@@ -28,7 +28,10 @@ def replay(
         raise ValueError("--gif goes with neither --check nor --table, and --moves goes only with --gif")
     if check:
         count = records.check_records(file)
-        print_json({"matches": count}) if as_json else print_line(f"Every match fits the rules: {count:,} in {file}")
+        if as_json:
+            print_json({"matches": count})
+        else:
+            print_line(f"Every match fits the rules: {count:,} in {file}")
         return
     record = records.read_record(file, match)
     steps = list(records.replay(record))  # all is checked before anything is told

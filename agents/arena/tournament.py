@@ -153,7 +153,8 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
 def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
     result = tally.result()
     shared = {name: value for name, value in vars(result).items() if name in Pairing.__dataclass_fields__}
-    return Pairing(agent, opponent, **shared | {"forfeits": result.forfeits[0]})
+    shared["forfeits"] = result.forfeits[0]
+    return Pairing(agent, opponent, **shared)
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:

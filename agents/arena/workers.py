@@ -1,5 +1,6 @@
 """Runs tasks through joblib: in this process, in several, or on a Ray cluster."""
 
+import logging
 import os
 import threading
 import time
@@ -88,7 +89,7 @@ def _ray_backend(jobs: int | None) -> Iterator[tuple[Any, int]]:
     with ExitStack() as stack:
         if not ray.is_initialized():
             try:
-                ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level="error")
+                ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level=logging.ERROR)
             except ConnectionError:
                 raise ValueError("found no Ray cluster: run `ray start --head` first, or set RAY_ADDRESS") from None
             stack.callback(ray.shutdown)

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -49,9 +50,12 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
         sweep("hockey", out=tmp_path / "parts", **OPTIONS)
     with pytest.raises(ValueError, match="differs in steps"):
         sweep("hockey", out=tmp_path / "parts", resume=True, **OPTIONS | {"steps": 2000})
+    shutil.copytree(tmp_path / "parts", tmp_path / "anew", ignore=shutil.ignore_patterns("variant-2-seed-5"))
     resumed = sweep("hockey", out=tmp_path / "parts", resume=True, **OPTIONS)
     assert len(checkpoints) == len(set(checkpoints)) == 8
-    assert [a == b for a, b in zip(timeless(resumed.runs), timeless(whole.runs), strict=True)].count(True) >= 3
+    unbroken = [0, 1, 3]
+    assert timeless(resumed.runs[n] for n in unbroken) == timeless(whole.runs[n] for n in unbroken)
+    assert timeless(sweep("hockey", out=tmp_path / "anew", resume=True, **OPTIONS).runs) == timeless(whole.runs)
 
 
 @pytest.mark.parametrize(
