@@ -16,6 +16,7 @@ BUILT_IN = {
         "random": ".base:RandomAgent",
         "heuristic": ".hockey.heuristic:Heuristic",
         "five-line": ".hockey.five_line:FiveLine",
+        "ppo": ".trained:Trained",
         "solver": ".hockey.solver:Solver",
         "champion": ".hockey.champion:Champion",
     },
@@ -24,6 +25,8 @@ BUILT_IN = {
         "heuristic": ".football.heuristic:Heuristic",
         "long-ball": ".football.long_ball:LongBall",
         "fortress": ".football.fortress:Fortress",
+        "ppo": ".trained:Trained",
+        "champion": ".football.champion:Champion",
     },
 }
 

@@ -1,5 +1,6 @@
 """A beam search over the rest of a turn. No dice are rolled inside a turn, so each line is played out exactly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,51 +29,62 @@ class Lines:
     scores: Array  # [L] the expected score afterwards
 
 
+@dataclass(frozen=True)
+class _Paths:
+    """Lines as far as they have come."""
+
+    matches: Ints  # [L]
+    actions: Ints  # [L, depth]
+    priors: Array  # [L] the policy's log-probability of the line, less that of its favourite at each step
+
+    def __getitem__(self, rows: Ints) -> "_Paths":
+        return _Paths(self.matches[rows], self.actions[rows], self.priors[rows])
+
+    def then(self, actions: Ints, odds: Array) -> "_Paths":
+        return _Paths(self.matches, np.column_stack([self.actions, actions]), self.priors + odds)
+
+
 def search(game: Football, network: FootballNetwork, observations: Floats) -> Lines:
     """For matches in which the observer is in the middle of a turn."""
     count = len(observations)
     state = game.rebuild(observations, np.zeros(count, np.uint64))
-    matches, lines, priors = np.arange(count), np.full((count, DEPTH), -1), np.zeros(count)
-    ends: list[tuple[FootballState, Ints, Ints, Ints, Array]] = []
+    paths = _Paths(np.arange(count), np.empty((count, 0), np.intp), np.zeros(count))
+    ends: list[tuple[FootballState, _Paths]] = []  # each with the state before its last action
     for depth in range(DEPTH):
         inputs = network.encode(game.observe(state), game.legal(state))
         probabilities, values = network.consider(inputs)
         rows, actions = inputs.options.rows, inputs.options.actions
         odds = np.log(probabilities)
         odds -= np.maximum.reduceat(odds, inputs.options.bounds[:-1])[rows]
-        promise = values[rows, 0] + EXPLORING * (odds + priors[rows] / 2)
+        matches, promise = paths.matches[rows], values[rows, 0] + EXPLORING * (odds + paths.priors[rows] / 2)
 
-        closes = (inputs.option_features[MAY_SCORE] > 0) | (actions == Action.END) & (
-            (odds > -3) | (depth in (0, DEPTH - 1))
-        )
-        goes_on = ((actions != Action.END) & ~closes & (depth < DEPTH - 1)).nonzero()[0]
-        tried = goes_on[_best(matches[rows[goes_on]], promise[goes_on], BEAM * 3 // 2)]
+        closes = (inputs.option_features[MAY_SCORE] > 0) | (actions == Action.END) & ((odds > -3) | (depth == 0))
+        tried = ((actions != Action.END) & ~closes).nonzero()[0]
+        tried = tried[_best(matches[tried], promise[tried], BEAM * 3 // 2)]
         after = state.take(rows[tried])
-        game.step(after, actions[tried])
+        if len(tried):
+            game.step(after, actions[tried])
         over = (after.rolls > 0) | (after.to_move != 0) | (after.phase > Phase.GOAL_KICK) | after.done
-        closes[tried[over]] = True
+        closes[tried[over | (depth == DEPTH - 1)]] = True
+        ends.append((state.take(rows[closes]), paths[rows[closes]].then(actions[closes], odds[closes])))
 
-        def extended(options: Ints) -> tuple[Ints, Ints, Array]:
-            longer = lines[rows[options]]
-            longer[:, depth] = actions[options]
-            return matches[rows[options]], longer, priors[rows[options]] + odds[options]
-
-        closing = closes.nonzero()[0]
-        ends.append((state.take(rows[closing]), actions[closing], *extended(closing)))
-        kept = _distinct(after, matches[rows[tried]], (~over).nonzero()[0])
-        kept = kept[_best(matches[rows[tried[kept]]], promise[tried[kept]], BEAM)]
+        kept = _distinct(after, matches[tried], (~over).nonzero()[0])
+        kept = kept[_best(matches[tried[kept]], promise[tried[kept]], BEAM)]
         if not len(kept):
             break
-        state, (matches, lines, priors) = after.take(kept), extended(tried[kept])
-    return _ranked(game, network, ends)
+        state, chosen = after.take(kept), tried[kept]
+        paths = paths[rows[chosen]].then(actions[chosen], odds[chosen])
+    return _ranked(game, network, [state for state, _ in ends], [paths for _, paths in ends])
 
 
-def _ranked(
-    game: Football, network: FootballNetwork, ends: list[tuple[FootballState, Ints, Ints, Ints, Array]]
-) -> Lines:
-    states, *columns = zip(*ends, strict=True)
+def _ranked(game: Football, network: FootballNetwork, states: Sequence[FootballState], ends: Sequence[_Paths]) -> Lines:
     state = FootballState(**{name: np.concatenate([vars(part)[name] for part in states]) for name in vars(states[0])})
-    last, matches, lines, priors = map(np.concatenate, columns)
+    matches, priors = np.concatenate([end.matches for end in ends]), np.concatenate([end.priors for end in ends])
+    last = np.concatenate([end.actions[:, -1] for end in ends])
+    padding = [((0, 0), (0, DEPTH - end.actions.shape[1])) for end in ends]
+    lines = np.concatenate(
+        [np.pad(end.actions, pad, constant_values=-1) for end, pad in zip(ends, padding, strict=True)]
+    )
     goals, scores = appraise(game, network, state, last, ROUGH)
     finalists = _best(matches, goals + TRUST * priors, FINALISTS)
     goals[finalists], scores[finalists] = appraise(game, network, state.take(finalists), last[finalists], FINE)
@@ -94,6 +106,6 @@ def _best(matches: Ints, merits: Array, most: int) -> Ints:
 def _distinct(state: FootballState, matches: Ints, among: Ints) -> Ints:
     """Those of `among` that are the first to reach their position: the same plays often come in several orders."""
     columns = matches, state.ball, state.points, state.runner, state.locked, state.may_head, state.pieces[:, 0]
-    rows = np.column_stack(columns).astype(np.int16)[among]
+    rows = np.ascontiguousarray(np.column_stack(columns)[among], np.int16)
     _, first = np.unique(rows.view(f"V{rows.itemsize * rows.shape[1]}"), return_index=True)
     return among[first]

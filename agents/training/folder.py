@@ -123,9 +123,18 @@ def read_settings(
     return game, new
 
 
-def write_scores(folder: Path, steps: int, scores: Mapping[str, MatchResult]) -> None:
+def write_scores(folder: Path, saved: Checkpoint, scores: Mapping[str, MatchResult]) -> None:
     results = {name: asdict(result) for name, result in scores.items()}
-    write_json(folder / SCORES, {"format": "bordsport-scores", "version": VERSION, "steps": steps, "scores": results})
+    write_json(
+        folder / SCORES,
+        {
+            "format": "bordsport-scores",
+            "version": VERSION,
+            "steps": saved.steps,
+            "seconds": saved.seconds,
+            "scores": results,
+        },
+    )
 
 
 def _read(folder: Path) -> dict[str, Any]:

@@ -112,7 +112,7 @@ class Trainer:
                 self._save(saved, log)
                 self._report(saved.steps, rows)
         scores = self._evaluate(settings.final_games, seed=1)
-        files.write_scores(folder, saved.steps, scores)
+        files.write_scores(folder, saved, scores)
         return Run(folder, saved.steps, saved.seconds, scores, saved.log)
 
     def _beginning(self) -> Checkpoint:
