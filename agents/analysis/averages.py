@@ -42,7 +42,7 @@ def compare(before: Sample, after: Sample) -> pd.DataFrame:
         raise ValueError("a sample holds unfinished matches, which cannot be compared")
     rows = {}
     for name in one.columns.drop(["match", "seed", "player_0", "player_1"]):
-        changes = other[name].astype(float) - one[name].astype(float)
+        changes = (other[name].astype(float) - one[name].astype(float)).rename(None)
         change, low, high, *_ = _estimate(changes, one["seed"])
         if name in ("score", "draw") and one["seed"].is_unique:
             low, high = gain_interval(changes.to_numpy())
@@ -62,10 +62,26 @@ def gain_interval(gains: Array) -> tuple[float, float]:
 
 
 def _estimate(values: pd.Series, seeds: pd.Series) -> tuple[float, float, float, int, int]:
-    """Student's interval with the cluster-robust error. With a row a seed, it is the ordinary one."""
+    """Student's interval with the cluster-robust error, which with a row a seed is the ordinary one."""
     numbers, (clusters, distinct) = values.to_numpy(float), pd.factorize(seeds)
-    count, mean, margin = len(distinct), numbers.mean() if len(numbers) else np.nan, np.nan
-    if count > 1:
-        excess = np.bincount(clusters, numbers - mean)
-        margin = float(stdtrit(count - 1, 0.975)) * np.sqrt(excess @ excess * count / (count - 1)) / len(numbers)
-    return mean, mean - margin, mean + margin, len(numbers), count
+    rows, count = len(numbers), len(distinct)
+    mean = float(numbers.mean()) if rows else np.nan
+    if count < 2:
+        return mean, np.nan, np.nan, rows, count
+    excess = np.bincount(clusters, numbers - mean)
+    variance, width = float(excess @ excess) * count / (count - 1) / rows**2, float(stdtrit(count - 1, 0.975))
+    if pd.api.types.is_bool_dtype(values):
+        trials = min(mean * (1 - mean) / variance, rows) if variance else count
+        low, high = _wilson(mean, trials, width)
+    elif values.name in ("score", "outcome") and rows == count and np.isin(numbers, (0, 0.5, 1)).all():
+        low, high = worth_interval(numbers)
+    else:
+        low, high = mean - width * variance**0.5, mean + width * variance**0.5
+    return mean, low, high, rows, count
+
+
+def _wilson(share: float, trials: float, width: float) -> tuple[float, float]:
+    """It leaves doubt about what never happened. `trials` is how many independent rows would tell as much."""
+    pull = width**2 / trials
+    centre, margin = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    return min(max((centre - margin) / (1 + pull), 0), share), max(min((centre + margin) / (1 + pull), 1), share)

@@ -24,7 +24,7 @@ def parse_position(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise ValueError(f"a position file may have at most {MAX_BYTES:,} bytes")
     try:
-        text = content.decode("utf-8-sig").expandtabs()
+        text = content.decode("utf-8-sig").expandtabs().replace("\N{NO-BREAK SPACE}", " ")
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
     try:

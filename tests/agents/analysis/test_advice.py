@@ -112,6 +112,7 @@ def test_the_dice_to_come_in_a_record_change_nothing(tmp_path):
         TYPED,
         "\ufeff" + TYPED.replace("\n", "\r\n"),
         "format: 1\n" + TYPED.replace("1–1", "1:1").replace("off", "-"),
+        TYPED.replace(": ", ":\N{NO-BREAK SPACE}"),
         json.dumps(POSITION),
         json.dumps(POSITION, indent="\t").replace("false\n", "false,\n"),
         repr(POSITION),

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom, ttest_1samp, ttest_rel
+from scipy.stats import binom, binomtest, ttest_1samp, ttest_rel
 
 from bordsport.agents.analysis import average, compare, simulate
 from bordsport.envs.football.squad import DEFAULT_SQUAD
@@ -20,6 +20,15 @@ def test_intervals_keep_their_coverage_when_a_matchs_rows_go_together():
     found = average(pd.DataFrame({"seed": seeds, "study": seeds // 50, "x": values}), "x", by="study")
     fewest, most = binom.interval(0.999, 400, 0.95)
     assert fewest <= ((found.low < 0) & (found.high > 0)).sum() <= most
+
+
+def test_a_share_has_wilsons_interval_and_a_score_the_arenas():
+    frame = pd.DataFrame({"seed": range(500), "never": False, "seldom": np.arange(500) < 10, "score": 1.0})
+    for column, count in ("never", 0), ("seldom", 10):
+        expected = binomtest(count, 500).proportion_ci(method="wilson")
+        assert average(frame, column).loc[column, ["low", "high"]].tolist() == pytest.approx(expected, rel=0.01)
+        assert average(pd.concat([frame] * 3), column).high.item() == pytest.approx(expected.high, rel=0.01)
+    assert 0.99 < average(frame, "score").low.item() < 1
 
 
 def test_groups_keep_their_labels_and_one_seed_gives_no_interval():
