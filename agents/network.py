@@ -31,7 +31,8 @@ class Options:
     def best(self, scores: Array) -> Ints:
         """[N]: each decision's first option with the highest of `scores` [M]."""
         tops = (scores == np.maximum.reduceat(scores, self.bounds[:-1])[self.rows]).nonzero()[0]
-        return tops[tops.searchsorted(self.bounds[:-1])]
+        first: Ints = tops[tops.searchsorted(self.bounds[:-1])]
+        return first
 
     def sample(self, probabilities: Array, uniforms: Array) -> Ints:
         """[N]: an option for each decision, drawn by `probabilities` [M] with one of `uniforms` [N]."""

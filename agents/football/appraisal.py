@@ -24,7 +24,8 @@ def expected_scores(game: Football, state: FootballState, goals_to_come: Array) 
     lead = state.score[:, 0].astype(float) - state.score[:, 1]
     minutes = np.maximum(2 * game.rules.half_length - state.minute, 0)
     spread = np.sqrt(0.3 + GOALS_A_MINUTE * minutes)
-    return np.where(state.done, (state.result + 1) / 2, expit(1.7 * (lead + goals_to_come) / spread))
+    scores: Array = np.where(state.done, (state.result + 1) / 2, expit(1.7 * (lead + goals_to_come) / spread))
+    return scores
 
 
 def appraise(

@@ -8,9 +8,26 @@ from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState
 from ..network import Inputs, Network, Options, layer
-from .option_features import OPTION_FEATURES, option_features, targets
+from .feature import Feature
+from .option_features import option_features, targets
 from .state_features import STATE_FEATURES, state_features, windows
 from .survey import Survey
+
+# A new network leans towards the ball and the goal. Without that, a good opponent never lets it score, and it
+# learns to play for 0-0. These are the starting weights of one hidden unit, which then learns like the others.
+_INSTINCT = {
+    Feature.GOAL_CHANCE: 2.0,
+    Feature.CHAIN_CHANCE: 1.5,
+    Feature.HAS_BALL: 2.0,
+    Feature.CHAIN_GAIN: 1.0,
+    Feature.BALL_GAIN: 1.0,
+    Feature.NEAREST: 1.0,
+    Feature.WAY_BEFORE: 2.0,
+    Feature.WAY_AFTER: -2.0,
+    Feature.KEEPER_LEAVES: -2.0,
+    Feature.OFFSIDE: -3.0,
+    Feature.FOUL: -3.0,
+}
 
 
 class FootballNetwork(Network):
@@ -24,8 +41,13 @@ class FootballNetwork(Network):
         )
         self.value = layer(2 * width, critics, gain=0.1)
         self.context = layer(2 * width, width, gain=0.5)
-        self.option = layer(OPTION_FEATURES, width, gain=1)
-        self.scorer = nn.Sequential(nn.ReLU(True), layer(width, width // 2), nn.ReLU(True), layer(width // 2, 1, 0.05))
+        self.option = layer(len(Feature), width, gain=1)
+        middle, last = layer(width, width // 2), layer(width // 2, 1, gain=0.05)
+        self.scorer = nn.Sequential(nn.ReLU(True), middle, nn.ReLU(True), last)
+        with torch.no_grad():
+            self.option.weight[0] = torch.tensor([_INSTINCT.get(feature, 0.0) for feature in Feature])
+            self.context.weight[0] = middle.weight[0] = middle.weight[:, 0] = 0
+            self.option.bias[0], middle.weight[0, 0], last.weight[0, 0] = 3, 1, 1
 
     def encode(self, observations: Floats, masks: Bools) -> Inputs:
         survey, options = Survey(self._pitch, observations), Options.of(masks)
@@ -72,4 +94,5 @@ class FootballNetwork(Network):
         features = state_features(Survey(self._pitch, self.game.observe(state)), self._windows)
         with torch.inference_mode():
             values: Floats = self.value(self.trunk(self.tensor(features)))[:, 0].cpu().numpy()
-        return values * (1 - 2 * state.to_move) * ~state.done
+        for_player_0: Floats = values * (1 - 2 * state.to_move) * ~state.done
+        return for_player_0

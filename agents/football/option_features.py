@@ -10,11 +10,10 @@ from ...envs.football.shots import goal_chance
 from ...envs.football.squad import Rating
 from ...envs.football.state import NOBODY, OTHER, OWN, Phase
 from ..network import Options
+from .feature import Feature
 from .slot_sets import BIT
 from .survey import HOPELESS, Survey
 
-OPTION_FEATURES = 48
-MAY_SCORE = 7  # the feature that marks an attempt with a chance of a goal
 _CHAIN = 4  # how many free passes ahead the features look
 _KIND, _SLOT = KIND.astype(np.uint8), SLOT.astype(np.int8)
 
@@ -32,7 +31,7 @@ def targets(pitch: Pitch) -> Ints:
 
 
 def option_features(survey: Survey, options: Options, target_table: Ints) -> Array:
-    """int8 features [OPTION_FEATURES, M], in eighths."""
+    """int8 features [len(Feature), M], in eighths."""
     pitch, count, rows = survey.pitch, survey.count, options.rows
     sizes = np.diff(options.bounds)
 
@@ -103,48 +102,56 @@ def option_features(survey: Survey, options: Options, target_table: Ints) -> Arr
     chances = _goal_chances(survey, options, kind, phase, actor, target, shared)
     swap = _substitutions(survey, options, kind, actor)
 
-    flags = (
-        *(ends, runs, carries, short, long, picks, kind == Action.SUBSTITUTE, chances > 0),
-        *(has_ball, shared, marker >= 0, joins & ~arrives, offside, still_beyond, points == 0),
-        runs & (target != ball) & survey.standing[OTHER].take(cells),  # a foul off the ball
-        moves & (actor == KEEPER) & (origin == pitch.own_goal),
-        moves & (actor == KEEPER) & (target == pitch.own_goal),
-        runs & (way_before == each(survey.to_ball.min(axis=0))),
-    )
-    numbers = (
-        *(3 * points, np.rint(chances * 24), 3 * np.clip(margin + points - 1, 0, 5) * free),
-        *(
-            np.clip(margin + points, -8, 8) * free,
-            2 * (furthest - half) * free,
-            4 * np.clip(furthest - ball_rank, -3, 5) * free,
-        ),
-        *(
-            4 * safest,
-            2 * (np.bitwise_count(chain) + joins),
-            2 * (rank_after - half),
-            4 * np.clip(rank_after - ball_rank, -4, 4),
-        ),
-        *(
-            2 * off_centre.take(ball_after) - 6,
-            4 * survey.their_way.take(ball_cells),
-            4 * np.clip(edge, -6, 6) * shared,
-        ),
-        *(np.minimum(survey.their_margin(near_ball), 8) + 6, 2 * survey.their_furthest(near_ball) - 8),
-        *(4 * np.bitwise_count(survey.beside[OWN].take(ball_cells) & ~mover), 4 * np.bitwise_count(beside_target)),
-        *(4 * np.bitwise_count(survey.beside[OWN].take(origin_cells)) * moves, 3 * target_way * moves),
-        *(3 * way_before * runs, 3 * survey.ball_way.take(cells) * runs, 2 * (target_rank - half) * moves),
-        *(5 * np.clip(target_rank - origin_rank, -2, 2) * moves, 3 * np.clip(target_rank - ball_rank, -4, 4) * runs),
-        *((2 * off_centre.take(target) - 6) * moves, 3 * (off_centre.take(origin) - off_centre.take(target)) * runs),
-        *(
-            3 * np.clip(np.where(swap[2], swap[0], shot - 5), -9, 9),
-            4 * np.clip(np.where(swap[2], swap[1], tackle - 4), -9, 9),
-        ),
-        swap[3],
-    )
-    features = np.empty((OPTION_FEATURES, len(rows)), np.int8)
-    for row, values in zip(features, flags + numbers, strict=True):
-        row[:] = values
-    features[: len(flags)] *= 8
+    features = np.empty((len(Feature), len(rows)), np.int8)
+    features[Feature.ENDS] = ends
+    features[Feature.RUNS] = runs
+    features[Feature.CARRIES] = carries
+    features[Feature.SHORT_PASS] = short
+    features[Feature.LONG_PASS] = long
+    features[Feature.PICKS] = picks
+    features[Feature.SUBSTITUTES] = kind == Action.SUBSTITUTE
+    features[Feature.MAY_SCORE] = chances > 0
+    features[Feature.HAS_BALL] = has_ball
+    features[Feature.SHARED] = shared
+    features[Feature.OPPONENT_ON_BALL] = marker >= 0
+    features[Feature.JOINS_CHAIN] = joins & ~arrives
+    features[Feature.OFFSIDE] = offside
+    features[Feature.STILL_BEYOND] = still_beyond
+    features[Feature.SPENT] = points == 0
+    features[Feature.FOUL] = runs & (target != ball) & survey.standing[OTHER].take(cells)
+    features[Feature.KEEPER_LEAVES] = moves & (actor == KEEPER) & (origin == pitch.own_goal)
+    features[Feature.KEEPER_RETURNS] = moves & (actor == KEEPER) & (target == pitch.own_goal)
+    features[Feature.NEAREST] = runs & (way_before == each(survey.to_ball.min(axis=0)))
+    features[Feature.POINTS] = 3 * points
+    features[Feature.GOAL_CHANCE] = np.rint(chances * 24)
+    features[Feature.CHAIN_CHANCE] = 3 * np.clip(margin + points - 1, 0, 5) * free
+    features[Feature.CHAIN_MARGIN] = np.clip(margin + points, -8, 8) * free
+    features[Feature.CHAIN_RANK] = 2 * (furthest - half) * free
+    features[Feature.CHAIN_GAIN] = 4 * np.clip(furthest - ball_rank, -3, 5) * free
+    features[Feature.CHAIN_SAFETY] = 4 * safest
+    features[Feature.CHAIN_SIZE] = 2 * (np.bitwise_count(chain) + joins)
+    features[Feature.BALL_RANK] = 2 * (rank_after - half)
+    features[Feature.BALL_GAIN] = 4 * np.clip(rank_after - ball_rank, -4, 4)
+    features[Feature.BALL_WIDE] = 2 * off_centre.take(ball_after) - 6
+    features[Feature.BALL_SAFETY] = 4 * survey.their_way.take(ball_cells)
+    features[Feature.DUEL_EDGE] = 4 * np.clip(edge, -6, 6) * shared
+    features[Feature.THEIR_MARGIN] = np.minimum(survey.their_margin(near_ball), 8) + 6
+    features[Feature.THEIR_RANK] = 2 * survey.their_furthest(near_ball) - 8
+    features[Feature.MATES_BY_BALL] = 4 * np.bitwise_count(survey.beside[OWN].take(ball_cells) & ~mover)
+    features[Feature.MATES_BY_TARGET] = 4 * np.bitwise_count(beside_target)
+    features[Feature.MATES_BY_ORIGIN] = 4 * np.bitwise_count(survey.beside[OWN].take(origin_cells)) * moves
+    features[Feature.TARGET_SAFETY] = 3 * target_way * moves
+    features[Feature.WAY_BEFORE] = 3 * way_before * runs
+    features[Feature.WAY_AFTER] = 3 * survey.ball_way.take(cells) * runs
+    features[Feature.TARGET_RANK] = 2 * (target_rank - half) * moves
+    features[Feature.PIECE_GAIN] = 5 * np.clip(target_rank - origin_rank, -2, 2) * moves
+    features[Feature.AHEAD_OF_BALL] = 3 * np.clip(target_rank - ball_rank, -4, 4) * runs
+    features[Feature.TARGET_WIDE] = (2 * off_centre.take(target) - 6) * moves
+    features[Feature.INWARDS] = 3 * (off_centre.take(origin) - off_centre.take(target)) * runs
+    features[Feature.SHOT] = 3 * np.clip(np.where(swap[2], swap[0], shot - 5), -9, 9)
+    features[Feature.TACKLE] = 4 * np.clip(np.where(swap[2], swap[1], tackle - 4), -9, 9)
+    features[Feature.SPECIAL] = swap[3]
+    features[: Feature.POINTS] *= 8
     return features
 
 

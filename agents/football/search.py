@@ -10,8 +10,8 @@ from ...envs.football.actions import Action
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState, Phase
 from .appraisal import FINE, ROUGH, appraise
+from .feature import Feature
 from .network import FootballNetwork
-from .option_features import MAY_SCORE
 
 BEAM = 32  # lines kept at each depth, for each match
 DEPTH = 12  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
@@ -58,7 +58,9 @@ def search(game: Football, network: FootballNetwork, observations: Floats) -> Li
         odds -= np.maximum.reduceat(odds, inputs.options.bounds[:-1])[rows]
         matches, promise = paths.matches[rows], values[rows, 0] + EXPLORING * (odds + paths.priors[rows] / 2)
 
-        closes = (inputs.option_features[MAY_SCORE] > 0) | (actions == Action.END) & ((odds > -3) | (depth == 0))
+        closes = (inputs.option_features[Feature.MAY_SCORE] > 0) | (actions == Action.END) & (
+            (odds > -3) | (depth == 0)
+        )
         tried = ((actions != Action.END) & ~closes).nonzero()[0]
         tried = tried[_best(matches[tried], promise[tried], BEAM * 3 // 2)]
         after = state.take(rows[tried])

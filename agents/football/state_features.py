@@ -67,7 +67,8 @@ def state_features(survey: Survey, window_table: Ints) -> Floats:
     late = second_half * (1 - np.minimum(left, 30) / 30)
 
     def one_hot(values: Array, size: int) -> Array:
-        return np.minimum(values, size - 1) == np.arange(size)[:, None]
+        flags: Array = np.minimum(values, size - 1) == np.arange(size)[:, None]
+        return flags
 
     def scaled(values: Array, centre: float, spread: float) -> Array:
         return (values - np.float32(centre)) / np.float32(spread)

@@ -65,7 +65,8 @@ class Log:
             rows = [row for row in self.rows if row["opponent"] == opponent]
             steps = [row["steps"] / 1e6 for row in rows]
             lines += axes.plot(steps, [row["score"] for row in rows], marker="o", markersize=3)
-            axes.fill_between(steps, *zip(*(row["ci95"] for row in rows), strict=True), alpha=0.2)
+            low, high = zip(*(row["ci95"] for row in rows), strict=True)
+            axes.fill_between(steps, low, high, alpha=0.2)
         axes.axhline(0.5, color="grey", linewidth=0.8, linestyle=":")
         title = f"{self._game.title()}: score over {self.rows[-1]['games']:,} games, with 95% interval"
         axes.set(title=title, xlabel="Decisions trained on (millions)", ylabel="Score", xlim=(0, None))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from ...envs.core.chance import Stream
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult, play_series
-from ..base import Agent
 from ..loading import load_agent
 from ..network import Network, make_network
 from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
@@ -73,8 +72,12 @@ def train(
         if folder:
             files.refuse_if_used(folder)
 
+    parent = None if chosen.start_from is None or (folder and _has_begun(folder)) else _parent(made, chosen.start_from)
+    if parent and "width" not in settings:
+        chosen = replace(chosen, width=parent.width)
+
     with _threads(chosen.threads):
-        trainer = Trainer(made, chosen, progress)  # all that can be wrong with the settings shows before any writing
+        trainer = Trainer(made, chosen, parent, progress)  # whatever is wrong shows before anything is written
         folder = folder or files.numbered_folder(made.name)
         folder.mkdir(parents=True, exist_ok=True)
         with files.locked(folder):
@@ -84,20 +87,21 @@ def train(
 
 
 class Trainer:
-    def __init__(self, game: Game[Any], settings: Settings, progress: Callable[[Progress], None] | None) -> None:
+    def __init__(
+        self, game: Game[Any], settings: Settings, parent: Network | None, progress: Callable[[Progress], None] | None
+    ) -> None:
         self._game, self._settings, self._progress = game, settings, progress
         fixed = [name for name in settings.opponent if name != SELF]
         self._rivals = {name: load_agent(name, game, settings.seed) for name in dict.fromkeys([*YARDSTICKS, *fixed])}
         # The first critic is always that of play against oneself, which is the one that searching agents use.
         self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed)
-        if settings.start_from is not None:
-            _inherit(self._network, load_agent(settings.start_from, game))
+        if parent:
+            _inherit(self._network, parent)
         self._network.to(_device(settings.device))
 
     def run(self, folder: Path) -> Run:
         settings, self._folder = self._settings, folder
-        begun = (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
-        saved = Checkpoint.read(folder) if begun else self._beginning()
+        saved = Checkpoint.read(folder) if _has_begun(folder) else self._beginning()
         try:
             set_weights(self._network, saved.parts["network"])
         except (KeyError, RuntimeError):
@@ -158,13 +162,22 @@ class Trainer:
             self._progress(Progress(self._folder, steps, self._settings.steps, rows))
 
 
-def _inherit(network: Network, parent: Agent) -> None:
-    """Take a trained agent's weights. Its opponents may have been others, so every critic starts as its first."""
-    if not isinstance(parent, Trained):
+def _has_begun(folder: Path) -> bool:
+    return (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
+
+
+def _parent(game: Game[Any], name: str) -> Network:
+    agent = load_agent(name, game)
+    if not isinstance(agent, Trained):
         raise ValueError("start_from must be a run folder or ppo")
-    if parent.network.width != network.width:
-        raise ValueError(f"the agent to start from has width {parent.network.width}: set width to that")
-    weights = weights_of(parent.network)
+    return agent.network
+
+
+def _inherit(network: Network, parent: Network) -> None:
+    """Take a trained network's weights. Its opponents may have been others, so every critic starts as its first."""
+    if parent.width != network.width:
+        raise ValueError(f"width is {network.width}, but the agent to start from has width {parent.width}")
+    weights = weights_of(parent)
     for name in ("value.weight", "value.bias"):
         weights[name] = weights[name][:1].repeat(network.critics, axis=0)
     set_weights(network, weights)

@@ -32,7 +32,7 @@ class Settings:
     win_reward: float  # paid for a win, and taken for a loss
     width: int  # of the network's hidden layers
     start_from: str | None = None  # a run folder, or "ppo", whose policy the learner begins with
-    checkpoints: int = 10  # how often the run is evaluated and saved
+    checkpoints: int  # how often the run is evaluated and saved
     eval_games: int  # against each fixed opponent, at each checkpoint
     final_games: int  # the same at the end, on other seeds
     threads: int = 1  # for torch; the networks are too small to gain much from more
@@ -54,23 +54,25 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "goal_reward": 1.0,
         "win_reward": 0.0,
         "width": 64,
+        "checkpoints": 10,
         "eval_games": 2000,
         "final_games": 20_000,
     },
     "football": {
-        "opponent": "self=12,heuristic=3,random=1",
-        "steps": 4_000_000,
+        "opponent": "self=12,heuristic=5,random=0.5",
+        "steps": 2_500_000,
         "envs": 768,
         "rollout": 32,
         "epochs": 1,
         "learning_rate": 3e-3,
         "gamma": 0.99,
-        "gae_lambda": 0.85,
-        "entropy": 0.01,
-        "value_weight": 0.5,
+        "gae_lambda": 0.88,
+        "entropy": 0.02,
+        "value_weight": 8.0,
         "goal_reward": 1.0,
         "win_reward": 0.0,
         "width": 32,
+        "checkpoints": 5,
         "eval_games": 100,
         "final_games": 1000,
     },

@@ -32,7 +32,7 @@ class Pool:
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         if self._steps % _SNAPSHOT_STEPS == 0:
-            set_weights(self._network, self._snapshots[self._generator.integers(len(self._snapshots))])
+            set_weights(self._network, self._snapshots[int(self._generator.integers(len(self._snapshots)))])
         self._steps += 1
         inputs = self._network.encode(observations, masks)
         probabilities, _ = self._network.consider(inputs)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
+from bordsport.agents.football.feature import Feature
 from bordsport.agents.football.survey import FAR, Survey
 from bordsport.agents.network import make_network
 from bordsport.envs import make_game
@@ -11,8 +12,6 @@ from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.football.actions import KIND, Action
 from bordsport.envs.football.state import Phase
-
-HAS_BALL, SHARED, OFFSIDE, POINTS, CHANCE, CHAIN, BALL_RANK = 8, 9, 12, 19, 20, 26, 27
 
 
 def positions(game, steps=200, every=20):
@@ -38,16 +37,16 @@ def test_features_agree_with_the_engine_on_the_board_after_each_action(rules):
         for event in events:
             offside[event.games] |= event.kind == "offside"
         features = inputs.option_features
-        assert np.array_equal(features[OFFSIDE] > 0, offside)
+        assert np.array_equal(features[Feature.OFFSIDE] > 0, offside)
 
         on = in_turn & (after.rolls == rolls) & (after.to_move == movers) & (after.phase == Phase.PLAY) & ~after.done
-        assert np.array_equal(features[POINTS, on], 3 * after.points[on])
-        assert np.array_equal(features[HAS_BALL, on] > 0, after.on_ball[on, 0] >= 0)
-        assert np.array_equal(features[SHARED, on] > 0, (after.on_ball[on] >= 0).all(axis=1))
-        assert np.array_equal(features[BALL_RANK, on], 2 * (game.pitch.rank[after.ball[on]] - 5))
+        assert np.array_equal(features[Feature.POINTS, on], 3 * after.points[on])
+        assert np.array_equal(features[Feature.HAS_BALL, on] > 0, after.on_ball[on, 0] >= 0)
+        assert np.array_equal(features[Feature.SHARED, on] > 0, (after.on_ball[on] >= 0).all(axis=1))
+        assert np.array_equal(features[Feature.BALL_RANK, on], 2 * (game.pitch.rank[after.ball[on]] - 5))
         for option in np.flatnonzero(on & (after.on_ball[:, 0] >= 0) & ~after.locked)[::7]:
             sure, most = (len(free_passes(game.pitch, after, option, passes)) for passes in (4, 10))
-            assert 2 * sure <= features[CHAIN, option] <= 2 * most
+            assert 2 * sure <= features[Feature.CHAIN_SIZE, option] <= 2 * most
             checked += 1
     assert checked > 100
 
@@ -72,7 +71,7 @@ def test_an_attempts_chance_is_the_share_of_the_keepers_rolls_that_let_it_in():
         after.rolls[:], after.dice = 0, np.tile(np.arange(1, 7, dtype=np.uint8), len(at))[:, None]
         game.step(after, inputs.options.actions[at].repeat(6))
         goals = (after.score.sum(axis=1) - before.score.sum(axis=1)).reshape(-1, 6).mean(axis=1)
-        assert inputs.option_features[CHANCE, at] == pytest.approx(24 * goals)
+        assert inputs.option_features[Feature.GOAL_CHANCE, at] == pytest.approx(24 * goals)
         attempts += np.count_nonzero(goals)
     assert attempts > 10
 

@@ -38,10 +38,16 @@ def test_hockey_is_learnt(tmp_path):
 
 
 def test_football_is_learnt(tmp_path):
-    settings = TINY | {"steps": 60_000, "envs": 128, "rollout": 32, "final_games": 40, "checkpoints": 1}
-    run = train("football", out=tmp_path, rules={"half_length": 10}, opponent="self,random", **settings)
-    assert run.scores["random"].score > 0.7
-    assert run.scores["random"].goals_for > 0.6
+    settings = TINY | {"envs": 256, "final_games": 60, "checkpoints": 1, "rules": {"half_length": 15}}
+    new, trained = (
+        train("football", out=tmp_path / str(steps), **settings | {"steps": steps}) for steps in (1, 50_000)
+    )
+    assert trained.scores["random"].score > 0.9
+    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.2
+
+
+def margin(result):
+    return result.goals_for - result.goals_against
 
 
 def test_the_folder_holds_agent_settings_versions_log_and_curve(finished):

@@ -1,0 +1,42 @@
+import inspect
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from bordsport.agents.training.settings import make_settings
+from bordsport.scripts.train import train
+
+
+@pytest.mark.parametrize(
+    ("given", "shares"),
+    [
+        ("heuristic:10", {"heuristic:10": 1}),
+        ("Self=3, mix", {"self": 3, "random": 1, "heuristic": 1}),
+        (["random=0.5", "random", "runs/a=b"], {"random": 1.5, "runs/a=b": 1}),
+        ({"a,b": 2, "unused": 0}, {"a,b": 2}),
+        (Path("runs/x"), {"runs/x": 1}),
+    ],
+)
+def test_opponents_and_their_weights(given, shares):
+    assert make_settings("hockey", {"opponent": given}).opponent == shares
+
+
+def test_every_setting_has_a_flag():
+    assert asdict(make_settings("hockey", {})).keys() <= inspect.signature(train).parameters.keys()
+
+
+@pytest.mark.parametrize(("column", "game"), [(1, "hockey"), (2, "football")])
+def test_the_manual_gives_the_defaults(column, game):
+    page = (Path(__file__).parents[3] / "docs" / "training.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \| `(.*?)` \|", page, re.MULTILINE)
+    assert {row[0]: row[column] for row in rows} == {
+        name: shown(value) for name, value in asdict(make_settings(game, {})).items()
+    }
+
+
+def shown(value):
+    if isinstance(value, dict):
+        return ",".join(f"{name}={weight:g}" for name, weight in value.items())
+    return f"{value:g}" if isinstance(value, float) else str(value)

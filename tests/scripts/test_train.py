@@ -1,0 +1,50 @@
+import json
+import sys
+
+import pytest
+
+from bordsport.scripts import cli
+
+SMALL = "--steps 500 --envs 64 --eval-games 2 --final-games 2 --rule periods=1"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    def run(line):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["bordsport", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_train_shows_progress_and_scores_and_its_folder_plays(run):
+    code, out, err = run(f"train hockey --opponent random --opponent heuristic:10=2 {SMALL}")
+    assert code == 0
+    assert "The agent is in runs/hockey-1" in out
+    assert "against heuristic:10" in err
+    assert json.loads(run("match hockey runs/hockey-1 random --games 2 --json")[1])["games"] == 2
+
+
+def test_json_is_all_that_is_printed(run):
+    assert json.loads(run(f"train hockey {SMALL} --json")[1])["scores"]["random"]["games"] == 2
+    assert json.loads(run(f"exploit hockey random {SMALL} --json")[1])["folder"] == "runs/hockey-2"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train chess", "'hockey', 'football'"),
+        ("train hockey --opponent nobody", "unknown hockey agent 'nobody'"),
+        ("train hockey --rule halves=2", "unknown key 'halves'"),
+        ("train hockey --resume --out nowhere", "no settings.json"),
+        ("exploit hockey self", "one frozen agent"),
+    ],
+)
+def test_mistakes_get_one_line_and_leave_nothing(run, tmp_path, line, cause):
+    code, out, err = run(line)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,67 @@
+"""Every sample in the README and the manual runs, page by page and from top to bottom, in an empty folder.
+
+A shell sample marked title="slow" has only its flags checked. Those marked title="ray" run in the Ray tests, and
+those marked title="setup" are how CI itself installs and tests the project.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from bordsport.scripts import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r'^```(python|sh)(?: title="(\w+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+
+
+def commands(block):
+    lines = (shlex.split(line, comments=True) for line in block.replace("\\\n", " ").splitlines())
+    return [words for words in lines if words]
+
+
+def parse_only(arguments):
+    command, name = typer.main.get_command(cli.app), "bordsport"
+    while hasattr(command, "commands"):
+        name, *arguments = arguments
+        command = command.commands[name]
+    return command.make_context(name, arguments)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_the_samples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    names = {"__name__": "__main__"}
+    for language, title, block in BLOCK.findall(page.read_text()):
+        assert title in ("", "slow", "ray", "setup")
+        if language == "python" and not title:
+            if named := re.match(r"# (\w+\.py)\b", block):
+                Path(named[1]).write_text(block)
+            exec(compile(block, page.name, "exec"), names)
+        for program, *arguments in commands(block) if language == "sh" and title in ("", "slow") else ():
+            if program == "bordsport" and title == "slow":
+                assert parse_only(arguments).params
+            elif program == "bordsport":  # in this process, which spares each command the import of torch
+                assert not cli.app(arguments, standalone_mode=False)
+            elif not title:
+                subprocess.run([sys.executable if program == "python" else program, *arguments], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for target, heading in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
