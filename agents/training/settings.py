@@ -60,7 +60,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "football": {
         "opponent": "self=12,heuristic=5,random=0.5",
-        "steps": 2_500_000,
+        "steps": 2_000_000,
         "envs": 768,
         "rollout": 32,
         "epochs": 1,
