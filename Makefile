@@ -1,5 +1,8 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
+# Most installed modules are never imported, so compiling them all would only slow the set-up.
+INSTALL := $(BIN)/pip install --no-compile --constraint constraints.txt --editable
 
 .PHONY: install train test lint types
 
@@ -9,7 +12,7 @@ train: .venv/.product
 	$(BIN)/bordsport train hockey
 
 test: .venv/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal --durations 10
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -25,9 +28,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -c constraints.txt -e .
+	$(INSTALL) .
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -c constraints.txt -e ".[dev]"
+	$(INSTALL) ".[dev]"
 	touch $@ .venv/.product

@@ -81,7 +81,7 @@ def _ray_backend(jobs: int | None) -> Iterator[tuple[Any, int]]:
         import ray
         from ray.util.joblib.ray_backend import RayBackend
     except ImportError:
-        raise ValueError("Ray is not installed: pip install 'bordsport[ray]'") from None
+        raise ValueError("Ray is not installed: in bordsport's source folder, run pip install '.[ray]'") from None
 
     class Streaming(RayBackend):
         supports_return_generator = True  # Ray's pool reports each task as it ends, but inherits a denial of that

@@ -1,0 +1,48 @@
+"""What pip installs: the wheel holds the whole source, and pyproject.toml names just the packages that it imports."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.test_imports import imported
+
+ROOT = Path(__file__).parents[1]
+PARTS = ("agents", "envs", "scripts")
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+
+def requirements(lines):
+    return {canonicalize_name(found.name): found.specifier for found in map(Requirement, lines)}
+
+
+def test_a_wheel_built_from_the_source_archive_holds_every_file(tmp_path):
+    for part in PARTS:
+        shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    source = {f"bordsport/{path.relative_to(tmp_path).as_posix()}" for path in tmp_path.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=tmp_path, check=True, timeout=300)
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == source
+
+
+def test_the_dependencies_are_the_packages_that_the_source_imports():
+    modules = {name.split(".")[0] for part in PARTS for path in (ROOT / part).rglob("*.py") for name in imported(path)}
+    needed = modules - sys.stdlib_module_names - {"bordsport", "ray"}  # ray is an extra
+    providers = packages_distributions()
+    assert {canonicalize_name(providers[module][0]) for module in needed} == set(requirements(PROJECT["dependencies"]))
+
+
+def test_every_requirement_is_pinned_within_its_range():
+    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()):
+        for name, allowed in requirements(group).items():
+            assert name == "bordsport" or pins[name] in allowed, name
