@@ -9,7 +9,6 @@ import torch
 
 from ...envs.core.game import Game
 from ..training.run import Progress, train
-from ..training.settings import make_settings
 from .tutorial import tutorial_model
 
 
@@ -18,18 +17,17 @@ class _EnoughError(Exception):
 
 
 def our_rate(game: Game[Any], seconds: float) -> float:
-    """The default run is broken off when it has been timed. Its first round is a warm-up."""
-    steps_a_round = make_settings(game.name, {}).rollout
+    """The default run is broken off when it has been timed. It reports once a round, and the first is a warm-up."""
     marks: list[tuple[float, int]] = []
 
     def mark(progress: Progress) -> None:
         marks.append((time.process_time(), progress.steps))
-        if len(rounds := marks[steps_a_round::steps_a_round]) > 1 and rounds[-1][0] - rounds[0][0] >= seconds:
+        if len(marks) > 2 and marks[-1][0] - marks[1][0] >= seconds:
             raise _EnoughError
 
     with TemporaryDirectory() as folder, suppress(_EnoughError):
         train(game, out=folder, progress=mark, checkpoints=1, threads=1, device="cpu")
-    (began, first), *_, (ended, last) = marks[steps_a_round::steps_a_round]
+    _, (began, first), *_, (ended, last) = marks
     return (last - first) / (ended - began)
 
 

@@ -86,6 +86,19 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     )
 
 
+def test_training_is_timed_over_whole_rounds_and_then_broken_off(monkeypatch):
+    monkeypatch.setitem(settings.DEFAULTS, "hockey", settings.DEFAULTS["hockey"] | {"envs": 64, "rollout": 8})
+    steps, train = [], training.train
+
+    def spy(game, progress, **options):
+        train(game, progress=lambda now: (steps.append(now.steps), progress(now)), **options)
+
+    monkeypatch.setattr(training, "train", spy)
+    assert training.our_rate(make_game("hockey"), 1e-6) > 0
+    assert len(steps) == 3
+    assert 64 < steps[2] - steps[1] <= 64 * 8
+
+
 def test_bad_seconds_and_missing_peers_are_refused_at_once(monkeypatch):
     for seconds in 0, 61, float("nan"):
         with pytest.raises(ValueError, match="seconds must be above 0 and at most 60"):
