@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any
 
@@ -34,9 +35,11 @@ class Sample:
 
     def __init__(self, batches: Sequence[Batch], matches: pd.DataFrame) -> None:
         self._batches, self.matches = batches, matches
+        self._seeds, self._scores = matches["seed"].to_numpy(copy=True), matches["score"].to_numpy(copy=True)
+        self._names = matches[["player_0", "player_1"]].to_numpy()
 
     def __len__(self) -> int:
-        return len(self.matches)
+        return len(self._seeds)
 
     def __repr__(self) -> str:
         return f"<Sample of {len(self):,} {self._batches[0].game.name} matches>"
@@ -74,9 +77,9 @@ class Sample:
             if len(frame):
                 frame = frame.astype({"match": np.int32, "move": np.int32, "player": np.int16}).reset_index(drop=True)
                 rows, players = frame["match"].to_numpy() - 1, frame["player"].to_numpy()
-                frame.insert(1, "seed", self.matches["seed"].to_numpy()[rows])
-                frame.insert(4, "agent", self.matches[["player_0", "player_1"]].to_numpy()[rows, players])
-                frame["outcome"] = np.abs(players - self.matches["score"].to_numpy()[rows])
+                frame.insert(1, "seed", self._seeds[rows])
+                frame.insert(4, "agent", self._names[rows, players])
+                frame["outcome"] = np.abs(players - self._scores[rows])
                 kept.append(frame.loc[where] if where else frame)
         if not kept:
             return pd.DataFrame(columns=["match", "seed", "move", "player", "agent", "kind", "outcome"])
@@ -115,7 +118,8 @@ def read_sample(path: str | PathLike[str]) -> Sample:
     """The matches in a file of records, all of one game. One that is unfinished has no score."""
     alike: dict[str, list[tuple[int, Record]]] = defaultdict(list)
     for number, record in enumerate(read_records(path), 1):
-        alike[json.dumps([record.game.name, record.game.options(), record.start])].append((number, record))
+        group = alike[json.dumps([record.game.name, record.game.options(), record.start])]
+        group.append((number, replace(record, game=group[0][1].game) if group else record))  # a game's tables are large
     games = {group[0][1].game.name for group in alike.values()}
     if len(games) != 1:
         raise ValueError(f"{path} holds {'matches of both games' if games else 'no match'}")

@@ -25,6 +25,13 @@ def test_the_line_is_told_under_the_board(ask):
     assert lines[-2].endswith("over 400 matches that heuristic played on")
 
 
+def test_by_default_the_champion_advises_and_gives_its_own_estimate(ask):
+    advice = json.loads(CliRunner().invoke(app, [*ask, "--json"]).stdout)
+    assert advice["goal_chance"] == 0.5
+    assert advice["worth"] == pytest.approx(0.75, abs=0.02)
+    assert (advice["ci95"], advice["rollouts"]) == (None, 0)
+
+
 def test_json_under_other_rules(ask):
     more = ["--agent", "heuristic", "--rule", "half_length=50", "--rollouts", "0", "--json"]
     advice = json.loads(CliRunner().invoke(app, [*ask, *more]).stdout)
