@@ -1,4 +1,4 @@
-"""A Hockey rule that a person can remember, distilled from the solver in the notebook `when-to-shoot`."""
+"""A Hockey rule that a person can remember, distilled from what the solver and the champion find each play worth."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _NO_DEFENDER = 99
 class FiveLine(Agent):
     """A rink is open when a defender is gone. Cards left are those in the deck after the draw.
 
-    1. At an open rink, shoot with an 8 or better; with 6 to 10 cards left, with a 10 or better.
+    1. At an open rink, shoot with an 8 or better; from 12 cards left, with a 10 or better.
     2. Shoot with anything on your last turn, and from 4 cards left if your own rink is open too.
     3. Never knock out a card in an open rink: shoot or discard.
     4. At a closed rink, knock out a defender if you can, the higher of two.
@@ -26,7 +26,7 @@ class FiveLine(Agent):
         )
         midfield, defence = theirs[:, :3], theirs[:, 3:]
 
-        good = drawn >= np.where((deck >= 6) & (deck <= 10), 10, 8)
+        good = drawn >= np.where(deck <= 12, 10, 8)
         last_chance = deck <= np.where((own[:, 3:] == 0).any(axis=1), 4, 1)
         at_open_rink = np.where(good | last_chance, Action.SHOOT, Action.NOTHING)
 

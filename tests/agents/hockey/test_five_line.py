@@ -13,7 +13,7 @@ def play(drawn, theirs, deck=20, own=CLOSED):
 
 @pytest.mark.parametrize(
     ("deck", "own", "lowest"),
-    [(11, CLOSED, 8), (10, CLOSED, 10), (6, OPEN, 10), (5, OPEN, 8), (4, OPEN, 2), (2, CLOSED, 8), (1, CLOSED, 2)],
+    [(13, CLOSED, 8), (12, CLOSED, 10), (5, OPEN, 10), (4, OPEN, 2), (2, CLOSED, 10), (1, CLOSED, 2)],
 )
 def test_at_an_open_rink_it_shoots_or_discards(deck, own, lowest):
     assert [play(card, OPEN, deck, own) for card in range(2, 15)] == [0] * (lowest - 2) + [6] * (15 - lowest)
