@@ -15,6 +15,7 @@ from safetensors.numpy import save
 from ..envs.core.arrays import Array
 
 MAX_JSON_BYTES = 2**20
+ARRAYS_VERSION = "1"  # a safetensors header holds only text
 
 
 @contextmanager
@@ -52,10 +53,11 @@ def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dic
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, Any]) -> None:
-    """A safetensors file, with JSON-ready notes and a checksum in its header."""
+    """A safetensors file, with its version, JSON-ready notes and a checksum in the header."""
     text = json.dumps(notes)
+    header = {"version": ARRAYS_VERSION, "notes": text, "sha256": _checksum(arrays, text)}
     with replacing(path) as scratch:
-        scratch.write_bytes(save(dict(arrays), {"notes": text, "sha256": _checksum(arrays, text)}))
+        scratch.write_bytes(save(dict(arrays), header))
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
@@ -66,6 +68,8 @@ def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
             header = file.metadata() or {}
     except (SafetensorError, TypeError) as error:
         raise ValueError(f"{path} is damaged: {error}") from None
+    if (version := header.get("version", "1")) != ARRAYS_VERSION:
+        raise ValueError(f"{path} has format version {version!r}; this bordsport reads up to {ARRAYS_VERSION}")
     if header.get("sha256") != _checksum(arrays, header.get("notes", "")):
         raise ValueError(f"{path} is damaged: its contents do not match its checksum")
     return arrays, json.loads(header["notes"])

@@ -14,7 +14,7 @@ from .board import Board
 from .squad import KEEPER_RATINGS, RATINGS, Member, Squad
 
 MAX_FILE_BYTES = 100_000
-BOARD_FORMAT = 1
+BOARD_FORMAT = SQUAD_FORMAT = 1
 COLUMNS = ("name", "role", *RATINGS)
 SEPARATORS = ",;\t"
 NORWEGIAN = {
@@ -31,6 +31,7 @@ NORWEGIAN = {
     "målvakt": "keeper",
     "utespiller": "outfield",
 }
+_FORMAT_ROW = re.compile(r"\W*format\W+([0-9]{1,9})\W*$", re.IGNORECASE | re.MULTILINE)
 
 
 def read_board(path: str | PathLike[str]) -> Board:
@@ -55,12 +56,15 @@ def read_board(path: str | PathLike[str]) -> Board:
 
 
 def read_squad(path: str | PathLike[str]) -> Squad:
-    """The squad in a CSV file: a header, eleven starters in slot order, then the bench.
+    """The squad in a CSV file: perhaps a row `format,1`, a header, eleven starters in slot order, then the bench.
 
     Errors count rows as a spreadsheet does, with the title, the header and empty rows.
     """
     with _blaming(fspath(path)):
-        rows = _table(_text(path, 'save it as "CSV UTF-8"'))
+        text = _text(path, 'save it as "CSV UTF-8"')
+        if (stated := _FORMAT_ROW.match(text)) and int(stated[1]) != SQUAD_FORMAT:
+            raise ValueError(f"this version of bordsport reads format {SQUAD_FORMAT}, not format {stated[1]}")
+        rows = _table(text)
         number, header = rows.pop(0)
         with _blaming(f"row {number}"):
             _check_header(header := [_word(cell) for cell in header])

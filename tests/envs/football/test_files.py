@@ -126,3 +126,11 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(save, tmp_path, re
     for path in tmp_path / "missing", tmp_path:
         with pytest.raises(ValueError, match="cannot read the file"):
             read(path)
+
+
+@pytest.mark.parametrize("row", ["format,{}", "Format;{};;;", '"FORMAT"\t{}\r', "\nformat = {}"])
+def test_a_squad_may_state_its_format(save, row):
+    assert read_squad(save(f"{row.format(1)}\n{SQUAD}")) == DEFAULT_SQUAD
+    with pytest.raises(ValueError, match="reads format 1, not format 2"):
+        read_squad(save(f"{row.format(2)}\n{SQUAD}"))
+    assert read_squad(save(f"Format 4-4-2\n{SQUAD}")) == DEFAULT_SQUAD
