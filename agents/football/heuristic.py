@@ -37,7 +37,7 @@ V = TypeVar("V", bound=View)
 
 GOOD_CHANCE = 3  # in six
 MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), span(Action.SHORT_PASS)
-PICKS, CORNERS, SUBSTITUTES = span(Action.PICK), span(Action.CORNER), span(Action.SUBSTITUTE)
+PICKS, SUBSTITUTES = span(Action.PICK), span(Action.SUBSTITUTE)
 
 _TIE_BREAKS = 1 + below(draw(np.zeros(1, np.uint64), np.arange(256 * ACTION_COUNT)), 7).astype(np.int16).reshape(
     256, -1

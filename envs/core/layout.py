@@ -31,13 +31,3 @@ class Layout:
     def read(self, observations: Array, name: str) -> Array:
         """A view of one field: [..., F] -> [..., *field.shape]."""
         return observations[..., self.slices[name]].reshape(observations.shape[:-1] + self.fields[name].shape)
-
-    def markdown(self) -> str:
-        """The table that the manual shows."""
-        lines = ["| Index | Name | Shape | Range | Meaning |", "|---|---|---|---|---|"]
-        for name, field in self.fields.items():
-            first, last = self.slices[name].start, self.slices[name].stop - 1
-            index = str(first) if first == last else f"{first}-{last}"
-            shape = " × ".join(map(str, field.shape)) or "1"
-            lines.append(f"| {index} | `{name}` | {shape} | {field.low} to {field.high} | {field.meaning} |")
-        return "\n".join(lines)

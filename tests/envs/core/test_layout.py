@@ -18,8 +18,19 @@ def test_fields_lie_end_to_end():
     assert (LAYOUT.low.tolist(), LAYOUT.high.tolist()) == ([0] + [-1] * 6, [9] + [1] * 6)
 
 
+def markdown(layout):
+    """The table that the manual shows."""
+    lines = ["| Index | Name | Shape | Range | Meaning |", "|---|---|---|---|---|"]
+    for name, field in layout.fields.items():
+        first, last = layout.slices[name].start, layout.slices[name].stop - 1
+        index = str(first) if first == last else f"{first}-{last}"
+        shape = " × ".join(map(str, field.shape)) or "1"
+        lines.append(f"| {index} | `{name}` | {shape} | {field.low} to {field.high} | {field.meaning} |")
+    return "\n".join(lines)
+
+
 def test_the_table():
-    assert LAYOUT.markdown().splitlines()[2:] == [
+    assert markdown(LAYOUT).splitlines()[2:] == [
         "| 0 | `turn` | 1 | 0 to 9 | Whose |",
         "| 1-6 | `grid` | 2 × 3 | -1 to 1 | Marks |",
     ]
@@ -28,4 +39,4 @@ def test_the_table():
 @pytest.mark.parametrize("name", GAMES)
 def test_the_manual_shows_the_observation_as_the_code_has_it(name):
     page = Path(__file__).parents[3] / "docs" / f"{name}.md"
-    assert f"\n\n{make_game(name).layout.markdown()}\n\n" in page.read_text(encoding="utf-8") + "\n"
+    assert f"\n\n{markdown(make_game(name).layout)}\n\n" in page.read_text(encoding="utf-8") + "\n"

@@ -129,7 +129,6 @@ def test_an_empty_goal_lets_in_every_attempt_that_is_allowed():
     assert goal_chance([0, 1, 9], 4, keeper_home=False).tolist() == [0, 1, 1]
 
 
-def test_the_manual_has_the_observation_table_and_every_kind_of_event_and_key_of_a_position():
+def test_the_manual_has_every_kind_of_event_and_key_of_a_position():
     manual = (Path(__file__).parents[3] / "docs" / "football.md").read_text(encoding="utf-8")
-    assert GAME.layout.markdown() in manual
     assert [name for name in [*KINDS, *GAME.position(start(), 0)] if f"`{name}`" not in manual] == []
