@@ -47,7 +47,7 @@ def bench(
     versions = _versions(*_PACKAGES, *(peer.package for peer in wanted), *["jax"] * peers)
     installed = [peer for peer in wanted if peer.package in versions]
     if peers and not installed:
-        raise ValueError("the peers are not installed: pip install 'bordsport[bench]'")
+        raise ValueError("the peers are not installed: in bordsport's source folder, run pip install '.[bench]'")
 
     with one_core():
         entrants: list[tuple[Figure, runners.Runner]] = []

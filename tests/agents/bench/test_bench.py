@@ -104,7 +104,7 @@ def test_bad_seconds_and_missing_peers_are_refused_at_once(monkeypatch):
         with pytest.raises(ValueError, match="seconds must be above 0 and at most 60"):
             suite.bench(seconds=seconds)
     monkeypatch.setattr(suite, "PEERS", [peer._replace(package="absent") for peer in PEERS])
-    with pytest.raises(ValueError, match=r"pip install 'bordsport\[bench\]'"):
+    with pytest.raises(ValueError, match=r"pip install '\.\[bench\]'"):
         suite.bench(peers=True)
 
 
