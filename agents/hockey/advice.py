@@ -86,7 +86,12 @@ def advise_hockey(
 
     complete = bool(own) and not unnamed
     observations = _tables(pool, _ranks(own) or [_UNKNOWN] * 5, deck, complete)
-    given = {"drawn": held.rank, "their_rink": _ranks(theirs), "own_goals": goals[0], "their_goals": goals[1]}
+    given: dict[str, int | list[int]] = {
+        "drawn": held.rank,
+        "their_rink": _ranks(theirs),
+        "own_goals": goals[0],
+        "their_goals": goals[1],
+    }
     for name, value in (given | {"period": period, "periods_left": game.periods - period, "to_move": 1}).items():
         observations[:, LAYOUT.slices[name]] = value
     masks = Table.seen_in(observations).legal(np.full(len(observations), held.rank))
@@ -126,7 +131,7 @@ def _rest_of_the_pack(named: list[Card]) -> Ints:
     for card, count in Counter(named).items():
         if card.suit and count > 1:
             raise ValueError(f"{RANK_NAMES[card.rank]}{card.suit} is named {count} times, and a pack has only one")
-    return RANKS.repeat([4 - counts[rank] for rank in RANKS])
+    return RANKS.repeat([4 - counts[rank] for rank in RANK_NAMES])
 
 
 def _score_and_period(

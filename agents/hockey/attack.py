@@ -32,7 +32,7 @@ class _Tables(NamedTuple):
 
 def _knock_out_worth(waiting: Floats, axis: int) -> Floats:
     """The worth of emptying one place, by the other four; minus infinity for a defender who is covered."""
-    worth = waiting.take(0, axis)
+    worth: Floats = waiting[(slice(None),) * axis + (0,)].copy()
     if axis == 0:
         worth[:, 1:, 1:, :] = -np.inf
     if axis == 1:
@@ -75,7 +75,8 @@ def _tables() -> _Tables:
         for size, share in _REFILL_SIZES.items():
             worth += moving[max(deck - 1 - size, 0)] * (_SHOTS_A_TURN * share * _UNIT)
         waiting[deck], refilled[deck] = np.rint(worth / _UNIT), _refilled(worth)
-    return _Tables(*(table.reshape(_HORIZON + 1, -1) for table in (moving, waiting, refilled)))
+    flat = _HORIZON + 1, -1
+    return _Tables(moving.reshape(flat), waiting.reshape(flat), refilled.reshape(flat))
 
 
 def _look_up(worth: Array, decks: Ints, rinks: Ints, levels: Array) -> Array:

@@ -108,7 +108,7 @@ def train(stem: Path, rounds: int = 480, matches_a_round: int = 200, seed: int =
     """Write STEM.safetensors and STEM.json."""
     stem.parent.mkdir(parents=True, exist_ok=True)
     start = time.process_time()
-    arrays = {}
+    arrays: dict[str, Floats] = {}
     for number, (weights, biases) in enumerate(learn(rounds, matches_a_round, seed)):
         arrays |= {f"weights.{number}": weights, f"biases.{number}": biases}
     save_file(arrays, stem.with_suffix(".safetensors"))

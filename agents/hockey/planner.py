@@ -33,7 +33,8 @@ class Planner(Agent):
     def exact(self, observations: Floats) -> Bools:
         """[N]: where `weigh` gives the true expected score under the best play of both sides."""
         solved: Bools = whole(observations, "deck_size") <= self.exact_deck
-        return solved & (whole(observations, "periods_left") == 0)
+        solved &= whole(observations, "periods_left") == 0
+        return solved
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
         return self.assess(observations, masks)[0]

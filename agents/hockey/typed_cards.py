@@ -42,7 +42,7 @@ class Card(NamedTuple):
 
 
 def _spellings() -> dict[str, Card]:
-    spellings = {}
+    spellings: dict[str, Card] = {}
     for rank_word, rank in _RANKS.items():
         for suit_word, suit in _SUITS.items():
             letter = suit_word in "cdhs"

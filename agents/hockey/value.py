@@ -78,7 +78,7 @@ def with_shot(worth: Floats, goal_chances: Floats) -> Floats:
 def play_worth(layers: Layers, table: Table, drawn: Ints, rows: Ints, actions: Ints) -> Floats:
     """[K, leads]: the worth of each action in its row."""
     after = table.after(rows, actions)
-    return with_shot(table_worth(layers, after), after.refilling * table.goal_chances(drawn)[rows])
+    return with_shot(table_worth(layers, after), table.goal_chances(drawn)[rows] * after.refilling)
 
 
 def worth_by_reply(layers: Layers, table: Table) -> Floats:
