@@ -1,0 +1,27 @@
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import bordsport.agents
+from bordsport.agents import load_agent, match
+
+ROOT = Path(bordsport.agents.__file__).parent
+
+
+@pytest.mark.parametrize("game", ["hockey", "football"])
+def test_ppo_says_how_it_was_made(game):
+    stored = json.loads((ROOT / game / "ppo" / "settings.json").read_text())
+    assert stored["starts"][0]["command"].startswith(f"bordsport train {game} ")
+    assert json.loads((ROOT / game / "ppo" / "scores.json").read_text())["seconds"] > 0
+
+
+def test_the_weights_are_under_five_megabytes():
+    assert 0 < sum(path.stat().st_size for path in ROOT.rglob("*.safetensors")) < 5_000_000
+
+
+@pytest.mark.parametrize(("game", "games", "least"), [("hockey", 4000, 0.52), ("football", 40, 0.7)])
+def test_ppo_beats_the_heuristic_also_after_pickling(game, games, least):
+    agent = pickle.loads(pickle.dumps(load_agent("ppo", game)))
+    assert match(game, agent, "heuristic", games=games).score > least
