@@ -23,6 +23,7 @@ from .actions import KEEPER, SLOTS
 from .board import Board
 from .field import FIELD_HEIGHT, Field
 from .table import Rules
+from .words import restart_name
 
 Row = Mapping[str, Any]
 
@@ -43,10 +44,6 @@ _DECISIONS = {
 def shirt(slot: int) -> str:
     """What stands on a piece: its slot, or K for the keeper."""
     return "K" if slot == KEEPER else str(slot)
-
-
-def restart_name(position: Row) -> str:
-    return str(position["restart"]).replace("kick_off", "kick-off").replace("_", " ")
 
 
 def draw(position: Row, result: int, line: int | None, rules: Rules, board: Board, scene: Scene) -> Picture:
@@ -169,7 +166,7 @@ def _status(position: Row, scene: Scene) -> str:
         return text(MIDDLE, y, "The match is over", 16, PAPER, bold=True)
     mark = token(player, 24, y, 11)
     if position["phase"] in _DECISIONS:
-        question = _DECISIONS[position["phase"]].format(restart=restart_name(position).capitalize())
+        question = _DECISIONS[position["phase"]].format(restart=restart_name(position["restart"]).capitalize())
         return mark + text(45, y, question, 16, PAPER, anchor="start", bold=True)
     turns = [event for event in scene.events if event["kind"] == "turn"]
     parts = [mark, text(45, y, scene.names[player], 16, PAPER, anchor="start", bold=True, room=150)]

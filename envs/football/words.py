@@ -52,7 +52,7 @@ def describe(squads: Sequence[Squad], state: FootballState, row: int, action: in
         case Action.SHOOT | Action.HEADER:
             return f"{name(holder)} {'shoots' if kind == Action.SHOOT else 'heads'} from {origin}"
         case Action.PICK if phase == Phase.TAKER:
-            return f"{name(slot)} takes the {_restart_name(Restart(state.restart[row]).name)} on {target}"
+            return f"{name(slot)} takes the {restart_name(Restart(state.restart[row]).name)} on {target}"
         case Action.PICK:
             return (
                 f"{_PLAYS['cross' if phase == Phase.PLAY else 'goal_kick'].format(name(holder), way)} to {name(slot)}"
@@ -72,8 +72,8 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> 
         return _PLAYS[kind].format(piece, f"{board.name(event['origin'])}-{board.name(event['target'])}")
     match kind:
         case "turn":
-            occasion = f" for the {_restart_name(Restart(event['restart']).name)}" if event["restart"] else ""
-            bonus = f", and has {_points(event['points'])}" if event["points"] != event["die"] else ""
+            occasion = f" for the {restart_name(Restart(event['restart']).name)}" if event["restart"] else ""
+            bonus = f", and has {points_text(event['points'])}" if event["points"] != event["die"] else ""
             return f"minute {event['minute']}: {player} rolls {event['die']}{occasion}{bonus}"
         case "shot":
             keeper = f"against {event['die']}+{event['save']}" if event["die"] else "at an empty goal"
@@ -129,16 +129,16 @@ def text(rules: Rules, board: Board, pitch: Pitch, position: Mapping[str, Any]) 
     heading = f"Minute {position['minute']} of {2 * rules.half_length}   player_0 (O) {score} player_1 (x)"
     booked = [f"{sign}{slot:X}" for sign, slots in zip("Ox", position["yellow"], strict=True) for slot in slots]
     decision = _DECISIONS[position["phase"]].format(
-        points=_points(position["points"]), restart=_restart_name(position["restart"])
+        points=points_text(position["points"]), restart=restart_name(position["restart"])
     )
     status = "the match is over" if position["over"] else f"player_{position['to_move']} {decision}"
     lines = [heading, *reversed(ranks), files, *[f"yellow cards: {' '.join(booked)}"] * bool(booked), status]
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _points(count: int) -> str:
+def points_text(count: int) -> str:
     return f"{count} point{'s' * (count != 1)}"
 
 
-def _restart_name(code: str) -> str:
+def restart_name(code: str) -> str:
     return code.lower().replace("kick_off", "kick-off").replace("_", " ")

@@ -10,12 +10,13 @@ from ...envs.core.events import Event, events_of
 from ...envs.core.matches import Matches
 from ...envs.core.scene import Scene
 from ...envs.football.actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action, span
-from ...envs.football.drawing import restart_name, shirt
+from ...envs.football.drawing import shirt
 from ...envs.football.field import Field
 from ...envs.football.game import Football
 from ...envs.football.shots import goal_chance
 from ...envs.football.squad import RATINGS, Member
 from ...envs.football.state import MAX_HALF_LENGTH
+from ...envs.football.words import points_text, restart_name
 from .controls import Choice, Controls, Setting, Spot, Team, TeamRow, sentence
 
 _PROMPTS = {
@@ -60,7 +61,7 @@ class FootballControls(Controls):
         position, points = self.position, self.position["points"]
         if position["phase"] in _PROMPTS:
             left = position["substitutions"][self.player]
-            return _PROMPTS[position["phase"]].format(restart=restart_name(position), left=left)
+            return _PROMPTS[position["phase"]].format(restart=restart_name(position["restart"]), left=left)
         if self.matches.mask[0].sum() == 1:
             return "No play is left, so end the turn."
         if not points:
@@ -85,7 +86,7 @@ class FootballControls(Controls):
             )
         else:
             advice = f"Pick a piece to move. Get onto the ball to {'tackle' if any(self.on_ball) else 'take it'}."
-        return f"{_points(points)} left. {advice}"
+        return f"{points_text(points)} left. {advice}"
 
     def spots(self) -> list[Spot]:
         board, position = self.game.board, self.position
@@ -138,7 +139,7 @@ class FootballControls(Controls):
             "source": origin,
             "target": target,
             "badge": str(cost or "free"),
-            "cost": _points(cost) if cost else "free",
+            "cost": points_text(cost) if cost else "free",
         }
         final = paid | {"badge": "", "cost": "all points"}
         how: dict[str, Any]
@@ -209,7 +210,3 @@ def _row(mark: str, member: Member, status: str) -> TeamRow:
 def _strengths(member: Member) -> str:
     shown = ("save", "distribution") if member.is_keeper else ("shot", "tackle", "header")
     return ", ".join(f"{rating} {getattr(member, rating)}" for rating in shown)
-
-
-def _points(count: int) -> str:
-    return f"{count} point{'s' * (count != 1)}"
