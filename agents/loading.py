@@ -36,13 +36,14 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
 
     `name` is a built-in agent, a run folder, "module:attribute", "file.py:attribute" or an SB3 .zip file; the last
     three run code. `rules` are the game's options, which a Football agent needs on any board but the default one.
+    A folder with a built-in agent's name is given as a Path, or as "./ppo".
     """
     game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
         raise ValueError(f"an agent is given by its name or path, not as {type(name).__name__}")
     text, built_in = fspath(name), BUILT_IN[game.name]
     base, colon, threshold = text.lower().partition(":")
-    if isinstance(name, str) and base in built_in:
+    if isinstance(name, str) and is_built_in(text, game.name):
         if not colon:
             return _build(built_in[base], game, seed)
         if (game.name, base) == ("hockey", "heuristic"):
@@ -53,6 +54,11 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     if is_foreign_name(text):
         return Imported(game, seed, text, Path.cwd())
     raise ValueError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
+
+
+def is_built_in(name: str, game: str) -> bool:
+    """Whether `load_agent` takes this text for a built-in agent, even if a folder has the same name."""
+    return name.lower().partition(":")[0] in BUILT_IN[game]
 
 
 def _build(entry: str, game: Game[Any], seed: int, **settings: Any) -> Agent:

@@ -44,7 +44,9 @@ def main() -> None:
     try:
         app(prog_name="bordsport")
     except (ValueError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        from ..agents.arena.reports import printable
+
+        print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -1,6 +1,7 @@
 """`bordsport train` and `bordsport exploit`."""
 
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .options import AGENT_HELP, AsJson, GameName, Rules, parse_rules
-from .output import err, print_json, print_table, progress_bar, stray_output_to_stderr, with_interval
-from .output import out as console
+from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
+    from ..agents.arena.match import MatchResult
     from ..agents.training.run import Progress
 
 
@@ -65,20 +66,23 @@ def train(
     """Train a PPO agent, and give its scores."""
     settings = _given(locals()) | ({"opponent": ",".join(opponent)} if opponent else {})
     from ..agents.training import run
+    from ..agents.training.settings import agent_name
 
     with stray_output_to_stderr(), _showing_progress() as progress:
         done = run.train(game, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings)
     if as_json:
         print_json(asdict(done) | {"folder": str(done.folder)})
         return
-    console.print(
-        f"\nThe agent is in {done.folder}: {done.steps:,} decisions in {done.seconds:.0f} s\n", soft_wrap=True
-    )
+    folder = agent_name(game.lower(), "the folder", done.folder)
+    print()
+    print_line(f"The agent is in {folder}: {done.steps:,} decisions in {done.seconds:.0f} s")
+    print()
     rows = [
         (name, f"{r.games:,}", with_interval(r.score, r.ci95), f"{r.goals_for:.2f}", f"{r.goals_against:.2f}")
         for name, r in done.scores.items()
     ]
-    print_table(("against", "games", "score (95% interval)", "goals for", "against"), rows)
+    print_table(("against", "games", "score (95% interval)", "goals for", "goals against"), rows)
+    _tell_forfeits(done.scores)
 
 
 def exploit(
@@ -109,8 +113,16 @@ def exploit(
         print_json({"folder": str(done.folder), "steps": done.steps} | asdict(done.result))
         return
     score = with_interval(done.result.score, done.result.ci95)
-    console.print(f"\nThe response in {done.folder} scores {score} against {agent}", soft_wrap=True)
-    console.print(f"over {done.result.games:,} games. A stronger response may exist.")
+    print()
+    print_line(f"The response in {done.folder} scores {score} against {agent}")
+    print_line(f"over {done.result.games:,} games. A stronger response may exist.")
+    _tell_forfeits({agent: done.result})
+
+
+def _tell_forfeits(scores: Mapping[str, "MatchResult"]) -> None:
+    for name, result in scores.items():
+        if lost := result.forfeits[1]:
+            print_line(f"{name} forfeited {lost:,} of {result.games:,} games. First: {result.forfeit_reasons[1]}")
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -121,21 +133,30 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
+    from ..agents.arena.reports import printable
+
     advance: Callable[[int], None] | None = None
-    shown = 0
+    folder, shown = "", 0
 
     def show(progress: "Progress") -> None:
-        nonlocal advance, shown
+        nonlocal advance, folder, shown
         if advance is None:
-            err.print(f"Training in {progress.folder}", soft_wrap=True)
+            folder = printable(str(progress.folder))
+            err.print(f"Training in {folder}", soft_wrap=True)
             advance = stack.enter_context(progress_bar("Training", progress.total))
         advance(progress.steps - shown)
         shown = progress.steps
         if progress.rows:
-            scores = ", ".join(f"{row['score']:.3f} against {row['opponent']}" for row in progress.rows)
+            scores = ", ".join(f"{row['score']:.3f} against {printable(row['opponent'])}" for row in progress.rows)
             err.print(
                 f"{progress.steps:>12,} decisions {progress.rows[0]['seconds']:5.0f} s   {scores}", soft_wrap=True
             )
 
-    with ExitStack() as stack:
-        yield show
+    try:
+        with ExitStack() as stack:
+            yield show
+    except KeyboardInterrupt:
+        if folder:
+            advice = f"--resume --out {shlex.quote(folder)}"
+            err.print(f"Stopped. To go on from the last checkpoint, add {advice}", soft_wrap=True)
+        raise

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult
 from .run import Progress, train
+from .settings import MIX, SELF, agent_name
 
 # The response starts from the shipped agent, so that its steps go on the target's faults and not on the rules.
 DEFAULTS: dict[str, dict[str, Any]] = {
@@ -38,9 +39,10 @@ def exploit(
     **settings: Any,
 ) -> Exploit:
     """Train against the frozen `agent` alone. The other arguments are those of `train`."""
-    name = fspath(agent).strip()
-    if "opponent" in settings or name.lower() in ("self", "mix"):
+    kind = make_game(game).name
+    name = agent_name(kind, "the agent", agent)
+    if "opponent" in settings or name in (SELF, MIX):
         raise ValueError("a best response trains against one frozen agent, and no other opponent")
-    defaults = {} if resume else DEFAULTS[make_game(game).name]
+    defaults = {} if resume else DEFAULTS[kind]
     run = train(game, out=out, resume=resume, rules=rules, progress=progress, opponent={name: 1}, **defaults | settings)
     return Exploit(run.folder, run.steps, run.scores[name])

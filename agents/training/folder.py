@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -120,7 +120,7 @@ def read_settings(
     for key in changes.keys() - {"steps", "device", "threads"}:
         if getattr(new, key) != getattr(old, key):
             raise ValueError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
-    return game, new
+    return game, replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
 
 
 def write_scores(folder: Path, saved: Checkpoint, scores: Mapping[str, MatchResult]) -> None:

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...envs.core.chance import Stream
+from ...envs.core.chance import MAX_SEED, Stream
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult, play_series
+from ..foreign import global_chance
 from ..loading import load_agent
 from ..network import Network, make_network
 from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
@@ -62,7 +64,7 @@ def train(
 
     The settings are the fields of `Settings`. With `resume`, a run goes on from its last checkpoint.
     """
-    folder, made = None if out is None else Path(out), make_game(game, **rules or {})
+    folder, made = None if out is None else Path(expanduser(out)), make_game(game, **rules or {})
     if resume:
         folder = folder or files.latest_folder(made.name)
         given = made.options() if isinstance(game, Game) else rules or {}
@@ -111,7 +113,8 @@ class Trainer:
         with closing(Log(folder, self._game.name, saved.log)) as log:
             self._save(saved, log)
             while saved.steps < settings.steps:
-                saved, recorded = self._stage(saved)
+                with global_chance(int(np.random.default_rng([saved.steps, settings.seed]).integers(MAX_SEED))):
+                    saved, recorded = self._stage(saved)  # a user's own opponent may draw on the global generators
                 rows = log.add(saved.steps, saved.seconds, self._evaluate(settings.eval_games, seed=0), recorded)
                 self._save(saved, log)
                 self._report(saved.steps, rows)
@@ -152,10 +155,11 @@ class Trainer:
 
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
         agent = Trained(self._game, network=self._network)
-        return {
-            name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)
-            for name, rival in self._rivals.items()
-        }
+        with global_chance(seed):
+            return {
+                name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)
+                for name, rival in self._rivals.items()
+            }
 
     def _report(self, steps: int, rows: list[dict[str, Any]]) -> None:
         if self._progress:

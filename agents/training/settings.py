@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
 from os import PathLike, fspath
+from os.path import expanduser, isdir
 from typing import Any
 
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import items, keyed, whole_number
+from ..loading import is_built_in
 
-SELF = "self"
+SELF, MIX = "self", "mix"
 MAX_OPPONENTS = 30
 MAX_ROLLOUT_DECISIONS = 2**20
 
@@ -117,8 +119,10 @@ def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
     if not values["goal_reward"] and not values["win_reward"]:
         raise ValueError("goal_reward and win_reward are both 0, so there is nothing to learn")
     if values.get("start_from") is not None:
-        values["start_from"] = _name("start_from", values["start_from"])
-    values["opponent"] = _shares(values["opponent"])
+        values["start_from"] = agent_name(game, "start_from", values["start_from"])
+    if "device" in values:
+        values["device"] = str(values["device"]).lower()
+    values["opponent"] = _shares(game, values["opponent"])
     return Settings(**values)
 
 
@@ -128,33 +132,38 @@ def _number(name: str, value: Any, high: float) -> float:
     return float(value)
 
 
-def _name(what: str, value: Any) -> str:
+def agent_name(game: str, what: str, value: Any) -> str:
+    """The text that stands for an agent in a run. A Path is always a folder or file, whatever it is called."""
     if not isinstance(value, str | PathLike):
         raise ValueError(f"{what} is given by name or path, so that the run can be resumed, not as {value!r}")
-    return str(fspath(value)).strip()
+    text = expanduser(str(fspath(value)).strip())
+    if text.lower() in (SELF, MIX) or is_built_in(text, game):
+        return text.lower() if isinstance(value, str) else f"./{text}"
+    return text
 
 
-def _shares(given: Any) -> dict[str, float]:
+def _shares(game: str, given: Any) -> dict[str, float]:
     if isinstance(given, str | PathLike):
-        given = given.split(",") if isinstance(given, str) else [given]
+        given = list(filter(str.strip, given.split(","))) if isinstance(given, str) else [given]
     weighted = given.items() if isinstance(given, Mapping) else map(_weighted, items("opponent", given))
     shares: dict[str, float] = {}
     for name, weight in weighted:
-        name = _name("an opponent", name)
+        name = agent_name(game, "an opponent", name)
         if not _number(f"the weight of {name}", weight, 1e6):
             continue
-        for part in {"mix": ("random", "heuristic"), SELF: (SELF,)}.get(name.lower(), (name,)):
+        for part in ("random", "heuristic") if name == MIX else (name,):
             shares[part] = shares.get(part, 0) + float(weight)
     if not 1 <= len(shares) <= MAX_OPPONENTS:
         raise ValueError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
     return shares
 
 
-def _weighted(entry: Any) -> tuple[str, float]:
-    """NAME or NAME=WEIGHT."""
-    text = _name("an opponent", entry)
-    name, _, weight = text.rpartition("=")
+def _weighted(entry: Any) -> tuple[Any, float]:
+    """NAME or NAME=WEIGHT. A folder such as runs/rate=0.01 is a name."""
+    if not isinstance(entry, str) or isdir(expanduser(entry.strip())):
+        return entry, 1
+    name, _, weight = entry.rpartition("=")
     try:
-        return (name, float(weight)) if name and math.isfinite(float(weight)) else (text, 1)
+        return (name, float(weight)) if name and math.isfinite(float(weight)) else (entry, 1)
     except ValueError:
-        return text, 1
+        return entry, 1

@@ -13,6 +13,7 @@ from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.matches import Matches, Player, as_actions
 from ..base import RandomAgent
+from ..foreign import FAULTS, Imported, fault_text
 from ..network import Network
 from ..sb3 import WholeBatch
 from ..trained import set_weights
@@ -86,8 +87,7 @@ class Sparring(WholeBatch):
         keys = matches.keys()
         for group, opponent in enumerate(self._opponents):
             if opponent is not None and len(rows := np.flatnonzero(self._theirs & (self.groups == group))):
-                chosen = opponent.choose(self._observations[rows], matches.mask[rows], keys[rows])
-                actions[rows] = as_actions(chosen, self._game, len(rows))
+                actions[rows] = self._ask(opponent, rows, keys)
         lead, before = matches.standing("goals"), matches.state.copy()
         matches.forfeit(np.flatnonzero(wrong := matches.illegal(actions)))
         matches.play(actions)
@@ -100,6 +100,15 @@ class Sparring(WholeBatch):
 
     def action_masks(self) -> Array:
         return self._matches.mask
+
+    def _ask(self, opponent: Player, rows: Ints, keys: Keys) -> Ints:
+        try:
+            chosen = opponent.choose(self._observations[rows], self._matches.mask[rows], keys[rows])
+            return as_actions(chosen, self._game, len(rows))
+        except FAULTS as fault:
+            if isinstance(opponent, Imported):
+                raise ValueError(f"an opponent of your own failed: {fault_text(fault)}") from fault
+            raise
 
     def _look(self) -> Floats:
         to_move = self._matches.state.to_move

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from bordsport.agents.training.log import Log
 from bordsport.scripts import cli
 
 SMALL = "--steps 500 --envs 64 --eval-games 2 --final-games 2 --rule periods=1"
@@ -48,3 +49,29 @@ def test_mistakes_get_one_line_and_leave_nothing(run, tmp_path, line, cause):
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_with_a_built_in_name_is_shown_as_it_must_be_typed(run):
+    assert "The agent is in ./ppo:" in run(f"train hockey --out ppo {SMALL} --checkpoints 1")[1]
+
+
+def test_control_characters_are_spelt_out(run):
+    assert "\x1b" not in "".join(run(f"train hockey --out a\x1b[2J {SMALL} --checkpoints 1")[1:])
+    assert run("train hockey --out a\x1b[2J")[2].startswith("error: a\\x1b[2J is already in use")
+
+
+def test_ctrl_c_tells_how_to_go_on(run, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Log, "add", interrupt)
+    code, out, err = run(f"train hockey {SMALL}")
+    assert (code, out) == (130, "")
+    assert err.endswith("add --resume --out runs/hockey-1\n")
+
+
+def test_the_faults_of_an_own_opponent_are_told(run, tmp_path):
+    (tmp_path / "mine.py").write_text("shoot = lambda seen, mask: 6\nfail = lambda seen, mask: {}['key']")
+    assert "mine.py:shoot forfeited 2 of 2 games. First: action 6" in run(f"exploit hockey mine.py:shoot {SMALL}")[1]
+    code, _, err = run(f"train hockey --opponent mine.py:fail {SMALL}")
+    assert (code, err) == (2, "error: an opponent of your own failed: KeyError: 'key'\n")

@@ -202,3 +202,37 @@ def test_a_best_response_punishes_a_weak_agent(tmp_path):
     found = exploit("hockey", "heuristic:2", out=tmp_path, **TINY | {"final_games": 400})
     assert found.result.games == 400
     assert found.result.ci95[0] > 0.5
+
+
+def test_opponents_named_in_another_order_keep_their_critics(folder):
+    train("hockey", out=folder, resume=True, opponent="heuristic,random,self")
+    stored = json.loads((folder / "settings.json").read_text())
+    assert list(stored["settings"]["opponent"]) == ["self", "random", "heuristic"]
+
+
+def test_a_seed_gives_one_agent_against_an_opponent_that_uses_global_chance(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("import numpy\nact = lambda seen, masks: (masks * (1 + numpy.random.rand(*masks.shape))).argmax(1)")
+    runs = [train("hockey", out=tmp_path / name, opponent=f"{file}:act", **HOCKEY | {"steps": 1}) for name in "ab"]
+    first, second = (read_arrays(run.folder / "agent.safetensors")[0] for run in runs)
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+    assert runs[0].scores == runs[1].scores
+
+
+def test_a_folder_called_ppo_is_exploited_and_not_the_built_in(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    found = exploit("hockey", folder.rename("ppo"), out="response", **HOCKEY | {"steps": 1})
+    assert json.loads((found.folder / "settings.json").read_text())["settings"]["opponent"] == {"./ppo": 1}
+
+
+def test_an_agent_without_a_name_cannot_be_exploited():
+    with pytest.raises(ValueError, match="given by name or path"):
+        exploit("hockey", load_agent("random", "hockey"))
+
+
+def test_a_home_path_a_torch_device_and_a_command_that_is_not_utf8_are_stored(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(sys, "argv", ["l\udce5g.py"])
+    train("hockey", out="~/run", device=torch.device("cpu"), **HOCKEY | {"steps": 1})
+    stored = json.loads((tmp_path / "run" / "settings.json").read_bytes())
+    assert (stored["settings"]["device"], stored["starts"][0]["command"]) == ("cpu", "'l\udce5g.py'")

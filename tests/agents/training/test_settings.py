@@ -17,10 +17,19 @@ from bordsport.scripts.train import train
         (["random=0.5", "random", "runs/a=b"], {"random": 1.5, "runs/a=b": 1}),
         ({"a,b": 2, "unused": 0}, {"a,b": 2}),
         (Path("runs/x"), {"runs/x": 1}),
+        ("Random, random, Fortress,", {"random": 2, "Fortress": 1}),
+        ([Path("ppo"), Path("self"), "PPO"], {"./ppo": 1, "./self": 1, "ppo": 1}),
+        (Path("runs/rate=0.01"), {"runs/rate=0.01": 1}),
     ],
 )
 def test_opponents_and_their_weights(given, shares):
     assert make_settings("hockey", {"opponent": given}).opponent == shares
+
+
+def test_a_folder_whose_name_ends_like_a_weight_is_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (folder := tmp_path / "rate=0.01").mkdir()
+    assert make_settings("hockey", {"opponent": "~/rate=0.01,~/rate=0.01=2"}).opponent == {str(folder): 3}
 
 
 def test_every_setting_has_a_flag():
