@@ -8,7 +8,8 @@ from ...envs.football.game import Football
 from ...envs.football.state import FootballState
 from .network import FootballNetwork
 
-GOALS_A_MINUTE = 0.05  # between good players; it sets how safe a lead is
+GOALS_A_MINUTE = 0.08  # between good players; it sets how safe a lead is
+REPLY = 6  # how many actions of the next turn a second look plays
 
 # Rolls to come, a row for each trial. A turn's points or a keeper's die is the first, so six trials are exact for
 # those. A duel takes two: the rough trials have margins that are even about zero, and the fine ones have all pairs.
@@ -28,12 +29,40 @@ def expected_scores(game: Football, state: FootballState, goals_to_come: Array) 
     return scores
 
 
-def appraise(
-    game: Football, network: FootballNetwork, state: FootballState, actions: Ints, trials: Ints
-) -> tuple[Array, Array]:
-    """[N] twice, for player 0 after `actions`: its lead with the goals it expects to gain, and its expected score."""
-    count = len(state)
-    after = network.tried(state, actions, np.tile(trials, (count, 1, 1)))
-    to_come = network.prospects(after)
-    goals = after.score[:, 0] + to_come - after.score[:, 1]
-    return goals.reshape(count, -1).mean(axis=1), expected_scores(game, after, to_come).reshape(count, -1).mean(axis=1)
+def appraise(game: Football, network: FootballNetwork, state: FootballState, actions: Ints, trials: Ints) -> Array:
+    """[2, N] for player 0 after `actions`: its lead with the goals it expects to gain, and its expected score."""
+    after = network.tried(state, actions, np.tile(trials, (len(state), 1, 1)))
+    means: Array = _estimates(game, network, after).reshape(2, len(state), -1).mean(axis=2)
+    return means
+
+
+def second_look(game: Football, network: FootballNetwork, state: FootballState, actions: Ints) -> Array:
+    """[2, N]: how `appraise` changes when the policy plays the next turn too, whoever's it is.
+
+    The search favours the positions that the network overrates. Playing on from them shows up much of that.
+    """
+    playing = network.tried(state, actions, np.tile(ROUGH, (len(state), 1, 1)))
+    change = -_estimates(game, network, playing)
+    playing.rolls[:], playing.dice = 0, playing.dice[:, :0]
+    latest, last = playing.copy(), np.zeros(len(playing), np.intp)  # each reply before its last action, and that action
+    rows = replying = np.flatnonzero(~playing.done)
+    change[:, playing.done] = 0
+    playing = playing.take(rows)
+    for _ in range(REPLY):
+        if not len(rows):
+            break
+        inputs = network.encode(game.observe(playing), game.legal(playing))
+        last[rows] = inputs.options.actions[inputs.options.best(network.consider(inputs)[0])]
+        latest.put(rows, playing)
+        game.step(playing, last[rows])
+        going = np.flatnonzero((playing.rolls == 0) & ~playing.done)
+        rows, playing = rows[going], playing.take(going)
+    if len(replying):
+        change[:, replying] += appraise(game, network, latest.take(replying), last[replying], ROUGH)
+    means: Array = change.reshape(2, len(state), -1).mean(axis=2)
+    return means
+
+
+def _estimates(game: Football, network: FootballNetwork, state: FootballState) -> Array:
+    to_come = network.prospects(state)
+    return np.stack([state.score[:, 0] + to_come - state.score[:, 1], expected_scores(game, state, to_come)])

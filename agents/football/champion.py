@@ -15,7 +15,7 @@ from .appraisal import FINE, appraise
 from .network import FootballNetwork
 from .search import search
 
-_AT_ONCE = 16  # matches to a search; more would not fit in the processor's cache
+_AT_ONCE = 32  # matches to a search; more would not fit in the processor's cache
 
 
 class Champion(Agent):

@@ -9,15 +9,15 @@ from ...envs.core.arrays import Array, Floats, Ints
 from ...envs.football.actions import Action
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState, Phase
-from .appraisal import FINE, ROUGH, appraise
+from .appraisal import FINE, ROUGH, appraise, second_look
 from .feature import Feature
 from .network import FootballNetwork
 
-BEAM = 32  # lines kept at each depth, for each match
+BEAM = 16  # lines kept at each depth, for each match
 DEPTH = 12  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
-FINALISTS = 6  # lines that get the fine appraisal
-EXPLORING = 0.03  # goals that a unit of the policy's log-probability counts for in choosing what to look at
-TRUST = 0.004  # and in choosing what to play
+FINALISTS = 10  # lines that get the fine appraisal and a second look
+EXPLORING = 0.015  # goals that a unit of the policy's log-probability counts for in choosing what to look at
+TRUST = 0.001  # and in choosing what to play
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,15 @@ def _ranked(game: Football, network: FootballNetwork, states: Sequence[FootballS
     )
     goals, scores = appraise(game, network, state, last, ROUGH)
     finalists = _best(matches, goals + TRUST * priors, FINALISTS)
-    goals[finalists], scores[finalists] = appraise(game, network, state.take(finalists), last[finalists], FINE)
+    state, last = state.take(finalists), last[finalists]
+    closer = appraise(game, network, state, last, FINE) + second_look(game, network, state, last)
+    goals[finalists], scores[finalists] = closer
     # Goals count a little in themselves, so that play stays sound when the match is as good as won or lost.
     slope = 0.02 + scores[finalists] * (1 - scores[finalists])
     merit = scores.copy()
     merit[finalists] += 100 + 0.02 * goals[finalists] + TRUST * priors[finalists] * slope
     order = np.lexsort((-merit, matches))
-    return Lines(matches[order], lines[order], scores[order])
+    return Lines(matches[order], lines[order], scores[order].clip(0, 1))
 
 
 def _best(matches: Ints, merits: Array, most: int) -> Ints:
