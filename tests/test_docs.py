@@ -18,10 +18,12 @@ from bordsport.scripts import cli
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(python|sh)(?: title="(\w+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+TYPED_FILE = re.compile(r"^cat > (\S+) <<'END'\n(.*?)^END$", re.MULTILINE | re.DOTALL)
 
 
 def commands(block):
-    lines = (shlex.split(line, comments=True) for line in block.replace("\\\n", " ").splitlines())
+    script = TYPED_FILE.sub("", block).replace("\\\n", " ")
+    lines = (shlex.split(line, comments=True) for line in script.splitlines())
     return [words for words in lines if words]
 
 
@@ -40,9 +42,9 @@ def test_the_samples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for language, title, block in BLOCK.findall(page.read_text()):
         assert title in ("", "slow", "ray", "setup")
+        for name, text in TYPED_FILE.findall(block):
+            Path(name).write_text(text, encoding="utf-8")
         if language == "python" and not title:
-            if named := re.match(r"# (\w+\.py)\b", block):
-                Path(named[1]).write_text(block)
             exec(compile(block, page.name, "exec"), names)
         for program, *arguments in commands(block) if language == "sh" and title in ("", "slow") else ():
             if program == "bordsport" and title == "slow":
