@@ -85,10 +85,10 @@ def state_features(survey: Survey, window_table: Ints) -> Floats:
         *(shared, scaled(edge * shared, 0, 2), survey.read("locked"), survey.read("in_air"), survey.read("may_head")),
         *(scaled(margin, -5, 4), scaled(np.clip(margin + spare - 1, 0, 5), 0, 2), scaled(from_ball, -5, 4)),
         *(scaled(np.clip(from_ball + spare - 1, 0, 5), 0, 2), scaled(survey.best_margin(next_to), -5, 4)),
-        *(scaled(survey.furthest(reach) * _BANDS / pitch.ranks, 5, 3), scaled(survey.safest(reach), 1, 1)),
+        *(scaled(survey.furthest(reach) * (_BANDS / pitch.ranks), 5, 3), scaled(survey.safest(reach), 1, 1)),
         *(scaled(np.bitwise_count(linked), 2, 2), scaled(survey.margins.max(axis=0), -2, 3)),
         *(scaled(their_margin, -5, 4), scaled(np.clip(their_margin + 3, 0, 6), 0, 2), their_margin == HOPELESS),
-        scaled(survey.their_furthest(near_ball) * _BANDS / pitch.ranks, 5, 3),
+        scaled(survey.their_furthest(near_ball) * (_BANDS / pitch.ranks), 5, 3),
         scaled(survey.their_margin(survey.places(np.full(survey.count, BIT.sum()), rows)), -2, 3),
         *(
             scaled(survey.line * (_BANDS / pitch.ranks), 8, 2),

@@ -16,9 +16,9 @@ _BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # added to the ranks of midf
 
 
 class Heuristic(Agent):
-    """Shoot with `threshold` or better, or with anything once the deck has two cards or fewer.
+    """Takes every shot from rank `threshold` up, and any shot at all when at most two cards remain.
 
-    Otherwise knock out a defender, or else a midfielder: the highest, with the centre counting five ranks more.
+    Failing that it removes the best card it can: defenders before midfielders, and the centre as if five ranks higher.
     """
 
     def __init__(self, game: Game[Any], seed: int = 0, threshold: int = 8) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
@@ -24,7 +24,7 @@ from . import folder as files
 from .folder import Checkpoint
 from .log import Log
 from .ppo import Learner
-from .settings import SELF, Settings, make_settings
+from .settings import SELF, Settings, make_settings, parent_network
 from .sparring import Pool, Sparring
 
 POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
@@ -74,10 +74,8 @@ def train(
         if folder:
             files.refuse_if_used(folder)
 
-    parent = None if chosen.start_from is None or (folder and _has_begun(folder)) else _parent(made, chosen.start_from)
-    if parent and "width" not in settings:
-        chosen = replace(chosen, width=parent.width)
-
+    inherits = chosen.start_from is not None and not (folder and _has_begun(folder))
+    parent = parent_network(made, str(chosen.start_from)) if inherits else None
     with _threads(chosen.threads):
         trainer = Trainer(made, chosen, parent, progress)  # whatever is wrong shows before anything is written
         folder = folder or files.numbered_folder(made.name)
@@ -168,13 +166,6 @@ class Trainer:
 
 def _has_begun(folder: Path) -> bool:
     return (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
-
-
-def _parent(game: Game[Any], name: str) -> Network:
-    agent = load_agent(name, game)
-    if not isinstance(agent, Trained):
-        raise ValueError("start_from must be a run folder or ppo")
-    return agent.network
 
 
 def _inherit(network: Network, parent: Network) -> None:

@@ -6,13 +6,18 @@ from dataclasses import dataclass, fields
 from numbers import Real
 from os import PathLike, fspath
 from os.path import expanduser, isdir
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import items, keyed, whole_number
-from ..loading import is_built_in
+from ...envs.core.game import Game
+from ..loading import is_built_in, load_agent
+
+if TYPE_CHECKING:
+    from ..network import Network
 
 SELF, MIX = "self", "mix"
+SELF_PLAY = "self=12,heuristic=3,random=1"  # what "self" alone stands for; "self=1" has no fixed opponents
 MAX_OPPONENTS = 30
 MAX_ROLLOUT_DECISIONS = 2**20
 
@@ -120,10 +125,21 @@ def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
         raise ValueError("goal_reward and win_reward are both 0, so there is nothing to learn")
     if values.get("start_from") is not None:
         values["start_from"] = agent_name(game, "start_from", values["start_from"])
+        if "width" not in given:
+            values["width"] = parent_network(game, values["start_from"]).width
     if "device" in values:
         values["device"] = str(values["device"]).lower()
     values["opponent"] = _shares(game, values["opponent"])
     return Settings(**values)
+
+
+def parent_network(game: str | Game[Any], name: str) -> "Network":
+    from ..trained import Trained  # which imports torch
+
+    agent = load_agent(name, game)
+    if not isinstance(agent, Trained):
+        raise ValueError("start_from must be a run folder or ppo")
+    return agent.network
 
 
 def _number(name: str, value: Any, high: float) -> float:
@@ -143,6 +159,8 @@ def agent_name(game: str, what: str, value: Any) -> str:
 
 
 def _shares(game: str, given: Any) -> dict[str, float]:
+    if isinstance(given, str) and given.strip().lower() == SELF:
+        given = SELF_PLAY
     if isinstance(given, str | PathLike):
         given = list(filter(str.strip, given.split(","))) if isinstance(given, str) else [given]
     weighted = given.items() if isinstance(given, Mapping) else map(_weighted, items("opponent", given))

@@ -32,7 +32,8 @@ def comment(event: Mapping[str, Any]) -> str:
             return f"{player} knocks out {target} with {card_name(event['card'])}"
         case "shot":
             saved = ": saved" if event["card"] >> 2 < event["target"] >> 2 else ""
-            return f"{player} shoots with {card_name(event['card'])}, and the goalie is {card_name(event['target'])}{saved}"
+            card, goalie = card_name(event["card"]), card_name(event["target"])
+            return f"{player} shoots with {card}, and the goalie is {goalie}{saved}"
         case "goal":
             return f"goal for {player}: {score}"
         case "period_end":

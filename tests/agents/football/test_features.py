@@ -12,6 +12,7 @@ from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.football.actions import KIND, Action
 from bordsport.envs.football.state import Phase
+from tests.envs.football.varied import LARGE
 
 
 def positions(game, steps=200, every=20):
@@ -82,3 +83,23 @@ def test_ways_count_jumps():
     ways = {name: survey.ball_way[game.board.point(name), 0] for name in ("d6", "c5", "b4", "d4", "d2", "a1")}
     assert ways == {"d6": 0, "c5": 1, "b4": 1, "d4": 2, "d2": 2, "a1": 3}
     assert survey.ball_way[game.pitch.off, 0] == FAR
+
+
+def test_the_furthest_rank_in_reach_is_right_on_a_long_board():
+    game = make_game("football", board=LARGE)
+    pieces = game.position(game.new(as_seeds(0)), 0)["pieces"]
+    pieces[0][10] = corner = f"a{LARGE.ranks}"
+    state = game.new(as_seeds(0), {"position": {"to_move": 0, "points": 3, "ball": corner, "pieces": pieces}})
+    features = make_network(game, 4, 1).encode(game.observe(state), game.legal(state)).state_features
+    assert np.isclose(features, ((LARGE.ranks - 1) * 11 / LARGE.ranks - 5) / 3).sum() == 1
+
+
+def test_the_luck_of_the_dice_averages_zero_and_takes_the_noise_out():
+    game = make_game("football")
+    network = load_agent("ppo", game).network
+    before = game.new(as_seeds(0, 3000), {"position": game.position(game.new(as_seeds(0)), 0) | {"phase": "play"}})
+    after, actions = before.copy(), np.full(3000, Action.END)
+    game.step(after, actions)
+    luck = network.luck(before, actions, after, 1.0, np.random.default_rng(0))
+    assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(3000)
+    assert (network.prospects(after) - luck).std() < 0.01 * network.prospects(after).std()

@@ -13,6 +13,8 @@ from bordsport.scripts.train import train
     ("given", "shares"),
     [
         ("heuristic:10", {"heuristic:10": 1}),
+        ("self", {"self": 12, "heuristic": 3, "random": 1}),
+        ("self=1", {"self": 1}),
         ("Self=3, mix", {"self": 3, "random": 1, "heuristic": 1}),
         (["random=0.5", "random", "runs/a=b"], {"random": 1.5, "runs/a=b": 1}),
         ({"a,b": 2, "unused": 0}, {"a,b": 2}),
@@ -30,6 +32,10 @@ def test_a_folder_whose_name_ends_like_a_weight_is_a_folder(tmp_path, monkeypatc
     monkeypatch.setenv("HOME", str(tmp_path))
     (folder := tmp_path / "rate=0.01").mkdir()
     assert make_settings("hockey", {"opponent": "~/rate=0.01,~/rate=0.01=2"}).opponent == {str(folder): 3}
+
+
+def test_a_run_has_the_width_of_the_agent_it_starts_from():
+    assert make_settings("football", {"start_from": "ppo"}).width == 48 != make_settings("football", {}).width
 
 
 def test_every_setting_has_a_flag():
