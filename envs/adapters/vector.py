@@ -17,6 +17,7 @@ from .versus import Versus
 
 class BatchEnv(VectorEnv[Floats, Any, Array]):
     def __init__(self, versus: Versus, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
+        self.closed = True  # until it is whole: older Gymnasiums close even an env whose options were refused
         self.game = versus.game
         self.num_envs = versus.count
         mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
@@ -30,6 +31,7 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
         self._screen = versus.open_screen(render_mode, self.metadata)
         self._versus = versus
         self._ended = np.zeros(self.num_envs, bool)
+        self.closed = False
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         chosen = np.ones(self.num_envs, bool)
