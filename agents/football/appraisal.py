@@ -31,8 +31,8 @@ def expected_scores(game: Football, state: FootballState, goals_to_come: Array) 
 
 def appraise(game: Football, network: FootballNetwork, state: FootballState, actions: Ints, trials: Ints) -> Array:
     """[2, N] for player 0 after `actions`: its lead with the goals it expects to gain, and its expected score."""
-    after = network.tried(state, actions, np.tile(trials, (len(state), 1, 1)))
-    means: Array = _estimates(game, network, after).reshape(2, len(state), -1).mean(axis=2)
+    after, outcomes = _outcomes(network, state, actions, trials)
+    means: Array = _estimates(game, network, after)[:, outcomes].mean(axis=2)
     return means
 
 
@@ -41,7 +41,7 @@ def second_look(game: Football, network: FootballNetwork, state: FootballState, 
 
     The search favours the positions that the network overrates. Playing on from them shows up much of that.
     """
-    playing = network.tried(state, actions, np.tile(ROUGH, (len(state), 1, 1)))
+    playing, outcomes = _outcomes(network, state, actions, ROUGH)
     change = -_estimates(game, network, playing)
     playing.rolls[:], playing.dice = 0, playing.dice[:, :0]
     latest, last = playing.copy(), np.zeros(len(playing), np.intp)  # each reply before its last action, and that action
@@ -51,16 +51,34 @@ def second_look(game: Football, network: FootballNetwork, state: FootballState, 
     for _ in range(REPLY):
         if not len(rows):
             break
-        inputs = network.encode(game.observe(playing), game.legal(playing))
-        last[rows] = inputs.options.actions[inputs.options.best(network.consider(inputs)[0])]
+        masks = game.legal(playing)
+        last[rows] = masks.argmax(axis=1)
+        if len(choosing := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
+            inputs = network.encode(game.observe(playing)[choosing], masks[choosing])
+            last[rows[choosing]] = inputs.options.actions[inputs.options.best(network.consider(inputs)[0])]
         latest.put(rows, playing)
         game.step(playing, last[rows])
         going = np.flatnonzero((playing.rolls == 0) & ~playing.done)
         rows, playing = rows[going], playing.take(going)
     if len(replying):
         change[:, replying] += appraise(game, network, latest.take(replying), last[replying], ROUGH)
-    means: Array = change.reshape(2, len(state), -1).mean(axis=2)
+    means: Array = change[:, outcomes].mean(axis=2)
     return means
+
+
+def _outcomes(
+    network: FootballNetwork, state: FootballState, actions: Ints, trials: Ints
+) -> tuple[FootballState, Ints]:
+    """The matches that `actions` [N] lead to, and which of them each of the T trials gives [N, T].
+
+    Trials that differ only in dice that were not rolled share a match.
+    """
+    after = network.tried(state, actions, np.tile(trials, (len(state), 1, 1)))
+    length = trials.shape[1]
+    rolled = (after.dice * (np.arange(length) < after.rolls[:, None])) @ 7 ** np.arange(length)
+    rows = np.arange(len(state)).repeat(len(trials))
+    _, first, outcomes = np.unique(rows * 7**length + rolled, return_index=True, return_inverse=True)
+    return after.take(first), outcomes.reshape(len(state), -1)
 
 
 def _estimates(game: Football, network: FootballNetwork, state: FootballState) -> Array:

@@ -14,7 +14,7 @@ from .feature import Feature
 from .network import FootballNetwork
 
 BEAM = 16  # lines kept at each depth, for each match
-DEPTH = 12  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
+DEPTH = 6  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
 FINALISTS = 10  # lines that get the fine appraisal and a second look
 EXPLORING = 0.015  # goals that a unit of the policy's log-probability counts for in choosing what to look at
 TRUST = 0.001  # and in choosing what to play
