@@ -74,8 +74,9 @@ class SB3VecEnv(WholeBatch):
         self.metadata = metadata
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._seeds: list[int | None] = as_seeds(seed, self.num_envs).tolist()
-        return self._seeds
+        seeds: list[int | None] = as_seeds(seed, self.num_envs).tolist()
+        self._seeds = seeds
+        return seeds
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
         """`reset`'s options for all matches, or a list with those of each. Bad ones are refused here."""
