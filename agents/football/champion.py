@@ -14,12 +14,13 @@ from ..trained import Trained
 from .appraisal import FINE, appraise
 from .network import FootballNetwork
 from .search import search
+from .substitutes import tactical_changes
 
 _AT_ONCE = 32  # matches to a search; more would not fit in the processor's cache
 
 
 class Champion(Agent):
-    """Between turns, as at a substitution, it plays as `ppo` does."""
+    """Between turns it chooses as `ppo` does, except for tactical substitutions."""
 
     view = "worth"
     game: Football
@@ -44,9 +45,13 @@ class Champion(Agent):
             [mask.argmax() if line is None else line[0] for line, mask in zip(lines, masks, strict=True)]
         )
         if len(rows := np.flatnonzero(open_ & ~in_turn)):
-            actions[rows] = self._policy.choose(observations[rows], masks[rows], keys[rows])
+            actions[rows] = self._between_turns(observations[rows], masks[rows], keys[rows])
         self._remember(observations, actions, lines)
         return actions
+
+    def _between_turns(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        tactical = LAYOUT.read(observations, "phase") == Phase.SUBSTITUTION
+        return np.where(tactical, tactical_changes(observations, masks), self._policy.choose(observations, masks, keys))
 
     def _remember(self, observations: Floats, actions: Ints, lines: list[Ints | None]) -> None:
         rests = {row: line[1:] for row, line in enumerate(lines) if line is not None and len(line) > 1}
@@ -68,7 +73,7 @@ class Champion(Agent):
                 actions = np.flatnonzero(masks[row])
                 state = self.game.rebuild(observation.repeat(len(actions), axis=0), np.zeros(len(actions), np.uint64))
                 _, scores = appraise(self.game, self._network, state, actions, FINE)
-                preferred = self._policy.choose(observation, masks[row, None], keys[row, None])[0]
+                preferred = self._between_turns(observation, masks[row, None], keys[row, None])[0]
             # The choice also rests on the policy, so an estimate that beats the chosen action's is not believed.
             top = scores[actions == preferred][0]
             worths[row, actions] = np.where(actions == preferred, top, np.minimum(scores, np.nextafter(top, -1)))

@@ -66,3 +66,28 @@ def test_it_plays_whole_matches_legally_under_other_rules(rules):
     result = match(make_game("football", half_length=6, **rules), "champion", "random", games=4)
     assert result.forfeits == (0, 0)
     assert result.goals_for > result.goals_against == 0
+
+
+def change(**position):
+    env = table(**{"phase": "substitution", "restart": "free_kick", "points": 0, "ball": "c4"} | position)
+    seen, agent = env.observe("player_0"), load_agent("champion", "football")
+    arguments = seen["observation"][None], seen["action_mask"][None] > 0, as_seeds(0)
+    (action,) = agent.choose(*arguments)
+    assert np.nanargmax(agent.weigh(*arguments)) == action
+    return None if action == Action.END else divmod(action - Action.SUBSTITUTE, 5)
+
+
+def test_it_brings_on_the_best_shot_for_the_weaker_striker():
+    assert change() == (9, 4)
+
+
+def test_it_waits_with_that_while_the_striker_takes_the_restart():
+    assert change(ball="d8") is None
+
+
+def test_it_keeps_its_last_substitution_for_an_injury():
+    assert change(substitutions=[1, 3]) is None
+
+
+def test_it_gives_a_weak_piece_for_a_new_keeper_even_with_its_last_substitution():
+    assert change(pieces=[[None, *OWN[1:]], THEIRS], substitutions=[1, 3]) == (1, 0)
