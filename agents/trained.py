@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ..envs.core.checks import whole_number
 from ..envs.core.game import Game
 from .base import Agent
@@ -17,6 +17,7 @@ from .storage import read_arrays, read_json, write_arrays, write_json
 FORMAT, VERSION = "bordsport-agent", 1
 DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
 MAX_WIDTH, MAX_CRITICS = 1024, 33
+_AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
 
 
 class Trained(Agent):
@@ -31,9 +32,12 @@ class Trained(Agent):
         self.network = network or read_network(folder or Path(__file__).parent / game.name / "ppo", game)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        inputs = self.network.encode(observations, masks)
-        probabilities, _ = self.network.consider(inputs)
-        return inputs.options.actions[inputs.options.best(probabilities)]
+        actions = np.empty(len(masks), np.intp)
+        for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
+            inputs = self.network.encode(observations[rows], masks[rows])
+            probabilities, _ = self.network.consider(inputs)
+            actions[rows] = inputs.options.actions[inputs.options.best(probabilities)]
+        return actions
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         weights = np.full(masks.shape, np.nan)
