@@ -38,12 +38,12 @@ def test_hockey_is_learnt(tmp_path):
 
 
 def test_football_is_learnt(tmp_path):
-    settings = TINY | {"envs": 256, "final_games": 60, "checkpoints": 1, "rules": {"half_length": 15}}
+    settings = TINY | {"envs": 256, "final_games": 100, "checkpoints": 1, "rules": {"half_length": 15}}
     new, trained = (
-        train("football", out=tmp_path / str(steps), **settings | {"steps": steps}) for steps in (1, 50_000)
+        train("football", out=tmp_path / str(steps), **settings | {"steps": steps}) for steps in (1, 120_000)
     )
     assert trained.scores["random"].score > 0.9
-    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.2
+    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5
 
 
 def margin(result):
