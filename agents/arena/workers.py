@@ -30,7 +30,9 @@ def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
         return
     from joblib import Parallel, delayed
 
-    with ExitStack() as stack:
+    with warnings.catch_warnings(), ExitStack() as stack:
+        # joblib sees a leak in a worker that loads torch after its first task, and replaces it. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         backend, jobs = stack.enter_context(_ray_backend(jobs)) if ray else ("loky", jobs)
         parallel = stack.enter_context(
             Parallel(jobs, backend=backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
