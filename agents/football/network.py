@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints
+from ...envs.football.dice import peek
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState
 from ..network import Inputs, Network, Options, layer
@@ -68,18 +69,21 @@ class FootballNetwork(Network):
         goal_reward: float,
         generator: np.random.Generator,
     ) -> Array:
-        """What the dice led to, less the mean over six trials in which each of the first two dice shows every face."""
+        """What the dice led to, less the mean over six trials in which each of the first two dice shows every face.
+
+        The first trial is what happened, and the others are turned from it. So each by itself is a fair roll.
+        """
         luck = np.zeros(len(actions), np.float32)
         if len(rows := np.flatnonzero(after.rolls != before.rolls)):
             dice = generator.integers(1, 7, (len(rows), 6, 8), np.uint8)
-            dice[:, :, 0] = np.arange(1, 7)
-            dice[:, :, 1] = generator.permuted(dice[:, :, 0], axis=1)
+            dice[:, 0] = peek(before, rows, 8).T
+            turns = np.tile(np.arange(5), (len(rows), 1))
+            dice[:, 1:, 0] = 1 + (dice[:, :1, 0] + turns) % 6
+            dice[:, 1:, 1] = 1 + (dice[:, :1, 1] + generator.permuted(turns, axis=1)) % 6
             tried = self.tried(before.take(rows), actions[rows], dice)
-            real, possible = (
-                goal_reward * (state.score[:, 0].astype(np.float32) - state.score[:, 1]) + self.prospects(state)
-                for state in (after.take(rows), tried)
-            )
-            luck[rows] = real - possible.reshape(-1, 6).mean(axis=1)
+            leads = tried.score[:, 0].astype(np.float32) - tried.score[:, 1]
+            worths = (goal_reward * leads + self.prospects(tried)).reshape(-1, 6)
+            luck[rows] = worths[:, 0] - worths.mean(axis=1)
         return luck
 
     def tried(self, state: FootballState, actions: Ints, dice: Ints) -> FootballState:
