@@ -15,7 +15,7 @@ from .settings import MIX, SELF, agent_name
 # The response starts from the shipped agent, so that its steps go on the target's faults and not on the rules.
 DEFAULTS: dict[str, dict[str, Any]] = {
     "hockey": {"start_from": "ppo", "steps": 10_000_000, "learning_rate": 1e-3, "checkpoints": 4},
-    "football": {"start_from": "ppo", "steps": 2_000_000, "learning_rate": 1e-3, "checkpoints": 4},
+    "football": {"start_from": "ppo", "steps": 2_000_000, "envs": 768, "learning_rate": 1e-3, "checkpoints": 4},
 }
 
 
