@@ -7,6 +7,7 @@ import numpy as np
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ..envs.core.chance import Stream, as_seeds, draw, stream
+from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from .picking import pick
 
@@ -30,7 +31,7 @@ class Agent(ABC):
         observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(masks)
         features, actions = self.game.layout.size, self.game.action_count
         if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
-            raise ValueError(
+            raise InputError(
                 f"a {self.game.name} agent takes observations [N, {features}] and masks [N, {actions}], not "
                 f"{list(observations.shape)} and {list(masks.shape)}; "
                 "for one match, pass observation[None] and mask[None]"

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ..envs.core.chance import as_seeds
+from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.core.matches import Matches, as_actions
 from .base import Agent
@@ -81,7 +82,7 @@ class Foreign(Agent):
             except FAULTS as second:
                 if fault_text(first) == fault_text(second):
                     raise
-                raise ValueError(f"with a batch, {fault_text(first)}; with one match, {fault_text(second)}") from second
+                raise InputError(f"with a batch, {fault_text(first)}; with one match, {fault_text(second)}") from second
 
 
 def _function_of(player: Any, game: Game[Any]) -> Callable[[Floats, Bools], Any]:
@@ -91,7 +92,7 @@ def _function_of(player: Any, game: Game[Any]) -> Callable[[Floats, Bools], Any]
         return masked_policy(player.policy, game)
     function: Callable[[Floats, Bools], Any] = getattr(player, "act", player)
     if not callable(function):
-        raise ValueError(f"an agent is a name, a path, a function or an object with act, not {type(player).__name__}")
+        raise InputError(f"an agent is a name, a path, a function or an object with act, not {type(player).__name__}")
     return function
 
 
@@ -101,11 +102,11 @@ def adapt(player: Any, game: Game[Any], seed: int) -> Agent:
         try:
             player = player(game, seed) if issubclass(player, Agent) else player()
         except FAULTS as fault:
-            raise ValueError(f"cannot make an agent of the class {player.__name__}: {fault_text(fault)}") from fault
+            raise InputError(f"cannot make an agent of the class {player.__name__}: {fault_text(fault)}") from fault
     if not isinstance(player, Agent):
         return Foreign(game, seed, player)
     if player.game.name != game.name:
-        raise ValueError(f"this is a {player.game.name} agent, and the game is {game.name}")
+        raise InputError(f"this is a {player.game.name} agent, and the game is {game.name}")
     return player
 
 
@@ -125,7 +126,7 @@ class Imported(Agent):
         self._arguments = game, seed, name, folder
         place, _, attribute = name.rpartition(":")
         if name.lower().endswith(".py"):
-            raise ValueError(f"name the agent in the file too, as in {name}:act")
+            raise InputError(f"name the agent in the file too, as in {name}:act")
         if name.lower().endswith(".zip") and not place.lower().endswith(".py"):
             from .foreign_sb3 import load_zip
 
@@ -137,7 +138,7 @@ class Imported(Agent):
             try:
                 player = reduce(getattr, attribute.split("."), module)
             except AttributeError:
-                raise ValueError(f"{place} has no attribute {attribute!r}") from None
+                raise InputError(f"{place} has no attribute {attribute!r}") from None
             self.inner = adapt(player, game, seed)
         vars(self)["view"] = self.inner.view
 
@@ -153,7 +154,7 @@ class Imported(Agent):
 
 def _existing(path: Path) -> Path:
     if not path.is_file():
-        raise ValueError(f"there is no file {path}")
+        raise InputError(f"there is no file {path}")
     return path.resolve()
 
 
@@ -165,7 +166,7 @@ def _import(place: str, folder: Path) -> ModuleType:
     try:
         return _run_file(path, path.read_bytes()) if path else importlib.import_module(place)
     except FAULTS as fault:
-        raise ValueError(f"cannot import the agent's module {place}: {fault_text(fault)}") from fault
+        raise InputError(f"cannot import the agent's module {place}: {fault_text(fault)}") from fault
 
 
 @lru_cache(maxsize=64)

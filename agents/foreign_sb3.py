@@ -11,6 +11,7 @@ from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from ..envs.core.arrays import Bools, Floats, Ints
+from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from .foreign import fault_text, global_chance
 
@@ -20,7 +21,7 @@ def load_zip(path: Path, game: Game[Any]) -> Callable[[Floats, Bools], Ints]:
     try:
         policy = _read_policy(path, path.stat().st_mtime_ns)
     except Exception as fault:
-        raise ValueError(f"{path} is no Stable-Baselines3 model that can be loaded: {fault_text(fault)}") from fault
+        raise InputError(f"{path} is no Stable-Baselines3 model that can be loaded: {fault_text(fault)}") from fault
     return masked_policy(policy, game)
 
 
@@ -28,7 +29,7 @@ def load_zip(path: Path, game: Game[Any]) -> Callable[[Floats, Bools], Ints]:
 def _read_policy(path: Path, modified: int) -> Any:
     data, weights, _ = load_from_zip_file(path, device="cpu")
     if not data:
-        raise ValueError("it lacks the entry 'data'")
+        raise InputError("it lacks the entry 'data'")
     with global_chance(0):  # building a network draws its first weights
         policy = data["policy_class"](
             data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
@@ -42,13 +43,13 @@ def masked_policy(policy: Any, game: Game[Any]) -> Callable[[Floats, Bools], Int
     if isinstance(seen, spaces.Dict) and set(seen.spaces) == {"observation", "action_mask"}:
         seen = seen["observation"]
     if seen.shape != (game.layout.size,) or getattr(policy.action_space, "n", None) != game.action_count:
-        raise ValueError(
+        raise InputError(
             f"the model takes observations of shape {seen.shape} and acts in {policy.action_space}, but "
             f"{game.name} has shape ({game.layout.size},) and Discrete({game.action_count})"
         )
     known = any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net"))
     if not known or isinstance(policy, RecurrentActorCriticPolicy):
-        raise ValueError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
+        raise InputError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
     return partial(_best_legal, policy)
 
 

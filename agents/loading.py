@@ -5,6 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.games import make_game
 from .base import Agent
@@ -40,7 +41,7 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     """
     game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
-        raise ValueError(f"an agent is given by its name or path, not as {type(name).__name__}")
+        raise InputError(f"an agent is given by its name or path, not as {type(name).__name__}")
     text, built_in = fspath(name), BUILT_IN[game.name]
     base, colon, threshold = text.lower().partition(":")
     if isinstance(name, str) and is_built_in(text, game.name):
@@ -48,12 +49,12 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
             return _build(built_in[base], game, seed)
         if (game.name, base) == ("hockey", "heuristic"):
             return _build(built_in[base], game, seed, threshold=int(threshold) if threshold.isdecimal() else threshold)
-        raise ValueError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
+        raise InputError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
     if text and Path(text).is_dir():
         return _build(".trained:Trained", game, seed, folder=Path(text))
     if is_foreign_name(text):
         return Imported(game, seed, text, Path.cwd())
-    raise ValueError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
+    raise InputError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
 
 
 def is_built_in(name: str, game: str) -> bool:

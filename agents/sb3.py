@@ -14,7 +14,7 @@ from ..envs.adapters.screen import METADATA
 from ..envs.adapters.versus import facts_of
 from ..envs.core.arrays import Array, Floats
 from ..envs.core.chance import as_seeds
-from ..envs.core.checks import items
+from ..envs.core.checks import InputError, items
 from ..envs.core.game import Game
 from .gym import make_versus
 
@@ -41,7 +41,7 @@ class WholeBatch(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if len(set(self._get_indices(indices))) != self.num_envs:
-            raise ValueError("the matches of a batch share their attributes, so set one for all or for none")
+            raise InputError("the matches of a batch share their attributes, so set one for all or for none")
         setattr(self, attr_name, value)
 
     def env_is_wrapped(

@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ..envs.core.arrays import Array
+from ..envs.core.checks import InputError
 
 MAX_JSON_BYTES = 2**20
 ARRAYS_VERSION = "1"  # a safetensors header holds only text
@@ -38,18 +39,18 @@ def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dic
     """A JSON object whose "format" is `kind`, whose "version" is no later than ours, and which has these keys."""
     _require(path)
     if path.stat().st_size > MAX_JSON_BYTES:
-        raise ValueError(f"{path} is damaged: it is larger than {MAX_JSON_BYTES:,} bytes")
+        raise InputError(f"{path} is damaged: it is larger than {MAX_JSON_BYTES:,} bytes")
     try:
         data = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is damaged: it is not JSON ({error})") from None
+        raise InputError(f"{path} is damaged: it is not JSON ({error})") from None
     if not isinstance(data, dict) or data.get("format") != kind:
-        raise ValueError(f'{path} is damaged or foreign: it lacks "format": "{kind}"')
+        raise InputError(f'{path} is damaged or foreign: it lacks "format": "{kind}"')
     if data.get("version") not in range(1, version + 1):
-        raise ValueError(f"{path} has format version {data.get('version')!r}; this bordsport reads up to {version}")
+        raise InputError(f"{path} has format version {data.get('version')!r}; this bordsport reads up to {version}")
     for key in keys:
         if key not in data:
-            raise ValueError(f"{path} is damaged: it lacks the key {key!r}")
+            raise InputError(f"{path} is damaged: it lacks the key {key!r}")
     return data
 
 
@@ -68,11 +69,11 @@ def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             header = file.metadata() or {}
     except (SafetensorError, TypeError) as error:
-        raise ValueError(f"{path} is damaged: {error}") from None
+        raise InputError(f"{path} is damaged: {error}") from None
     if (version := header.get("version", "1")) != ARRAYS_VERSION:
-        raise ValueError(f"{path} has format version {version!r}; this bordsport reads up to {ARRAYS_VERSION}")
+        raise InputError(f"{path} has format version {version!r}; this bordsport reads up to {ARRAYS_VERSION}")
     if header.get("sha256") != _checksum(arrays, header.get("notes", "")):
-        raise ValueError(f"{path} is damaged: its contents do not match its checksum")
+        raise InputError(f"{path} is damaged: its contents do not match its checksum")
     return arrays, json.loads(header["notes"])
 
 
@@ -85,4 +86,4 @@ def _checksum(arrays: Mapping[str, Array], notes: str) -> str:
 
 def _require(path: Path) -> None:
     if not path.is_file():
-        raise ValueError(f"{path.parent} is not a whole run folder: it has no {path.name}")
+        raise InputError(f"{path.parent} is not a whole run folder: it has no {path.name}")

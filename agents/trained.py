@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
-from ..envs.core.checks import whole_number
+from ..envs.core.checks import InputError, whole_number
 from ..envs.core.game import Game
 from .base import Agent
 from .network import Network, make_network
@@ -64,14 +64,14 @@ def read_network(folder: Path, game: Game[Any]) -> Network:
     path = folder / DESCRIPTION
     described = read_json(path, FORMAT, VERSION, ("env", "architecture", "width", "critics"))
     if described["env"] != game.version:
-        raise ValueError(f"the agent in {folder} plays {described['env']}, not {game.version}")
+        raise InputError(f"the agent in {folder} plays {described['env']}, not {game.version}")
     width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
     network = make_network(game, width, whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS))
     if described["architecture"] != network.architecture:
-        raise ValueError(f"{path} names the architecture {described['architecture']!r}, which this bordsport lacks")
+        raise InputError(f"{path} names the architecture {described['architecture']!r}, which this bordsport lacks")
     weights, _ = read_arrays(folder / WEIGHTS)
     try:
         set_weights(network, weights)
     except RuntimeError:
-        raise ValueError(f"{folder} is damaged: {WEIGHTS} does not fit the network in {DESCRIPTION}") from None
+        raise InputError(f"{folder} is damaged: {WEIGHTS} does not fit the network in {DESCRIPTION}") from None
     return network

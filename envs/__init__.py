@@ -4,9 +4,10 @@ import gymnasium
 import pettingzoo
 
 from . import football_v0, hockey_v0
+from .core.checks import InputError
 from .games import GAMES, make_game
 
-__all__ = ["football_v0", "hockey_v0", "make_game"]
+__all__ = ["InputError", "football_v0", "hockey_v0", "make_game"]
 
 for _name in GAMES:
     pettingzoo.register("aec", f"bordsport/{_name}-v0", entry_point=f"{__name__}.{_name}_v0:env")

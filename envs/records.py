@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .core.chance import MAX_SEED, as_seeds
-from .core.checks import items, keyed, one_of, whole_number
+from .core.checks import InputError, items, keyed, one_of, whole_number
 from .core.events import Event, events_of
 from .core.game import Game
 from .core.matches import Matches
@@ -50,22 +50,22 @@ class Record:
     def from_json(cls, line: str | bytes) -> "Record":
         """Read one line and check its form. Whether the match fits the rules shows in `replay`."""
         if len(line) > MAX_BYTES:
-            raise ValueError(f"a record may have at most {MAX_BYTES:,} bytes")
+            raise InputError(f"a record may have at most {MAX_BYTES:,} bytes")
         try:
             data = json.loads(line)
         except (ValueError, RecursionError) as error:
-            raise ValueError(
+            raise InputError(
                 f"this is cut off or no match record: it is not one whole line of JSON ({error})"
             ) from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
-            raise ValueError(f'this is no match record: it lacks "format": "{FORMAT}"')
+            raise InputError(f'this is no match record: it lacks "format": "{FORMAT}"')
         if data.get("version") != VERSION:
-            raise ValueError(f"the record has version {short(data.get('version'))}, and this bordsport reads {VERSION}")
+            raise InputError(f"the record has version {short(data.get('version'))}, and this bordsport reads {VERSION}")
         keyed("the record", data, _KEYS)
         game = _game(data["env"], data["options"])
         actions = items("actions", data["actions"])
         if len(actions) > MAX_ACTIONS:
-            raise ValueError(f"a record may have at most {MAX_ACTIONS:,} actions, not {len(actions):,}")
+            raise InputError(f"a record may have at most {MAX_ACTIONS:,} actions, not {len(actions):,}")
         home, away = (whole_number("a score", goals, 0, MAX_ACTIONS) for goals in items("score", data["score"], 2))
         first, second = (_text("a player's name", name) for name in items("players", data["players"], 2))
         return cls(
@@ -82,21 +82,21 @@ class Record:
 
 def _text(name: str, value: Any) -> str:
     if not isinstance(value, str) or len(value) > MAX_TEXT:
-        raise ValueError(f"{name} must be text of at most {MAX_TEXT:,} characters, not {short(value)}")
+        raise InputError(f"{name} must be text of at most {MAX_TEXT:,} characters, not {short(value)}")
     return value
 
 
 def _game(version: Any, options: Any) -> Game[Any]:
     name = one_of("the record's game", _text("env", version).rpartition("_v")[0] or version, GAMES)
     if not isinstance(options, dict):
-        raise ValueError(f"options must be a mapping, not {short(options)}")
+        raise InputError(f"options must be a mapping, not {short(options)}")
     for key in _FILE_OPTIONS:
         given = options.get(key)
         if any(isinstance(part, str) for part in (given if isinstance(given, list) else [given])):
-            raise ValueError(f"a record must hold its {key} in full, not the name of a file")
+            raise InputError(f"a record must hold its {key} in full, not the name of a file")
     game = make_game(name, **options)
     if game.version != version:
-        raise ValueError(f"the record is of {short(version)}, and this bordsport plays {game.version}")
+        raise InputError(f"the record is of {short(version)}, and this bordsport plays {game.version}")
     return game
 
 
@@ -116,16 +116,16 @@ def _steps(record: Record) -> Iterator[Step]:
     yield Step(0, None, None, "", [], matches.take(row))
     for number, action in enumerate(record.actions, 1):
         if matches.state.done[0]:
-            raise ValueError(f"the record does not fit the rules: it goes on after the end, at move {number}")
+            raise InputError(f"the record does not fit the rules: it goes on after the end, at move {number}")
         if not 0 <= action < record.game.action_count or not matches.mask[0, action]:
-            raise ValueError(f"the record does not fit the rules: at move {number}, {matches.objection(0, action)}")
+            raise InputError(f"the record does not fit the rules: at move {number}, {matches.objection(0, action)}")
         player, words = int(matches.state.to_move[0]), record.game.describe(matches.state, 0, action)
         events: list[Event] = []
         matches.play(np.array([action]), events)
         yield Step(number, player, action, words, events_of(events, 0), matches.take(row))
     if record.forfeit is not None:
         if matches.state.done[0]:
-            raise ValueError("the record does not fit the rules: it has a forfeit after the end")
+            raise InputError("the record does not fit the rules: it has a forfeit after the end")
         matches.forfeit(row)
         yield Step(len(record.actions), int(matches.state.to_move[0]), None, f"forfeit: {record.forfeit}", [], matches)
 
@@ -142,11 +142,11 @@ def _in_words(score: tuple[int, int], result: int | None) -> str:
 
 
 def replay(record: Record) -> Iterator[Step]:
-    """The start, and then the match after each action. A ValueError comes where the record does not fit the rules."""
+    """The start, and then the match after each action. An InputError comes where the record does not fit the rules."""
     for step in _steps(record):
         yield step
     if (ending := _ending([step])) != (record.score, record.result):
-        raise ValueError(
+        raise InputError(
             f"the record does not fit the rules: it says {_in_words(record.score, record.result)}, "
             f"but its actions give {_in_words(*ending)}"
         )
@@ -165,7 +165,7 @@ def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, bytes]]:
             if not (line := file.readline(MAX_BYTES + 1)):
                 return
             if len(line) > MAX_BYTES:
-                raise ValueError(f"{path}, line {number}: a record may have at most {MAX_BYTES:,} bytes")
+                raise InputError(f"{path}, line {number}: a record may have at most {MAX_BYTES:,} bytes")
             if line.strip():
                 yield number, line
 
@@ -173,8 +173,8 @@ def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, bytes]]:
 def _parse(path: str | PathLike[str], number: int, line: bytes) -> Record:
     try:
         return Record.from_json(line)
-    except ValueError as error:
-        raise ValueError(f"{path}, line {number}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}, line {number}: {error}") from None
 
 
 def read_records(path: str | PathLike[str]) -> Iterator[Record]:
@@ -192,17 +192,17 @@ def read_record(path: str | PathLike[str], match: int = 1) -> Record:
             return _parse(path, number, line)
         if found == 1:
             _parse(path, number, line)  # a file of another kind is named as such, not as too short
-    raise ValueError(f"{path} holds {found:,} match{'es' * (found != 1)}, so there is no match {match:,}")
+    raise InputError(f"{path} holds {found:,} match{'es' * (found != 1)}, so there is no match {match:,}")
 
 
 def check_records(path: str | PathLike[str]) -> int:
-    """Replay a whole file, and give its number of matches. The first misfit is a ValueError."""
+    """Replay a whole file, and give its number of matches. The first misfit is an InputError."""
     found = 0
     for found, record in enumerate(read_records(path), 1):
         try:
             _ending(replay(record))
-        except ValueError as error:
-            raise ValueError(f"{path}, match {found}: {error}") from None
+        except InputError as error:
+            raise InputError(f"{path}, match {found}: {error}") from None
     if not found:
-        raise ValueError(f"{path} holds no match")
+        raise InputError(f"{path} holds no match")
     return found

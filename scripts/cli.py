@@ -45,7 +45,10 @@ def main() -> None:
         app(prog_name="bordsport")
     except (ValueError, OSError) as error:
         from ..agents.arena.reports import printable
+        from ..envs import InputError
 
+        if not isinstance(error, InputError | OSError):
+            raise
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
 

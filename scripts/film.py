@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..envs.core.checks import InputError
 from ..envs.core.raster import save_gif
 from ..envs.core.scene import REMEMBERED_EVENTS, Scene
 from ..envs.records import Record, Step
@@ -23,10 +24,10 @@ def scene_at(steps: Sequence[Step], move: int, names: tuple[str, str], bottom: i
 def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -> int:
     """Write a frame for each of the `moves`, given as FROM-TO or else all. Returns how many those are."""
     if path.suffix.lower() != ".gif":
-        raise ValueError(f"the name after --gif must end in .gif, and {path} does not")
+        raise InputError(f"the name after --gif must end in .gif, and {path} does not")
     chosen = range(len(steps)) if moves is None else _span(moves, len(steps) - 1)
     if len(chosen) > MAX_FRAMES:
-        raise ValueError(f"a GIF may have {MAX_FRAMES:,} frames, not {len(chosen):,}: choose a part with --moves")
+        raise InputError(f"a GIF may have {MAX_FRAMES:,} frames, not {len(chosen):,}: choose a part with --moves")
 
     def frames() -> Iterator[tuple[str, float]]:
         with progress_bar("Drawing", len(chosen)) as advance:
@@ -43,5 +44,5 @@ def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -
 def _span(moves: str, last: int) -> range:
     ends = re.fullmatch(r"\s*(\d{1,9})\s*[-–:]\s*(\d{1,9})\s*", moves)
     if not ends or not int(ends[1]) <= int(ends[2]) <= last:
-        raise ValueError(f"--moves takes FROM-TO within this match's 0-{last}, not {moves!r}")
+        raise InputError(f"--moves takes FROM-TO within this match's 0-{last}, not {moves!r}")
     return range(int(ends[1]), int(ends[2]) + 1)

@@ -50,7 +50,9 @@ def key_values(flag: str, given: list[str] | None) -> Iterator[tuple[str, str]]:
     for text in given or ():
         key, equals, value = text.partition("=")
         if not equals:
-            raise ValueError(f"{flag} takes KEY=VALUE, not {text!r}")
+            from ..envs import InputError
+
+            raise InputError(f"{flag} takes KEY=VALUE, not {text!r}")
         yield key.strip().lower().replace("-", "_"), value
 
 

@@ -31,6 +31,7 @@ def play(
     """Play either game in a browser, against an agent or a friend, or watch two agents."""
     import uvicorn
 
+    from ..envs import InputError
     from .page.app import make_app
     from .page.guard import in_url
     from .page.lobby import Lobby
@@ -40,7 +41,7 @@ def play(
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise ValueError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
+        raise InputError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
     with listener, suppress(KeyboardInterrupt):
         url = f"http://{in_url(host) if named else 'localhost'}:{listener.getsockname()[1]}/"
         out.print(f"Play at {url} (Ctrl-C stops the server, and its matches)", soft_wrap=True)

@@ -22,10 +22,10 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Retell a recorded match, move by move. A record that does not fit the rules is an error."""
-    from ..envs import records
+    from ..envs import InputError, records
 
     if (gif and (check or table)) or (moves is not None and not gif):
-        raise ValueError("--gif goes with neither --check nor --table, and --moves goes only with --gif")
+        raise InputError("--gif goes with neither --check nor --table, and --moves goes only with --gif")
     if check:
         count = records.check_records(file)
         if as_json:

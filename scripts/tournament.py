@@ -39,7 +39,7 @@ def tournament(
     from ..agents.arena.match import DEFAULT_GAMES
 
     if name and not len(name) == len(set(name)) == len(entrants):
-        raise ValueError(f"give a different --name for each of the {len(entrants)} agents, or none")
+        raise envs.InputError(f"give a different --name for each of the {len(entrants)} agents, or none")
     total = None if precision else (games or DEFAULT_GAMES) * comb(len(entrants), 2)
     with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
         result = agents.tournament(

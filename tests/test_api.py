@@ -14,7 +14,7 @@ from bordsport.agents import storage, trained
 from bordsport.agents.analysis import position_file
 from bordsport.agents.arena import ledger, reports
 from bordsport.agents.training import folder
-from bordsport.envs import hockey_v0, make_game, records
+from bordsport.envs import InputError, hockey_v0, make_game, records
 from bordsport.envs.football import files
 from bordsport.envs.games import GAMES
 from bordsport.scripts import cli
@@ -75,7 +75,7 @@ def test_each_name_is_there_with_these_parameters(module):
         path, listed = re.fullmatch(r"`([\w.]+)(\(.*\))?`", entry).groups()
         first, *rest = path.split(".")
         found = reduce(getattr, rest, hockey_v0.env() if first == "env" else getattr(import_module(module), first))
-        assert listed == (parameters(found) if callable(found) else None), path
+        assert listed == (parameters(found) if callable(found) and found is not InputError else None), path
 
 
 @pytest.mark.parametrize("package", ["bordsport.envs", "bordsport.agents", "bordsport.agents.analysis"])

@@ -16,7 +16,7 @@ from bordsport.agents import load_agent, match, sweep, tournament, train
 from bordsport.agents.analysis import advise_football
 from bordsport.agents.storage import read_arrays
 from bordsport.agents.training.folder import Checkpoint
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_records, replay
 
 STORED = Path(__file__).with_name("stored") / "0.1"
@@ -220,5 +220,5 @@ def resume_hockey():
 )
 def test_a_later_version_is_refused(file, stated, opening):
     Path(file).write_bytes(Path(file).read_bytes().replace(stated, stated[:-1] + b"9"))
-    with pytest.raises(ValueError, match=r"(version|format)\b.*\b9\b"):
+    with pytest.raises(InputError, match=r"(version|format)\b.*\b9\b"):
         opening()

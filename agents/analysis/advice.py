@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...envs import records
-from ...envs.core.checks import whole_number
+from ...envs.core.checks import InputError, whole_number
 from ...envs.core.events import Event
 from ...envs.core.matches import Matches
 from ...envs.football.game import Football
@@ -63,7 +63,7 @@ def advise_football(
     an unfinished match stands. Only the position is taken from it, so the dice to come are unknown.
     """
     if rollouts is not None and whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS) == 1:
-        raise ValueError("one rollout gives no interval: ask for 0, or for 2 or more")
+        raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
     game, position = _locate(position, match, move, minute, rules)
     start, player = fresh_match(game, position, seed), as_agent(agent, game, seed)
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
@@ -106,26 +106,26 @@ def _locate(
             content = file.read(MAX_BYTES + 1)
         if records.FORMAT.encode() in content:
             if rules:
-                raise ValueError(f"a record holds its own rule options, so it takes no {', '.join(rules)}")
+                raise InputError(f"a record holds its own rule options, so it takes no {', '.join(rules)}")
             return _in_record(records.read_record(source, 1 if match is None else match), move, minute)
     if (match, move, minute) != (None, None, None):
-        raise ValueError("a match, move or minute is a point in a record, and this is no record")
+        raise InputError("a match, move or minute is a point in a record, and this is no record")
     game = make_game("football", **rules)
     assert isinstance(game, Football)
     if content is None:
         return game, source
     try:
         fresh_match(game, position := parse_position(content), 0)
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
     return game, position
 
 
 def _in_record(record: records.Record, move: int | None, minute: int | None) -> tuple[Football, Mapping[str, Any]]:
     if not isinstance(game := record.game, Football):
-        raise ValueError(f"the record is of {game.name}, not of football")
+        raise InputError(f"the record is of {game.name}, not of football")
     if move is not None and minute is not None:
-        raise ValueError("give a move or a minute, not both")
+        raise InputError("give a move or a minute, not both")
     states = [step.matches.state for step in records.replay(record)][: len(record.actions) + 1]
     live = [state for state in states if not state.done[0]]
     turns = {int(state.minute[0]): state for state in reversed(live) if state.phase[0] < Phase.TAKER}
@@ -133,10 +133,10 @@ def _in_record(record: records.Record, move: int | None, minute: int | None) -> 
         state = live[whole_number("the move", move, 1, len(live)) - 1]
     elif minute is not None:
         if not turns:
-            raise ValueError("the record holds no turn")
+            raise InputError("the record holds no turn")
         state = turns[whole_number("the minute", minute, min(turns), max(turns))]
     elif record.result is None:
         state = live[-1]
     else:
-        raise ValueError(f"the match is over, so name a minute, or a move from 1 to {len(live)}")
+        raise InputError(f"the match is over, so name a minute, or a move from 1 to {len(live)}")
     return game, game.position(state, 0)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...envs.core.arrays import Array
-from ...envs.core.checks import one_of
+from ...envs.core.checks import InputError, one_of
 from ..arena.intervals import score_interval
 from .sample import Sample
 
@@ -23,7 +23,7 @@ def average(frame: pd.DataFrame, column: str, by: str | Sequence[str] | None = N
     for name in ("seed", column, *keys):
         one_of("a column", name, list(frame.columns))
     if len(frame) and not pd.api.types.is_numeric_dtype(frame[column]):
-        raise ValueError(f"the column {column!r} holds no numbers")
+        raise InputError(f"the column {column!r} holds no numbers")
     frame = frame.dropna(subset=column)
     if not keys:
         return pd.DataFrame([_estimate(frame[column], frame["seed"])], pd.Index([column]), _ESTIMATE)
@@ -35,11 +35,11 @@ def compare(before: Sample, after: Sample) -> pd.DataFrame:
     """For each measure of a match: its mean in two samples, and the difference with a 95% interval, paired by seed."""
     one, other = before.matches, after.matches
     if list(one.columns) != list(other.columns):
-        raise ValueError("the two samples are of different games")
+        raise InputError("the two samples are of different games")
     if not one["seed"].equals(other["seed"]):
-        raise ValueError("the two samples must be on the same seeds: give both the same games and seed")
+        raise InputError("the two samples must be on the same seeds: give both the same games and seed")
     if one["score"].isna().any() or other["score"].isna().any():
-        raise ValueError("a sample holds unfinished matches, which cannot be compared")
+        raise InputError("a sample holds unfinished matches, which cannot be compared")
     rows = {}
     for name in one.columns.drop(["match", "seed", "player_0", "player_1"]):
         changes = (other[name].astype(float) - one[name].astype(float)).rename(None)

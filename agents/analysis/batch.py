@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...envs.core.arrays import Array, Ints, Keys
+from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
@@ -35,7 +36,7 @@ class Batch:
             actions: Ints = self.actions[rows, move - 1].astype(np.intp)
             if len(wrong := np.flatnonzero((actions != STOP) & matches.illegal(np.maximum(actions, 0)))):
                 number, action = self.numbers[rows[wrong[0]]], actions[wrong[0]]
-                raise ValueError(f"match {number} does not fit the rules: at move {move}, action {action} is illegal")
+                raise InputError(f"match {number} does not fit the rules: at move {move}, action {action} is illegal")
             if watch and len(going := np.flatnonzero(actions != STOP)):
                 watch(matches if len(going) == len(rows) else matches.take(going), rows[going], move, actions[going])
             return actions

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.core.arrays import Array, Bools, Ints
+from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.matches import Matches
 from ..arena.referee import decide, is_foreign
@@ -67,7 +68,7 @@ def ask(agent: Agent, matches: Matches) -> Ints:
     with global_chance(int(keys[0])) if is_foreign(agent) else nullcontext():
         actions, faults = decide(agent, matches.observe(), matches.mask, keys)
     if faults:
-        raise ValueError(f"an agent failed to play: {next(iter(faults.values()))}")
+        raise InputError(f"an agent failed to play: {next(iter(faults.values()))}")
     return actions
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+from ...envs.core.checks import InputError
+
 MAX_BYTES = 20_000
 FORMAT = 1
 MAX_DEPTH = 3  # the position, a pair, and one side's list
@@ -22,26 +24,26 @@ _PAIRS = ("score", "injured", "substitutions")
 def parse_position(content: bytes) -> dict[str, Any]:
     """The position as `reset` takes it, which is also where it is checked against the rules."""
     if len(content) > MAX_BYTES:
-        raise ValueError(f"a position file may have at most {MAX_BYTES:,} bytes")
+        raise InputError(f"a position file may have at most {MAX_BYTES:,} bytes")
     try:
         text = content.decode("utf-8-sig").expandtabs().replace("\N{NO-BREAK SPACE}", " ")
     except UnicodeDecodeError:
-        raise ValueError("the file is not UTF-8 text; save it as UTF-8") from None
+        raise InputError("the file is not UTF-8 text; save it as UTF-8") from None
     try:
         root = yaml.compose(text, yaml.BaseLoader)  # every value stays text, and nothing is built or run
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}" if error.problem_mark else "the file"
-        raise ValueError(
+        raise InputError(
             f"{line} is neither JSON nor YAML ({error.problem}); write one `key: value` a line, "
             "begin a title or comment with #, and write off for a piece that has left"
         ) from None
     except (yaml.YAMLError, RecursionError):
-        raise ValueError("the file is neither JSON nor YAML") from None
+        raise InputError("the file is neither JSON nor YAML") from None
     if not isinstance(root, yaml.MappingNode):
-        raise ValueError("this is no position: write one `key: value` a line, for to_move, points, ball and pieces")
+        raise InputError("this is no position: write one `key: value` a line, for to_move, points, ball and pieces")
     position = {key: _value(key, given) for key, given in _plain(root, 1, set()).items()}
     if (version := position.pop("format", FORMAT)) != FORMAT:
-        raise ValueError(f"this version of bordsport reads format {FORMAT}, not {short(version)}")
+        raise InputError(f"this version of bordsport reads format {FORMAT}, not {short(version)}")
     return position
 
 
@@ -50,14 +52,14 @@ def _plain(node: yaml.Node, depth: int, met: set[int]) -> Any:
     if isinstance(node, yaml.ScalarNode):
         return node.value.strip()
     if depth > MAX_DEPTH or id(node) in met:
-        raise ValueError(f"{line}: a position has no lists that are nested so deeply, or used twice")
+        raise InputError(f"{line}: a position has no lists that are nested so deeply, or used twice")
     met.add(id(node))
     if isinstance(node, yaml.SequenceNode):
         return [_plain(part, depth + 1, met) for part in node.value]
     mapping: dict[str, Any] = {}
     for name, part in node.value:
         if (key := _word(str(_plain(name, depth + 1, met)))) in mapping:
-            raise ValueError(f"line {name.start_mark.line + 1}: the key {short(key)} is there twice")
+            raise InputError(f"line {name.start_mark.line + 1}: the key {short(key)} is there twice")
         mapping[key] = _plain(part, depth + 1, met)
     return mapping
 
@@ -90,7 +92,7 @@ def _pair(key: str, given: Any) -> Any:
         return given
     sides = {_player(name): side for name, side in given.items()}
     if len(sides) < len(given) or not sides.keys() <= {0, 1} or (len(sides) < 2 and key != "yellow"):
-        raise ValueError(f"{key} is given by player_0 and player_1, not by {short(list(given))}")
+        raise InputError(f"{key} is given by player_0 and player_1, not by {short(list(given))}")
     return [sides.get(player, []) for player in (0, 1)]
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...envs.core.arrays import Array, Ints, Keys, blocks
 from ...envs.core.chance import series
-from ...envs.core.checks import items, keyed, one_of, whole_number
+from ...envs.core.checks import InputError, items, keyed, one_of, whole_number
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
@@ -122,11 +122,11 @@ def read_sample(path: str | PathLike[str]) -> Sample:
         group.append((number, replace(record, game=group[0][1].game) if group else record))  # a game's tables are large
     games = {group[0][1].game.name for group in alike.values()}
     if len(games) != 1:
-        raise ValueError(f"{path} holds {'matches of both games' if games else 'no match'}")
+        raise InputError(f"{path} holds {'matches of both games' if games else 'no match'}")
     try:
         read = [_read(group[part]) for group in alike.values() for part in blocks(len(group), BATCH)]
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     batches, frames = zip(*read, strict=True)
     return Sample(batches, pd.concat(frames).sort_values("match", ignore_index=True))
 
@@ -171,7 +171,7 @@ def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[Batch, pd.DataFrame]:
     for (number, record), goals, result, finished, moves in zip(numbered, *endings, strict=True):
         fits = record.result == result if finished else (record.result is None) == (record.forfeit is None)
         if not fits or (*goals, moves) != (*record.score, len(record.actions)):
-            raise ValueError(f"match {number} does not fit the rules: its actions do not lead to its score and result")
+            raise InputError(f"match {number} does not fit the rules: its actions do not lead to its score and result")
     scores = (1 + np.array([record.result for record in records], float)) / 2
     return batch, _summary(batch, [record.players for record in records], scores, endings, counts)
 

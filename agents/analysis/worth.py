@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...envs.core.arrays import Array, Ints, blocks
 from ...envs.core.chance import Stream, series
-from ...envs.core.checks import items, whole_number
+from ...envs.core.checks import InputError, items, whole_number
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.games import make_game
@@ -71,7 +71,7 @@ def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: 
     game = make_game(game, **rules)
     seen, legal = np.asarray(observations, np.float32), np.asarray(masks, bool)
     if seen.shape[1:] != (game.layout.size,) or legal.shape != (len(seen), game.action_count):
-        raise ValueError(
+        raise InputError(
             f"{game.name} has observations [N, {game.layout.size}] and masks [N, {game.action_count}], "
             f"not {list(seen.shape)} and {list(legal.shape)}"
         )
@@ -105,5 +105,5 @@ def _legal(match: Matches, actions: Sequence[int]) -> list[int]:
     wanted = [whole_number("an action", action, 0, match.game.action_count - 1) for action in items("actions", actions)]
     for action in wanted:
         if not match.mask[0, action]:
-            raise ValueError(match.objection(0, action))
+            raise InputError(match.objection(0, action))
     return wanted

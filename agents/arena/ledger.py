@@ -9,6 +9,8 @@ from pathlib import Path
 from reprlib import repr as short
 from typing import Any
 
+from ...envs.core.checks import InputError
+
 FILE = "progress.sqlite"
 VERSION = 1
 
@@ -43,7 +45,7 @@ class Ledger:
 def open_ledger(out: str | PathLike[str] | None, plan: Mapping[str, Any], resume: bool) -> Iterator[Ledger]:
     """The ledger in the folder `out`, or a temporary one. It is resumed only under the plan that it was begun with."""
     if out is None and resume:
-        raise ValueError("to resume, name the folder with --out")
+        raise InputError("to resume, name the folder with --out")
     path = "" if out is None else _prepare(Path(out), resume)
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
@@ -59,16 +61,16 @@ def open_ledger(out: str | PathLike[str] | None, plan: Mapping[str, Any], resume
             yield Ledger(database)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise ValueError(f"{out} is in use by another process") from None
-        raise ValueError(f"cannot use {path or 'the temporary store'}: {error}") from None
+            raise InputError(f"{out} is in use by another process") from None
+        raise InputError(f"cannot use {path or 'the temporary store'}: {error}") from None
 
 
 def _prepare(folder: Path, resume: bool) -> Path:
     if (folder / FILE).exists():
         if not resume:
-            raise ValueError(f"{folder} already holds results: add --resume to go on with them, or name another folder")
+            raise InputError(f"{folder} already holds results: add --resume to go on with them, or name another folder")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ValueError(f"{folder} is in the way: it is no empty folder, and holds no {FILE} to resume from")
+        raise InputError(f"{folder} is in the way: it is no empty folder, and holds no {FILE} to resume from")
     folder.mkdir(parents=True, exist_ok=True)
     return folder / FILE
 
@@ -76,7 +78,7 @@ def _prepare(folder: Path, resume: bool) -> Path:
 def _compare(stored: dict[str, Any], plan: dict[str, Any], path: str | Path) -> None:
     for key in plan | stored:
         if stored.get(key) != plan.get(key):
-            raise ValueError(
+            raise InputError(
                 f"cannot resume {Path(path).parent}, which differs in {key}: "
                 f"it was begun with {short(stored.get(key))}, not {short(plan.get(key))}"
             )

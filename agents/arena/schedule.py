@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.core.chance import MAX_SEED, series
-from ...envs.core.checks import whole_number
+from ...envs.core.checks import InputError, whole_number
 from ...envs.core.game import Game
 from ..base import Agent
 from ..foreign import Imported
@@ -54,7 +54,7 @@ def enter(given: Any, game: Game[Any], seed: int, name: str | None = None) -> En
 
 def pair_count(games: int, name: str = "games") -> int:
     if whole_number(name, games, 2, MAX_GAMES) % 2:
-        raise ValueError(f"{name} must be even, as each seed is played from both seats, not {games}")
+        raise InputError(f"{name} must be even, as each seed is played from both seats, not {games}")
     return int(games) // 2
 
 
@@ -91,13 +91,13 @@ class Plan:
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, MAX_SEED)
         if self.batch is not None and pair_count(self.batch, "batch") > 8 * MOST_PAIRS:
-            raise ValueError(f"batch may be at most {16 * MOST_PAIRS:,} games, not {self.batch:,}")
+            raise InputError(f"batch may be at most {16 * MOST_PAIRS:,} games, not {self.batch:,}")
         if self.precision is None:
             pair_count(self.games)  # type: ignore[arg-type]
         elif self.games is not None:
-            raise ValueError("give games or precision, not both")
+            raise InputError("give games or precision, not both")
         elif not isinstance(self.precision, Real) or not FINEST_PRECISION <= self.precision <= 0.5:
-            raise ValueError(f"precision must be a number from {FINEST_PRECISION} to 0.5, not {self.precision!r}")
+            raise InputError(f"precision must be a number from {FINEST_PRECISION} to 0.5, not {self.precision!r}")
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -178,11 +178,11 @@ def _play_batch(
 def _check_records_path(path: Path, out: str | PathLike[str] | None, resume: bool) -> None:
     inside = out is not None and path.resolve().parent == Path(out).resolve()
     if inside and path.suffix != ".jsonl":
-        raise ValueError(f"among the results, the records' file must end in .jsonl, unlike {path}")
+        raise InputError(f"among the results, the records' file must end in .jsonl, unlike {path}")
     if not inside and not path.parent.is_dir():
-        raise ValueError(f"there is no folder {path.parent} to write the records in")
+        raise InputError(f"there is no folder {path.parent} to write the records in")
     if path.exists() and not (resume and inside):
-        raise ValueError(f"{path} exists: name a new file for the records")
+        raise InputError(f"{path} exists: name a new file for the records")
 
 
 def _write_records(path: Path, ledger: Ledger) -> None:

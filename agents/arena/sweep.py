@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...envs.core.chance import MAX_SEED
-from ...envs.core.checks import items, whole_number
+from ...envs.core.checks import InputError, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..loading import load_agent
@@ -110,19 +110,19 @@ def sweep(
 def _variants(game: Game[Any], vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> dict[str, Settings]:
     """Every combination, checked before the first run begins."""
     if "seed" in vary:
-        raise ValueError("the seed is not varied like a setting: give the number of seeds")
+        raise InputError("the seed is not varied like a setting: give the number of seeds")
     if both := sorted(vary.keys() & shared.keys()):
-        raise ValueError(f"{both[0]} is both varied and set")
+        raise InputError(f"{both[0]} is both varied and set")
     choices = [items(f"the values of {key}", values) for key, values in vary.items()]
     if not 1 <= (count := seeds * prod(map(len, choices))) <= MAX_RUNS:
-        raise ValueError(f"a sweep has from 1 to {MAX_RUNS:,} runs, not {count:,}")
+        raise InputError(f"a sweep has from 1 to {MAX_RUNS:,} runs, not {count:,}")
     variants: dict[str, Settings] = {}
     for values in product(*choices):
         own = dict(zip(vary, values, strict=True))
         name = " ".join(f"{key}={value}" for key, value in own.items())
         chosen = make_settings(game.name, {**shared, **own})
         if chosen in variants.values():
-            raise ValueError(f"{name} is in the sweep twice")
+            raise InputError(f"{name} is in the sweep twice")
         variants[name or "all runs"] = chosen
     for agent in {name for chosen in variants.values() for name in (*chosen.opponent, chosen.start_from)}:
         if agent not in (None, SELF):
@@ -136,7 +136,7 @@ def _train(
     from ..training.run import train
 
     if not (home / folder / FILE).exists():
-        raise ValueError(f"a worker cannot see {home / folder}: a sweep on a cluster needs a shared file system")
+        raise InputError(f"a worker cannot see {home / folder}: a sweep on a cluster needs a shared file system")
     name = f"variant-{number + 1}-seed-{settings['seed']}"
     with chdir(home):  # opponents may be relative paths, and a worker may have begun elsewhere
         run = train(game, out=folder / name, resume=(folder / name / runs.SETTINGS).exists(), **settings)

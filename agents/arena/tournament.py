@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from .match import DEFAULT_GAMES
@@ -104,11 +105,11 @@ def tournament(
 
 def _entrants(agents: Any, game: Game[Any], seed: int) -> list[Entrant]:
     if isinstance(agents, str) or not isinstance(agents, Iterable):
-        raise ValueError(f"agents must be a list, or a mapping from names to agents, not {type(agents).__name__}")
+        raise InputError(f"agents must be a list, or a mapping from names to agents, not {type(agents).__name__}")
     named = isinstance(agents, Mapping)
     given = [(agents[key], str(key)) if named else (key, None) for key in agents]  # type: ignore[index]
     if not 2 <= len(given) <= MAX_AGENTS:
-        raise ValueError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(given)}")
+        raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(given)}")
     entrants: dict[str, Entrant] = {}
     for agent, label in given:
         entrant = enter(agent, game, seed, label)

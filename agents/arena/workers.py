@@ -12,7 +12,7 @@ from functools import cache
 from pickle import PicklingError
 from typing import Any, TypeAlias
 
-from ...envs.core.checks import flag, whole_number
+from ...envs.core.checks import InputError, flag, whole_number
 
 MAX_JOBS = 4096
 
@@ -47,7 +47,7 @@ def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
         try:
             yield spread
         except PicklingError as error:
-            raise ValueError("an agent cannot be pickled for the workers: give it as file.py:attribute") from error
+            raise InputError("an agent cannot be pickled for the workers: give it as file.py:attribute") from error
         except BrokenExecutor as error:
             raise ChildProcessError(f"a worker process died: {' '.join(str(error).split())}") from error
 
@@ -83,7 +83,7 @@ def _ray_backend(jobs: int | None) -> Iterator[tuple[Any, int]]:
         import ray
         from ray.util.joblib.ray_backend import RayBackend
     except ImportError:
-        raise ValueError("Ray is not installed: in bordsport's source folder, run pip install '.[ray]'") from None
+        raise InputError("Ray is not installed: in bordsport's source folder, run pip install '.[ray]'") from None
 
     class Streaming(RayBackend):
         supports_return_generator = True  # Ray's pool reports each task as it ends, but inherits a denial of that
@@ -93,10 +93,10 @@ def _ray_backend(jobs: int | None) -> Iterator[tuple[Any, int]]:
             try:
                 ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level=logging.ERROR)
             except ConnectionError:
-                raise ValueError("found no Ray cluster: run `ray start --head` first, or set RAY_ADDRESS") from None
+                raise InputError("found no Ray cluster: run `ray start --head` first, or set RAY_ADDRESS") from None
             stack.callback(ray.shutdown)
         cpus = int(ray.cluster_resources().get("CPU", 0))
         jobs = cpus if jobs is None or jobs == -1 else jobs
         if not 2 <= jobs <= cpus:  # joblib would keep a single job in this process
-            raise ValueError(f"Ray takes from 2 jobs to one for each CPU of the cluster, which has {cpus}, not {jobs}")
+            raise InputError(f"Ray takes from 2 jobs to one for each CPU of the cluster, which has {cpus}, not {jobs}")
         yield Streaming(nesting_level=0, ray_remote_args={"num_cpus": 1, "scheduling_strategy": "SPREAD"}), jobs

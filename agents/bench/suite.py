@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
 
+from ...envs.core.checks import InputError
 from ...envs.games import GAMES, make_game
 from . import runners
 from .measure import ROUNDS, one_core, peak_bytes, rates
@@ -42,12 +43,12 @@ def bench(
 ) -> Report:
     """Time everything for `seconds` of CPU time each, and training for three times as long."""
     if not 0 < seconds <= MAX_SECONDS:
-        raise ValueError(f"seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
+        raise InputError(f"seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
     wanted = PEERS if peers else ()
     versions = _versions(*_PACKAGES, *(peer.package for peer in wanted), *["jax"] * peers)
     installed = [peer for peer in wanted if peer.package in versions]
     if peers and not installed:
-        raise ValueError("the peers are not installed: in bordsport's source folder, run pip install '.[bench]'")
+        raise InputError("the peers are not installed: in bordsport's source folder, run pip install '.[bench]'")
 
     with one_core():
         entrants: list[tuple[Figure, runners.Runner]] = []

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import below, draw
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
 from ...envs.football.game import Football
@@ -49,7 +50,7 @@ class RulesOfThumb(Agent, Generic[V]):
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
         if not isinstance(game, Football):
-            raise ValueError(f"this agent plays football, not {game.name}")
+            raise InputError(f"this agent plays football, not {game.name}")
         super().__init__(game, seed)
         self.pitch = game.pitch
         self.routes = Routes(self.pitch, self.aims())

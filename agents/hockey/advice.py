@@ -9,7 +9,7 @@ from reprlib import repr as short
 import numpy as np
 
 from ...envs.core.arrays import Floats, Ints
-from ...envs.core.checks import items, whole_number
+from ...envs.core.checks import InputError, items, whole_number
 from ...envs.hockey.cards import RANK_NAMES
 from ...envs.hockey.game import Hockey
 from ...envs.hockey.observation import LAYOUT
@@ -62,7 +62,7 @@ def advise_hockey(
     game, assumed = Hockey(periods=periods), []
     held, theirs = read_card(drawn, "the drawn card"), _rink(midfield, defence, "the opposing")
     if (own_midfield is None) != (own_defence is None):
-        raise ValueError("give both your own midfield and your own defence, or neither")
+        raise InputError("give both your own midfield and your own defence, or neither")
     own = [] if own_midfield is None or own_defence is None else _rink(own_midfield, own_defence, "your own")
     discards = [card for card in read_cards(() if seen is None else seen, "the cards seen") if card]
     pool = _rest_of_the_pack([card for card in (held, *theirs, *own, *discards) if card])
@@ -70,12 +70,12 @@ def advise_hockey(
     gaps = [*theirs, *own].count(None)
     most = min(FULL_DECK - gaps, FULL_DECK + gaps - len(discards))
     if most < 0:
-        raise ValueError(f"{len(discards)} cards seen are too many: these rinks allow {FULL_DECK + gaps} at most")
+        raise InputError(f"{len(discards)} cards seen are too many: these rinks allow {FULL_DECK + gaps} at most")
     if deck is None:
         deck = most if discards else _MID_PERIOD
         assumed.append(f"the deck holds {deck} more" + ", the most that the cards seen allow" * bool(discards))
     elif whole_number("the deck's size", deck, 0, FULL_DECK) > most:
-        raise ValueError(f"the deck cannot hold {deck} cards: these rinks and the cards seen leave at most {most}")
+        raise InputError(f"the deck cannot hold {deck} cards: these rinks and the cards seen leave at most {most}")
     goals, period = _score_and_period(score, period, game.periods, assumed)
     if not own:
         assumed.append("your own rink is full, of any cards")
@@ -111,11 +111,11 @@ def _rink(midfield: Cards, defence: Cards, whose: str) -> list[Card | None]:
     for typed, line, size in ((midfield, "midfield", 3), (defence, "defence", 2)):
         cards = read_cards(typed, f"{whose} {line}")
         if len(cards) != size:
-            raise ValueError(f"{whose} {line} has {size} places, not {len(cards)}; write - for an empty one")
+            raise InputError(f"{whose} {line} has {size} places, not {len(cards)}; write - for an empty one")
         rink += cards
     for place, in_front in enumerate(IN_FRONT, 3):
         if rink[place] is None and all(rink[midfielder] for midfielder in in_front):
-            raise ValueError(f"{whose} {_PLACES[place]} cannot be gone while both midfielders in front of it stand")
+            raise InputError(f"{whose} {_PLACES[place]} cannot be gone while both midfielders in front of it stand")
     return rink
 
 
@@ -127,10 +127,10 @@ def _rest_of_the_pack(named: list[Card]) -> Ints:
     counts = Counter(card.rank for card in named)
     for rank, count in counts.items():
         if count > 4:
-            raise ValueError(f"{count} cards of rank {RANK_NAMES[rank]} are named, and a pack has only four")
+            raise InputError(f"{count} cards of rank {RANK_NAMES[rank]} are named, and a pack has only four")
     for card, count in Counter(named).items():
         if card.suit and count > 1:
-            raise ValueError(f"{RANK_NAMES[card.rank]}{card.suit} is named {count} times, and a pack has only one")
+            raise InputError(f"{RANK_NAMES[card.rank]}{card.suit} is named {count} times, and a pack has only one")
     return RANKS.repeat([4 - counts[rank] for rank in RANK_NAMES])
 
 
@@ -142,7 +142,7 @@ def _score_and_period(
         assumed.append("the score is 0-0")
     elif isinstance(score, str):
         if not (parts := re.fullmatch(r"\s*(\d{1,3})\s*[-–—:,/ ]\s*(\d{1,3})\s*", score)):
-            raise ValueError(f"write the score as 2-1, with your own goals first, not as {short(score)}")
+            raise InputError(f"write the score as 2-1, with your own goals first, not as {short(score)}")
         score = int(parts[1]), int(parts[2])
     latest = periods if period is None else whole_number("the period", period, 1, periods)
     most = MOST_GOALS_A_PERIOD * latest

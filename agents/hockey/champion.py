@@ -8,6 +8,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from ...envs.core.arrays import Array, Bools, Floats
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from .outlook import lead_at_most
 from .planner import Planner
@@ -21,7 +22,7 @@ SHIPPED = Path(__file__).with_name("champion")  # with .json and .safetensors
 def read_layers(stem: Path, game: Game[Any]) -> Layers:
     about = json.loads(stem.with_suffix(".json").read_bytes())
     if (about["format"], about["env"]) != (FORMAT, game.version):
-        raise ValueError(
+        raise InputError(
             f"{stem} has format {about['format']} and is for {about['env']}, not format {FORMAT} for {game.version}"
         )
     arrays = load_file(stem.with_suffix(".safetensors"))

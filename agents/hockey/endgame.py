@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.core.arrays import Array, Ints
+from ...envs.core.checks import InputError
 from ...envs.hockey.state import Action
 from .table import BITS, LEGAL, RANKS, Table
 
@@ -145,7 +146,7 @@ def solve_endgames(table: Table, drawn: Ints, payoffs: Array) -> Array:
     worth = np.empty((len(table), len(Action)))
     for deck in np.unique(table.deck).tolist():
         if deck > MAX_DECK:
-            raise ValueError(f"a deck of at most {MAX_DECK} cards can be solved exactly, not one of {deck}")
+            raise InputError(f"a deck of at most {MAX_DECK} cards can be solved exactly, not one of {deck}")
         rows = np.flatnonzero(table.deck == deck)
         at_once = 16 * 3 ** (MAX_DECK - deck)  # keeps the arrays to some megabytes
         for part in np.split(rows, range(at_once, len(rows), at_once)):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reprlib import repr as short
 from typing import NamedTuple, TypeAlias
 
-from ...envs.core.checks import items
+from ...envs.core.checks import InputError, items
 
 Cards: TypeAlias = str | Sequence[str | int | None]
 
@@ -65,7 +65,7 @@ def _plain(typed: object) -> str:
 
 def read_card(typed: object, where: str) -> Card:
     if (card := _SPELLINGS.get(_plain(typed))) is None:
-        raise ValueError(f"{where}: {short(typed)} is no card; write 2-10, J, Q, K or A, with or without a suit")
+        raise InputError(f"{where}: {short(typed)} is no card; write 2-10, J, Q, K or A, with or without a suit")
     return card
 
 

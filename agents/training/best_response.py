@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult
@@ -42,7 +43,7 @@ def exploit(
     kind = make_game(game).name
     name = agent_name(kind, "the agent", agent)
     if "opponent" in settings or name in (SELF, MIX):
-        raise ValueError("a best response trains against one frozen agent, and no other opponent")
+        raise InputError("a best response trains against one frozen agent, and no other opponent")
     defaults = {} if resume else DEFAULTS[kind]
     run = train(game, out=out, resume=resume, rules=rules, progress=progress, opponent={name: 1}, **defaults | settings)
     return Exploit(run.folder, run.steps, run.scores[name])

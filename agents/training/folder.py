@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ...envs.core.arrays import Array
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult
@@ -45,7 +46,7 @@ class Checkpoint:
     def read(cls, folder: Path) -> "Checkpoint":
         arrays, notes = read_arrays(folder / CHECKPOINT)
         if notes.keys() != {"steps", "seconds", "log"}:
-            raise ValueError(f"{folder / CHECKPOINT} is not a training checkpoint")
+            raise InputError(f"{folder / CHECKPOINT} is not a training checkpoint")
         parts: dict[str, dict[str, Array]] = {}
         for key, array in arrays.items():
             part, _, name = key.partition("/")
@@ -64,7 +65,7 @@ def numbered_folder(name: str) -> Path:
 
 def latest_folder(name: str) -> Path:
     if not _last_number(name):
-        raise ValueError(f"there is no {name} run in {RUNS} to resume: name its folder")
+        raise InputError(f"there is no {name} run in {RUNS} to resume: name its folder")
     return RUNS / f"{name}-{_last_number(name)}"
 
 
@@ -76,7 +77,7 @@ def _last_number(name: str) -> int:
 def refuse_if_used(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(path.name not in _LEFTOVERS for path in folder.iterdir())):
         advice = "resume it, or choose another folder" if (folder / SETTINGS).exists() else "choose a new folder"
-        raise ValueError(f"{folder} is already in use, and a run never overwrites anything: {advice}")
+        raise InputError(f"{folder} is already in use, and a run never overwrites anything: {advice}")
 
 
 @contextmanager
@@ -85,7 +86,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise ValueError(f"another process is training in {folder}") from None
+        raise InputError(f"another process is training in {folder}") from None
     try:
         yield
     finally:
@@ -109,17 +110,17 @@ def read_settings(
     """The game and settings of a run that is resumed. Only its length and where it runs may change."""
     stored = _read(folder)
     if stored["game"] != name:
-        raise ValueError(f"the run in {folder} is of {stored['game']}, not {name}")
+        raise InputError(f"the run in {folder} is of {stored['game']}, not {name}")
     try:
         game, old = make_game(name, **stored["rules"]), make_settings(name, stored["settings"])
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{folder / SETTINGS} is damaged: {error}") from None
+    except (InputError, TypeError) as error:
+        raise InputError(f"{folder / SETTINGS} is damaged: {error}") from None
     if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
-        raise ValueError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
+        raise InputError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
     new = make_settings(name, asdict(old) | dict(changes))
     for key in changes.keys() - {"steps", "device", "threads"}:
         if getattr(new, key) != getattr(old, key):
-            raise ValueError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
+            raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
     return game, replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
 
 
@@ -140,5 +141,5 @@ def write_scores(folder: Path, saved: Checkpoint, scores: Mapping[str, MatchResu
 def _read(folder: Path) -> dict[str, Any]:
     stored = read_json(folder / SETTINGS, FORMAT, VERSION, ("game", "rules", "settings", "starts"))
     if not isinstance(stored["starts"], list):
-        raise ValueError(f"{folder / SETTINGS} is damaged: its starts are not a list")
+        raise InputError(f"{folder / SETTINGS} is damaged: its starts are not a list")
     return stored

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from ...envs.core.chance import MAX_SEED, Stream
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import MatchResult, play_series
@@ -105,7 +106,7 @@ class Trainer:
         try:
             set_weights(self._network, saved.parts["network"])
         except (KeyError, RuntimeError):
-            raise ValueError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
+            raise InputError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
         files.write_settings(folder, self._game, settings)
 
         with closing(Log(folder, self._game.name, saved.log)) as log:
@@ -171,7 +172,7 @@ def _has_begun(folder: Path) -> bool:
 def _inherit(network: Network, parent: Network) -> None:
     """Take a trained network's weights. Its opponents may have been others, so every critic starts as its first."""
     if parent.width != network.width:
-        raise ValueError(f"width is {network.width}, but the agent to start from has width {parent.width}")
+        raise InputError(f"width is {network.width}, but the agent to start from has width {parent.width}")
     weights = weights_of(parent)
     for name in ("value.weight", "value.bias"):
         weights[name] = weights[name][:1].repeat(network.critics, axis=0)
@@ -186,9 +187,9 @@ def _device(name: str) -> torch.device:
     except (RuntimeError, TypeError):
         device = None
     if device is None or device.type not in ("cpu", "cuda"):
-        raise ValueError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
+        raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise ValueError(f"there is no device {name}: torch finds {torch.cuda.device_count()} CUDA GPUs")
+        raise InputError(f"there is no device {name}: torch finds {torch.cuda.device_count()} CUDA GPUs")
     return device
 
 

@@ -9,7 +9,7 @@ from os.path import expanduser, isdir
 from typing import TYPE_CHECKING, Any
 
 from ...envs.core.chance import MAX_SEED
-from ...envs.core.checks import items, keyed, whole_number
+from ...envs.core.checks import InputError, items, keyed, whole_number
 from ...envs.core.game import Game
 from ..loading import is_built_in, load_agent
 
@@ -109,7 +109,7 @@ _REAL = {
 
 
 def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
-    """The game's defaults, with the given changes. A wrong one is a ValueError that names it."""
+    """The game's defaults, with the given changes. A wrong one is an InputError that names it."""
     keyed("the training settings", given, (), [field.name for field in fields(Settings)])
     values = DEFAULTS[game] | dict(given)
     for name, value in values.items():
@@ -118,11 +118,11 @@ def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
         elif name in _REAL:
             values[name] = _number(name, value, _REAL[name])
         if name.endswith("_games") and value % 2:
-            raise ValueError(f"{name} must be even, as each seed is played from both seats, not {value}")
+            raise InputError(f"{name} must be even, as each seed is played from both seats, not {value}")
     if values["envs"] * values["rollout"] > MAX_ROLLOUT_DECISIONS:
-        raise ValueError(f"envs × rollout may be at most {MAX_ROLLOUT_DECISIONS:,}")
+        raise InputError(f"envs × rollout may be at most {MAX_ROLLOUT_DECISIONS:,}")
     if not values["goal_reward"] and not values["win_reward"]:
-        raise ValueError("goal_reward and win_reward are both 0, so there is nothing to learn")
+        raise InputError("goal_reward and win_reward are both 0, so there is nothing to learn")
     if values.get("start_from") is not None:
         values["start_from"] = agent_name(game, "start_from", values["start_from"])
         if "width" not in given:
@@ -138,20 +138,20 @@ def parent_network(game: str | Game[Any], name: str) -> "Network":
 
     agent = load_agent(name, game)
     if not isinstance(agent, Trained):
-        raise ValueError("start_from must be a run folder or ppo")
+        raise InputError("start_from must be a run folder or ppo")
     return agent.network
 
 
 def _number(name: str, value: Any, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= high:
-        raise ValueError(f"{name} must be a number from 0 to {high:g}, not {value!r}")
+        raise InputError(f"{name} must be a number from 0 to {high:g}, not {value!r}")
     return float(value)
 
 
 def agent_name(game: str, what: str, value: Any) -> str:
     """The text that stands for an agent in a run. A Path is always a folder or file, whatever it is called."""
     if not isinstance(value, str | PathLike):
-        raise ValueError(f"{what} is given by name or path, so that the run can be resumed, not as {value!r}")
+        raise InputError(f"{what} is given by name or path, so that the run can be resumed, not as {value!r}")
     text = expanduser(str(fspath(value)).strip())
     if text.lower() in (SELF, MIX) or is_built_in(text, game):
         return text.lower() if isinstance(value, str) else f"./{text}"
@@ -172,7 +172,7 @@ def _shares(game: str, given: Any) -> dict[str, float]:
         for part in ("random", "heuristic") if name == MIX else (name,):
             shares[part] = shares.get(part, 0) + float(weight)
     if not 1 <= len(shares) <= MAX_OPPONENTS:
-        raise ValueError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
+        raise InputError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
     return shares
 
 

@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from ...envs.adapters.referee import observation_box
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
+from ...envs.core.checks import InputError
 from ...envs.core.matches import Matches, Player, as_actions
 from ..base import RandomAgent
 from ..foreign import FAULTS, Imported, fault_text
@@ -107,7 +108,7 @@ class Sparring(WholeBatch):
             return as_actions(chosen, self._game, len(rows))
         except FAULTS as fault:
             if isinstance(opponent, Imported):
-                raise ValueError(f"an opponent of your own failed: {fault_text(fault)}") from fault
+                raise InputError(f"an opponent of your own failed: {fault_text(fault)}") from fault
             raise
 
     def _look(self) -> Floats:

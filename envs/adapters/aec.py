@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from ..core.arrays import Array
 from ..core.chance import as_seeds, next_seeds
-from ..core.checks import flag, one_of
+from ..core.checks import InputError, flag, one_of
 from ..core.events import Event, events_of
 from ..core.game import Game
 from ..core.matches import Matches, as_actions
@@ -135,7 +135,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         """A legal action in words."""
         actions = as_actions(action, self.game, 1)
         if not self.match.mask[0, actions[0]]:
-            raise ValueError(self.match.objection(0, action))
+            raise InputError(self.match.objection(0, action))
         return self.game.describe(self.match.state, 0, int(actions[0]))
 
     def render(self) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core.arrays import Ints
-from ..core.checks import one_of
+from ..core.checks import InputError, one_of
 from ..core.game import Game
 from ..core.matches import REWARDS, Matches
 
@@ -27,7 +27,7 @@ class Referee:
             return
         objection = matches.objection(rows[0], actions[rows[0]])
         if self._illegal == "raise":
-            raise ValueError(objection)
+            raise InputError(objection)
         if not self._warned:
             self._warned = True
             warnings.warn(f"{objection}. The match is forfeited: choose actions by the mask.", stacklevel=2)
@@ -39,7 +39,7 @@ def start_options(game: Game[Any], options: Mapping[str, Any] | None) -> dict[st
     if options is None:
         return {}
     if not isinstance(options, Mapping):
-        raise ValueError(f"reset's options must be a mapping, not {type(options).__name__}")
+        raise InputError(f"reset's options must be a mapping, not {type(options).__name__}")
     for key in options.keys() - game.start_options:
         guess = get_close_matches(str(key).lower(), game.start_options, n=1, cutoff=0.7)
         advice = f"did you mean {guess[0]!r}?" if guess else f"{game.name} reads {', '.join(game.start_options)}"

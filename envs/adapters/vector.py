@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..core.arrays import Array, Bools, Floats
-from ..core.checks import one_of
+from ..core.checks import InputError, one_of
 from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus
@@ -39,7 +39,7 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
             options = dict(options)
             chosen = np.asarray(options.pop("reset_mask"))
         if chosen.dtype != bool or chosen.shape != (self.num_envs,) or not chosen.any():
-            raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
         self._versus.reset(seed, options, np.flatnonzero(chosen))
         self._ended[chosen] = False
         return self._versus.observe(), _infos(self._versus.facts(), chosen)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array, Floats, Ints, Keys, blocks
 from ..core.chance import MAX_SEED, Stream, as_seeds, below, next_seeds, stream
-from ..core.checks import one_of, whole_number
+from ..core.checks import InputError, one_of, whole_number
 from ..core.events import Event
 from ..core.game import Game
 from ..core.matches import BLOCK, Matches, Player, as_actions
@@ -50,7 +50,7 @@ class Versus:
         if not isinstance(seed, list | tuple | np.ndarray):
             return as_seeds(seed, self.count)[rows]
         if np.shape(seed) != (self.count,):
-            raise ValueError(f"expected a seed or a list of {self.count} seeds, not {short(seed)}")
+            raise InputError(f"expected a seed or a list of {self.count} seeds, not {short(seed)}")
         seeds = self.seeds(None, rows)
         for place, row in enumerate(rows.tolist()):
             if seed[row] is not None:

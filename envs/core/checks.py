@@ -1,4 +1,4 @@
-"""Checks on what users pass in. Each raises a ValueError that names the value and what would do."""
+"""Checks on what users pass in. Each raises an InputError that names the value and what would do."""
 
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
@@ -10,15 +10,19 @@ import numpy as np
 T = TypeVar("T")
 
 
+class InputError(ValueError):
+    """What the user gave cannot be used. Any other exception from bordsport is a bug, and keeps its traceback."""
+
+
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {short(value)}")
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {short(value)}")
     return int(value)
 
 
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {short(value)}")
+        raise InputError(f"{name} must be True or False, not {short(value)}")
     return bool(value)
 
 
@@ -27,7 +31,7 @@ def one_of(name: str, value: Any, choices: Collection[T]) -> T:
         for choice in choices:
             if value == choice:
                 return choice
-    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {short(value)}")
+    raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {short(value)}")
 
 
 def items(name: str, value: Any, length: int | None = None) -> list[Any]:
@@ -35,20 +39,20 @@ def items(name: str, value: Any, length: int | None = None) -> list[Any]:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, str | bytes) or not isinstance(value, Sequence):
-        raise ValueError(f"{name} must be a list, not {short(value)}")
+        raise InputError(f"{name} must be a list, not {short(value)}")
     if length is not None and len(value) != length:
-        raise ValueError(f"{name} must have {length} entries, not {len(value)}")
+        raise InputError(f"{name} must have {length} entries, not {len(value)}")
     return list(value)
 
 
 def keyed(name: str, value: Any, required: Collection[str], optional: Collection[str] = ()) -> Mapping[str, Any]:
     """`value` as a mapping with all the required keys and none that is unknown."""
     if not isinstance(value, Mapping):
-        raise ValueError(f"{name} must be a mapping, not {short(value)}")
+        raise InputError(f"{name} must be a mapping, not {short(value)}")
     for key in value:
         if key not in required and key not in optional:
-            raise ValueError(f"unknown key {short(key)} in {name}; the keys are {', '.join([*required, *optional])}")
+            raise InputError(f"unknown key {short(key)} in {name}; the keys are {', '.join([*required, *optional])}")
     for key in required:
         if key not in value:
-            raise ValueError(f"{name} lacks the key {key!r}")
+            raise InputError(f"{name} lacks the key {key!r}")
     return value

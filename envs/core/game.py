@@ -30,7 +30,7 @@ class Game(ABC, Generic[S]):
 
     @abstractmethod
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> S:
-        """A match for each seed, at its first decision. `start` is `reset`'s options; a bad one is a ValueError."""
+        """A match for each seed, at its first decision. `start` is `reset`'s options; a bad one is an InputError."""
 
     @abstractmethod
     def legal(self, state: S) -> Bools:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
 from .chance import Stream, draw, stream
+from .checks import InputError
 from .events import Event
 from .game import Game
 
@@ -24,17 +25,17 @@ class Player(Protocol):
 
 
 def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
-    """`actions` as [count] action numbers, legal or not. Anything else is a ValueError."""
+    """`actions` as [count] action numbers, legal or not. Anything else is an InputError."""
     array = np.asarray(actions)
     if array.size != count or (array.ndim > 1 and len(array) != count):
-        raise ValueError(f"expected {count} action{'s' * (count != 1)}, not an array of shape {array.shape}")
+        raise InputError(f"expected {count} action{'s' * (count != 1)}, not an array of shape {array.shape}")
     array = array.reshape(count)
     if array.dtype.kind not in "iuf":
-        raise ValueError(f"an action must be a whole number from 0 to {game.action_count - 1}, not {short(actions)}")
+        raise InputError(f"an action must be a whole number from 0 to {game.action_count - 1}, not {short(actions)}")
     if array.dtype.kind == "f" and (fractional := array != np.floor(array)).any():
-        raise ValueError(f"an action must be a whole number, not {array[fractional][0]}")
+        raise InputError(f"an action must be a whole number, not {array[fractional][0]}")
     if np.count_nonzero(outside := (array < 0) | (array >= game.action_count)):
-        raise ValueError(f"there is no action {array[outside][0]}: {game.name} has 0 to {game.action_count - 1}")
+        raise InputError(f"there is no action {array[outside][0]}: {game.name} has 0 to {game.action_count - 1}")
     return array.astype(np.intp, copy=False)
 
 

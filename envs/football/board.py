@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.checks import items, keyed, one_of, whole_number
+from ..core.checks import InputError, items, keyed, one_of, whole_number
 from .actions import DIRECTIONS, SLOTS, STRIKERS
 
 MIN_FILES, MAX_FILES = 5, 15
@@ -53,7 +53,7 @@ class Board:
         )
         missing = items("missing_lines", self.missing_lines)
         if len(missing) > MAX_MISSING_LINES:
-            raise ValueError(f"missing_lines may have at most {MAX_MISSING_LINES:,} entries, not {len(missing):,}")
+            raise InputError(f"missing_lines may have at most {MAX_MISSING_LINES:,} entries, not {len(missing):,}")
         self._tidy(missing_lines=tuple(self._line(line) for line in missing))
         self._check_marks()
         self._check_lines()
@@ -85,7 +85,7 @@ class Board:
             file, rank = ascii_lowercase.index(parts[1]), int(parts[2]) - 1
             if file < self.files and rank < self.ranks:
                 return rank * self.files + file
-        raise ValueError(f"{key}: {short(name)} is not a point from a1 to {self.name(self.size - 1)}")
+        raise InputError(f"{key}: {short(name)} is not a point from a1 to {self.name(self.size - 1)}")
 
     @cached_property
     def neighbours(self) -> Ints:
@@ -130,49 +130,49 @@ class Board:
             point = self.point(given, key)
             name = self.name(point)
             if point // self.files >= self.ranks // 2:
-                raise ValueError(f"{key}: {name} is not in player 0's half, ranks 1 to {self.ranks // 2}")
+                raise InputError(f"{key}: {name} is not in player 0's half, ranks 1 to {self.ranks // 2}")
             if name in found:
-                raise ValueError(f"{key}: {name} is there twice")
+                raise InputError(f"{key}: {name} is there twice")
             found.append(name)
         return tuple(found)
 
     def _line(self, line: Any) -> str:
         if not isinstance(line, str) or line.count("-") != 1:
-            raise ValueError(f"missing_lines: a line is written like 'a1-b2', not {short(line)}")
+            raise InputError(f"missing_lines: a line is written like 'a1-b2', not {short(line)}")
         one, other = (self.point(name, "missing_lines") for name in line.split("-"))
         if all(self._drawn_neighbour(one, direction) != other for direction in range(8)):
-            raise ValueError(f"missing_lines: no line joins {self.name(one)} and {self.name(other)} to begin with")
+            raise InputError(f"missing_lines: no line joins {self.name(one)} and {self.name(other)} to begin with")
         return f"{self.name(one)}-{self.name(other)}"
 
     def _check_size(self) -> None:
         for key, count in ("files", self.files), ("ranks", self.ranks):
             if count % 2 == 0:
-                raise ValueError(f"{key} must be odd, so that the board has a centre point, not {count}")
+                raise InputError(f"{key} must be odd, so that the board has a centre point, not {count}")
         if self.size > MAX_POINTS:
-            raise ValueError(f"files × ranks may be at most {MAX_POINTS}, not {self.files} × {self.ranks}")
+            raise InputError(f"files × ranks may be at most {MAX_POINTS}, not {self.files} × {self.ranks}")
 
     def _check_marks(self) -> None:
         if self.point(self.keeper_point) >= self.files:
-            raise ValueError(f"keeper_point must be on the goal line, rank 1, not {self.keeper_point}")
+            raise InputError(f"keeper_point must be on the goal line, rank 1, not {self.keeper_point}")
         if self.penalty_spot == self.keeper_point:
-            raise ValueError("penalty_spot must not be the keeper point")
+            raise InputError("penalty_spot must not be the keeper point")
         for key, name in ("keeper_point", self.keeper_point), ("penalty_spot", self.penalty_spot):
             if name not in self.box:
-                raise ValueError(f"box must include the {key}, {name}")
+                raise InputError(f"box must include the {key}, {name}")
         for corner in self.name(0), self.name(self.files - 1):
             if corner in self.box:
-                raise ValueError(f"box must not include {corner}, the corner point that crosses come from")
+                raise InputError(f"box must not include {corner}, the corner point that crosses come from")
         if self.start[0] != self.keeper_point:
-            raise ValueError(f"start must begin with the keeper point, {self.keeper_point}, not {self.start[0]}")
+            raise InputError(f"start must begin with the keeper point, {self.keeper_point}, not {self.start[0]}")
 
     def _check_lines(self) -> None:
         centre = self.size // 2
         cut_off = np.flatnonzero(self.distances[centre, :-1] == self.size)
         if len(cut_off):
-            raise ValueError(f"missing_lines: no way is left from the centre to {self.name(cut_off[0])}")
+            raise InputError(f"missing_lines: no way is left from the centre to {self.name(cut_off[0])}")
         for slot in STRIKERS:
             if self.distances[centre, self.point(self.start[slot])] != 1:
-                raise ValueError(
+                raise InputError(
                     f"start: the last two points are the strikers', who kick off, "
                     f"so a line must join {self.start[slot]} to the centre, {self.name(centre)}"
                 )

@@ -1,4 +1,4 @@
-"""Boards from TOML files and squads from CSV files. Every refusal is a ValueError that begins with the file's name."""
+"""Boards from TOML files and squads from CSV files. Every refusal is an InputError that begins with the file's name."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from os import PathLike, fspath
 from reprlib import repr as short
 from typing import Any
 
+from ..core.checks import InputError
 from .board import Board
 from .squad import KEEPER_RATINGS, RATINGS, Member, Squad
 
@@ -40,18 +41,18 @@ def read_board(path: str | PathLike[str]) -> Board:
         try:
             written = tomllib.loads(_text(path, "save it as UTF-8"))
         except tomllib.TOMLDecodeError as error:
-            raise ValueError(f"not valid TOML: {error}") from None
+            raise InputError(f"not valid TOML: {error}") from None
         except RecursionError:
-            raise ValueError("lists are nested too deeply; a board has none inside another") from None
+            raise InputError("lists are nested too deeply; a board has none inside another") from None
         data: dict[str, Any] = {}
         for key, value in written.items():
             if _word(key) in data:
-                raise ValueError(f"the key {short(key)} is there twice")
+                raise InputError(f"the key {short(key)} is there twice")
             data[_word(key)] = value
         if "format" not in data:
-            raise ValueError(f"the key 'format' is missing; begin the file with format = {BOARD_FORMAT}")
+            raise InputError(f"the key 'format' is missing; begin the file with format = {BOARD_FORMAT}")
         if (version := data.pop("format")) != BOARD_FORMAT:
-            raise ValueError(f"this version of bordsport reads format = {BOARD_FORMAT}, not format = {short(version)}")
+            raise InputError(f"this version of bordsport reads format = {BOARD_FORMAT}, not format = {short(version)}")
         return Board.from_data(data)
 
 
@@ -63,7 +64,7 @@ def read_squad(path: str | PathLike[str]) -> Squad:
     with _blaming(fspath(path)):
         text = _text(path, 'save it as "CSV UTF-8"')
         if (stated := _FORMAT_ROW.match(text)) and int(stated[1]) != SQUAD_FORMAT:
-            raise ValueError(f"this version of bordsport reads format {SQUAD_FORMAT}, not format {stated[1]}")
+            raise InputError(f"this version of bordsport reads format {SQUAD_FORMAT}, not format {stated[1]}")
         rows = _table(text)
         number, header = rows.pop(0)
         with _blaming(f"row {number}"):
@@ -74,18 +75,18 @@ def read_squad(path: str | PathLike[str]) -> Squad:
                 members.append(_member(header, cells))
         try:
             return Squad(tuple(members))
-        except ValueError as error:  # it counts members, where the user needs the file's rows
+        except InputError as error:  # it counts members, where the user needs the file's rows
             where = r"^squad row (\d+)|row (\d+)(?= too$)"
             message = re.sub(where, lambda found: f"row {rows[int(found[1] or found[2]) - 1][0]}", str(error))
-            raise ValueError(message) from None
+            raise InputError(message) from None
 
 
 @contextmanager
 def _blaming(where: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{where}: {error}") from None
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def _text(path: str | PathLike[str], advice: str) -> str:
@@ -93,13 +94,13 @@ def _text(path: str | PathLike[str], advice: str) -> str:
         with open(path, "rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise ValueError(f"cannot read the file: {error.strerror}") from None
+        raise InputError(f"cannot read the file: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
-        raise ValueError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise ValueError(f"the file is not UTF-8 text; {advice}") from None
+        raise InputError(f"the file is not UTF-8 text; {advice}") from None
 
 
 def _word(cell: str) -> str:
@@ -119,7 +120,7 @@ def _table(text: str) -> list[tuple[int, list[str]]]:
             if (named := len({_word(cell) for cell in cells}.intersection(COLUMNS))) > most:
                 best, most = rows[at:], named
     if not best:
-        raise ValueError(
+        raise InputError(
             f"no header row; one must name the columns {', '.join(COLUMNS)}, "
             "with commas, semicolons or tabs between them, in UTF-8 text"
         )
@@ -130,18 +131,18 @@ def _check_header(header: list[str]) -> None:
     for column in COLUMNS:
         if header.count(column) != 1:
             fault = "repeats" if column in header else "lacks"
-            raise ValueError(f"the header {fault} the column {column!r}; the columns are {', '.join(COLUMNS)}")
+            raise InputError(f"the header {fault} the column {column!r}; the columns are {', '.join(COLUMNS)}")
 
 
 def _member(header: list[str], cells: list[str]) -> Member:
     for at, cell in enumerate(cells):
         if cell.strip() and not "".join(header[at:]):
-            raise ValueError(f"{short(cell)} is beyond the last column; a name that holds the separator needs quotes")
+            raise InputError(f"{short(cell)} is beyond the last column; a name that holds the separator needs quotes")
     given = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
     ratings: dict[str, Any] = {rating: _rating(rating, given[rating].strip()) for rating in RATINGS}
     for rating, value in ratings.items():
         if value is None and rating not in KEEPER_RATINGS:
-            raise ValueError(f"{short(given['name'])} has no {rating} rating")
+            raise InputError(f"{short(given['name'])} has no {rating} rating")
     return Member(given["name"], _word(given["role"]), **ratings)
 
 
@@ -150,4 +151,4 @@ def _rating(rating: str, cell: str) -> int | None:
         return None
     if number := re.fullmatch(r"([+-]?[0-9]{1,9})([.,]00?)?", cell):  # three zeros could be a thousand
         return int(number[1])
-    raise ValueError(f"{rating} must be a whole number, not {short(cell)}")
+    raise InputError(f"{rating} must be a whole number, not {short(cell)}")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..core.arrays import Bools
-from ..core.checks import flag, items, keyed, one_of, whole_number
+from ..core.checks import InputError, flag, items, keyed, one_of, whole_number
 from .actions import BENCH, KEEPER, SLOTS
 from .board import Board
 from .offside import offside_line
@@ -76,7 +76,7 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
     """One match that goes on from a position."""
     given = keyed("the position", data, _REQUIRED, _OPTIONAL)
     if flag("over", given.get("over", False)):
-        raise ValueError("the position is that of a finished match")
+        raise InputError("the position is that of a finished match")
     match = set_out(rules, pitch, squads)
     to_move = whole_number("to_move", given["to_move"], 0, 1)
     _read_clock(rules, given, match, to_move)
@@ -111,7 +111,7 @@ def _read_pieces(board: Board, given: Mapping[str, Any], match: FootballState, p
     points = [board.size if name is None else board.point(name, where) for name in names]
     for slot, point in enumerate(points):
         if point != board.size and points.index(point) != slot:
-            raise ValueError(f"{where}: slots {points.index(point)} and {slot} are both on {board.name(point)}")
+            raise InputError(f"{where}: slots {points.index(point)} and {slot} are both on {board.name(point)}")
     match.pieces[0, player] = points
     playing: Bools = np.array(points) != board.size
     return playing
@@ -125,17 +125,17 @@ def _read_members(given: Mapping[str, Any], player: int, squad: Squad, playing: 
     members = [squad.index(name, f"{where}, slot {slot}") if playing[slot] else None for slot, name in enumerate(names)]
     for slot, index in enumerate(members):
         if index is not None and (member := squad.members[index]).is_keeper != (slot == KEEPER):
-            raise ValueError(f"{where} has {member.name!r} in slot {slot}, but slot 0 is for keepers and only for them")
+            raise InputError(f"{where} has {member.name!r} in slot {slot}, but slot 0 is for keepers and only for them")
 
     where = f"player_{player}'s bench"
     unused = [None if index in members else squad.name(index) for index in range(SLOTS, len(squad.members))]
     reserves = items(where, _of_player(given, "benches", player, unused))
     if len(reserves) > BENCH:
-        raise ValueError(f"{where} has room for {BENCH}, not {len(reserves)}")
+        raise InputError(f"{where} has room for {BENCH}, not {len(reserves)}")
     members += [None if name is None else squad.index(name, where) for name in reserves]
     for index in members:
         if index is not None and members.count(index) > 1:
-            raise ValueError(f"{squad.name(index)!r} is in player_{player}'s lineup and bench more than once")
+            raise InputError(f"{squad.name(index)!r} is in player_{player}'s lineup and bench more than once")
     return members
 
 
@@ -163,7 +163,7 @@ def _slots(where: str, given: Any, playing: Bools) -> list[int]:
     slots = [whole_number(f"a slot in {where}", slot, 0, SLOTS - 1) for slot in items(where, given)]
     for slot in slots:
         if not playing[slot]:
-            raise ValueError(f"{where} has slot {slot}, but that piece is off")
+            raise InputError(f"{where} has slot {slot}, but that piece is off")
     return slots
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..core.checks import InputError
 from .actions import KEEPER, STRIKERS
 from .clock import MIN_PIECES
 from .passes import legal_goal_kicks
@@ -20,7 +21,7 @@ _RESTARTS = {  # what may be pending in each phase between turns
 
 
 def check_position(rules: Rules, pitch: Pitch, match: FootballState) -> None:
-    """Raise a ValueError with the cause if the batch's only match is at odds with itself."""
+    """Raise an InputError with the cause if the batch's only match is at odds with itself."""
     phase, restart = Phase(match.phase[0]), Restart(match.restart[0])
     where = f"in the phase {phase.name.lower()!r}"
     allowed = _RESTARTS.get(phase, (Restart.NONE,))
@@ -47,7 +48,7 @@ def check_position(rules: Rules, pitch: Pitch, match: FootballState) -> None:
 
 def _require(holds: object, message: str) -> None:
     if not holds:
-        raise ValueError(message)
+        raise InputError(message)
 
 
 def _check_sides(pitch: Pitch, match: FootballState, phase: Phase) -> None:

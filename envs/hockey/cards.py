@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Ints
+from ..core.checks import InputError
 
 NONE = 0
 LOWEST, ACE = 2, 14
@@ -28,11 +29,11 @@ _BY_NAME = {card_name(card): card for card in PACK.tolist()}
 def parse_card(name: Any, where: str) -> int:
     card = _BY_NAME.get(name.strip().upper()) if isinstance(name, str) else None
     if card is None:
-        raise ValueError(f"{name!r} in {where} is no card: write a rank (2-10, J, Q, K, A) and a suit (C, D, H, S)")
+        raise InputError(f"{name!r} in {where} is no card: write a rank (2-10, J, Q, K, A) and a suit (C, D, H, S)")
     return card
 
 
 def refuse_doubles(cards: list[int], where: str) -> None:
     for card in cards:
         if card != NONE and cards.count(card) > 1:
-            raise ValueError(f"{where} has {card_name(card)} twice")
+            raise InputError(f"{where} has {card_name(card)} twice")

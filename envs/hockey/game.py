@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.chance import Stream, below, stream
-from ..core.checks import whole_number
+from ..core.checks import InputError, whole_number
 from ..core.events import Event
 from ..core.game import Game
 from ..core.scene import Scene
@@ -33,7 +33,7 @@ class Hockey(Game[HockeyState]):
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> HockeyState:
         start = start or {}
         if "position" in start and "first" in start:
-            raise ValueError("give first or position, not both: a position says who is to move")
+            raise InputError("give first or position, not both: a position says who is to move")
         state = position.from_position(start["position"], seeds, self.periods) if "position" in start else blank(seeds)
         if "decks" in start:
             state.script = np.tile(position.read_decks(start["decks"], self.periods), (len(seeds), 1, 1))

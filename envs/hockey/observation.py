@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Keys
 from ..core.chance import Stream, stream
+from ..core.checks import InputError
 from ..core.layout import Field, Layout
 from .cards import ACE, LOWEST, NONE, PACK, rank
 from .dealing import shuffled
@@ -68,7 +69,7 @@ def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
     seen = observations.astype(np.uint8)
     periods_left = seen[:, _AT["periods_left"]]
     if (periods_left >= periods).any():
-        raise ValueError(f"the observations are of a match with more than periods={periods}")
+        raise InputError(f"the observations are of a match with more than periods={periods}")
     state = blank(seeds)
     state.period[:] = periods - periods_left
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Ints, Keys
-from ..core.checks import flag, items, keyed, whole_number
+from ..core.checks import InputError, flag, items, keyed, whole_number
 from .cards import NONE, PACK, RANK_NAMES, card_name, parse_card, rank, refuse_doubles
 from .observation import RANKS, hide
 from .rules import IN_FRONT
@@ -38,7 +38,7 @@ def from_position(given: Any, seeds: Keys, periods: int) -> HockeyState:
         ("opener", "over"),
     )
     if flag("over", given.get("over", False)):
-        raise ValueError("the position is that of a finished match")
+        raise InputError("the position is that of a finished match")
     state = blank(seeds)
     state.to_move[:] = to_move = whole_number("to_move", given["to_move"], 0, 1)
     state.opener[:] = whole_number("opener", given.get("opener", to_move), 0, 1)
@@ -54,13 +54,13 @@ def from_position(given: Any, seeds: Keys, periods: int) -> HockeyState:
     face_up = [drawn, *rinks[0], *rinks[1]]
     refuse_doubles(face_up, "the position")
     if deck_size + face_up.count(NONE) > FULL_DECK:
-        raise ValueError(f"a deck of {deck_size} is too large for {face_up.count(NONE)} cards to have been knocked out")
+        raise InputError(f"a deck of {deck_size} is too large for {face_up.count(NONE)} cards to have been knocked out")
 
     unseen = [whole_number("a count in unseen", count, 0, 4) for count in items("unseen", given["unseen"], 13)]
     state.unseen[:, RANKS] = unseen
     hidden = _hidden_cards(unseen, face_up)
     if len(hidden) != deck_size + 2:
-        raise ValueError(f"unseen counts {len(hidden)} cards, but the deck and the two goalies make {deck_size + 2}")
+        raise InputError(f"unseen counts {len(hidden)} cards, but the deck and the two goalies make {deck_size + 2}")
     hide(state, np.array(hidden + [NONE] * (52 - len(hidden)), np.uint8))
     return state
 
@@ -73,7 +73,7 @@ def _rink(given: Any, where: str) -> list[int]:
     cards = [NONE if name is None else parse_card(name, where) for name in names]
     for defender, midfielders in enumerate(IN_FRONT):
         if cards[3 + defender] == NONE and all(cards[midfielder] for midfielder in midfielders):
-            raise ValueError(f"in {where}, defender {defender} cannot be gone while both midfielders in front stand")
+            raise InputError(f"in {where}, defender {defender} cannot be gone while both midfielders in front stand")
     return cards
 
 
@@ -83,7 +83,7 @@ def _hidden_cards(unseen: list[int], face_up: list[int]) -> list[int]:
     for (number, name), count in zip(RANK_NAMES.items(), unseen, strict=True):
         free = [card for card in PACK[rank(PACK) == number].tolist() if card not in face_up]
         if count > len(free):
-            raise ValueError(f"the position has {4 - len(free) + count} cards of rank {name}, counting the unseen")
+            raise InputError(f"the position has {4 - len(free) + count} cards of rank {name}, counting the unseen")
         hidden += free[:count]
     return hidden
 
@@ -92,9 +92,9 @@ def read_decks(given: Any, periods: int) -> Ints:
     """[K, 52] in the order of the state's deck, from lists of card names with the top card first."""
     decks = items("decks", given)
     if any(isinstance(deck, str) for deck in decks):
-        raise ValueError("decks must be a list of decks, one a period, and each deck a list of 52 cards")
+        raise InputError("decks must be a list of decks, one a period, and each deck a list of 52 cards")
     if len(decks) > periods:
-        raise ValueError(f"decks has {len(decks)} decks, but the match has only {periods} period{'s' * (periods > 1)}")
+        raise InputError(f"decks has {len(decks)} decks, but the match has only {periods} period{'s' * (periods > 1)}")
     script = np.zeros((len(decks), 52), np.uint8)
     for number, deck in enumerate(decks):
         where = f"deck {number + 1}"

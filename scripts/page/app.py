@@ -11,12 +11,13 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
+from ...envs.core.checks import InputError
 from ...envs.core.svg import printable
 from .guard import RECORDS, Guard
 from .lobby import Full, Lobby, NoSuchMatch
 from .match import MAX_NAME, Conflict
 
-_STATUSES = {NoSuchMatch: 404, Conflict: 409, ValueError: 422, RequestValidationError: 422, Full: 429}
+_STATUSES = {NoSuchMatch: 404, Conflict: 409, InputError: 422, RequestValidationError: 422, Full: 429}
 
 
 class _Body(BaseModel):
@@ -43,7 +44,10 @@ class Play(AtMove):
 
 
 async def _record_line(request: Request) -> str:
-    return (await request.body()).decode("utf-8-sig")
+    try:
+        return (await request.body()).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("this is no match record: it is not UTF-8 text") from None
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

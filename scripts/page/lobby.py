@@ -8,7 +8,7 @@ from typing import Any
 
 from ...agents.base import Agent
 from ...agents.loading import BUILT_IN, load_agent
-from ...envs.core.checks import keyed, one_of
+from ...envs.core.checks import InputError, keyed, one_of
 from ...envs.core.game import Game
 from ...envs.games import GAMES, make_game
 from ...envs.records import Record
@@ -86,7 +86,7 @@ class Lobby:
         """The id under which a record can be stepped through."""
         record = Record.from_json(line)
         if len(record.actions) > MAX_RECORD_MOVES:
-            raise ValueError(f"the page shows at most {MAX_RECORD_MOVES:,} moves, not {len(record.actions):,}")
+            raise InputError(f"the page shows at most {MAX_RECORD_MOVES:,} moves, not {len(record.actions):,}")
         return self.keep(OpenMatch.of_record(record))
 
     def keep(self, match: OpenMatch) -> str:
@@ -127,9 +127,9 @@ class Lobby:
         for name, game in self._games.items():
             try:
                 load_agent(agent, game)
-            except ValueError as error:
+            except InputError as error:
                 refusals.append(str(error))
             else:
                 self._guests[name].append(agent)
         if len(refusals) == len(GAMES):
-            raise ValueError("; ".join(dict.fromkeys(refusals)))
+            raise InputError("; ".join(dict.fromkeys(refusals)))

@@ -10,6 +10,7 @@ import numpy as np
 from ...agents.arena.referee import decide
 from ...agents.base import Agent
 from ...envs.core.chance import as_seeds, draw
+from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
@@ -95,7 +96,7 @@ class OpenMatch:
         if agent is not None:
             raise Conflict(f"it is {self.names[matches.state.to_move[0]]}'s turn, not yours")
         if not 0 <= action < self.game.action_count or not matches.mask[0, action]:
-            raise ValueError(matches.objection(0, action))
+            raise InputError(matches.objection(0, action))
         self._play(action)
 
     def advance(self, move: int) -> None:

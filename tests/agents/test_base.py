@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 from bordsport.agents import load_agent
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds, below, draw
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.games import GAMES
@@ -53,5 +53,5 @@ def test_act_takes_finished_matches_and_empty_batches_and_refuses_other_shapes(g
     assert (finished, masks[1, live]) == (0, True)
     assert agent.act(observations[:0], masks[:0]).shape == (0,)
     for wrong in (observations[0], masks[0]), (observations, masks[:1]), (masks, observations):
-        with pytest.raises(ValueError, match=r"takes observations \[N, \d+\] and masks"):
+        with pytest.raises(InputError, match=r"takes observations \[N, \d+\] and masks"):
             agent.act(*wrong)

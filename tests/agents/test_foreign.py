@@ -11,7 +11,7 @@ from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 
 from bordsport.agents import Agent, load_agent, match
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.records import read_records, replay
@@ -187,7 +187,7 @@ def test_an_agent_that_cannot_be_loaded_is_refused_with_the_cause(folder, name, 
     (folder / "text.zip").write_text("no archive")
     with zipfile.ZipFile(folder / "other.zip", "w") as archive:
         archive.writestr("notes.txt", "no model")
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         load_agent(name, GAME)
 
 
@@ -205,11 +205,11 @@ def test_an_sb3_model_plays_its_best_legal_action(algorithm):
     result = against_heuristic("model.zip")
     assert result.forfeits == (0, 0)
     assert result == against_heuristic(model)
-    with pytest.raises(ValueError, match="football has shape"):
+    with pytest.raises(InputError, match="football has shape"):
         load_agent("model.zip", "football")
 
 
 def test_a_recurrent_model_is_refused():
     model = RecurrentPPO("MlpLstmPolicy", gymnasium.make("bordsport.envs:bordsport/Hockey-v0"))
-    with pytest.raises(ValueError, match="cannot play as it is"):
+    with pytest.raises(InputError, match="cannot play as it is"):
         against_heuristic(model)

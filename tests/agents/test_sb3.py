@@ -12,7 +12,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
 from bordsport.agents.bench.tutorial import tutorial_model
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.games import GAMES
 from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
 
@@ -64,7 +64,7 @@ def test_seed_and_options_take_effect_at_the_next_reset_and_once(game):
     assert np.array_equal(env.reset(), twin.reset())
 
     for options, cause in ([{}, {"position": {}}], "lacks the key"), ([{}], "must have 2 entries"):
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(InputError, match=cause):
             env.set_options(options)
     assert np.array_equal(env.reset(), twin.reset())
 
@@ -84,7 +84,7 @@ def test_attributes_and_methods(game):
         env.env_method("nothing")
     env.set_attr("label", 5)
     assert env.get_attr("label") == [5] * 3
-    with pytest.raises(ValueError, match="for all or for none"):
+    with pytest.raises(InputError, match="for all or for none"):
         env.set_attr("label", 6, indices=0)
 
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.records import (
@@ -90,7 +90,7 @@ def test_the_first_version_stays_readable():
     ],
 )
 def test_a_wrong_record_is_refused_with_the_cause(data, change, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         list(replay(Record.from_json(json.dumps(data | change))))
 
 
@@ -100,7 +100,7 @@ def test_no_value_in_any_field_gives_another_error(data, odd):
     for key in data:
         try:
             list(replay(Record.from_json(json.dumps(data | {key: odd}))))
-        except ValueError:
+        except InputError:
             refused += 1
     assert refused >= len(data) - 2
 
@@ -108,7 +108,7 @@ def test_no_value_in_any_field_gives_another_error(data, odd):
 def test_a_line_cut_anywhere_is_refused(data):
     line = json.dumps(data)
     for length in range(len(line)):
-        with pytest.raises(ValueError, match="cut off"):
+        with pytest.raises(InputError, match="cut off"):
             Record.from_json(line[:length])
 
 
@@ -117,7 +117,7 @@ def test_files_may_have_a_byte_order_mark_windows_line_ends_and_empty_lines(data
     path.write_bytes(f"{line}\r\n\r\n{json.dumps(data | {'players': ['x', 'y']})}".encode("utf-8-sig"))
     assert len(list(read_records(path))) == check_records(path) == 2
     assert read_record(path, 2).players == ("x", "y")
-    with pytest.raises(ValueError, match="holds 2 matches, so there is no match 3"):
+    with pytest.raises(InputError, match="holds 2 matches, so there is no match 3"):
         read_record(path, 3)
 
 
@@ -134,5 +134,5 @@ def test_files_may_have_a_byte_order_mark_windows_line_ends_and_empty_lines(data
 )
 def test_a_foreign_file_is_named_as_such(tmp_path, content, message):
     (tmp_path / "other").write_bytes(content)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         read_record(tmp_path / "other", 2)

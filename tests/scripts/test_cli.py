@@ -4,6 +4,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import pytest
 from typer.testing import CliRunner
 
 from bordsport.scripts import cli
@@ -30,3 +31,14 @@ def test_every_help_answers_without_a_slow_import():
 
 def test_it_tells_its_version():
     assert CliRunner().invoke(cli.app, ["--version"]).output == f"{version('bordsport')}\n"
+
+
+@pytest.mark.parametrize("bug", [ValueError, KeyError])
+def test_a_bug_keeps_its_traceback(bug, monkeypatch):
+    def broken(*_):
+        raise bug("our own fault")
+
+    monkeypatch.setattr("bordsport.envs.records.read_record", broken)
+    monkeypatch.setattr(sys, "argv", ["bordsport", "replay", "games.jsonl"])
+    with pytest.raises(bug, match="our own fault"):
+        cli.main()

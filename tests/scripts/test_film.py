@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageSequence
 from typer.testing import CliRunner
 
-from bordsport.envs import football_v0, hockey_v0
+from bordsport.envs import InputError, football_v0, hockey_v0
 from bordsport.envs.records import record_match
 from bordsport.scripts import film
 from bordsport.scripts.cli import app
@@ -62,6 +62,6 @@ def test_bad_flags_write_nothing(flags, message, tmp_path, monkeypatch):
     monkeypatch.setattr(film, "MAX_FRAMES", 4)
     line = record_match(hockey_v0.env().game, 0, [0] * 4).to_json()
     (tmp_path / "match.jsonl").write_text(line)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         replay(*flags)
     assert [path.read_text() for path in tmp_path.iterdir()] == [line]

@@ -9,6 +9,7 @@ import sys
 import httpx2
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.scripts.play import play
 
 
@@ -28,5 +29,5 @@ def test_it_serves_on_loopback_until_interrupted():
 
 
 def test_a_port_that_is_taken_is_named():
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ValueError, match="try another --port"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="try another --port"):
         play(port=taken.getsockname()[1], browser=False)

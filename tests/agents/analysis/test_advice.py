@@ -6,7 +6,7 @@ import pytest
 
 from bordsport.agents import Agent, load_agent, match
 from bordsport.agents.analysis import advise_football
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_record, record_match, replay
 from tests.envs.football.scripted import Table
 
@@ -145,7 +145,7 @@ def test_a_position_file_may_be_typed_in_many_ways(text, tmp_path):
 )
 def test_a_bad_file_is_refused_with_the_cause(text, message, tmp_path):
     (path := tmp_path / "position.txt").write_bytes(text.encode(errors="surrogateescape"))
-    with pytest.raises(ValueError, match=f"position.txt: .*{message}"):
+    with pytest.raises(InputError, match=f"position.txt: .*{message}"):
         advise(path)
 
 
@@ -161,18 +161,18 @@ def test_a_bad_file_is_refused_with_the_cause(text, message, tmp_path):
     ],
 )
 def test_a_bad_point_in_a_record_is_refused(recorded, keywords, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         advise(recorded, **keywords)
 
 
 def test_other_records_and_misplaced_keywords_are_refused(recorded, tmp_path):
     (path := tmp_path / "other.jsonl").write_text(record_match(make_game("hockey"), 0, []).to_json())
-    with pytest.raises(ValueError, match="the record is of hockey"):
+    with pytest.raises(InputError, match="the record is of hockey"):
         advise(path)
     path.write_text(replace(read_record(recorded), score=(9, 9)).to_json())
-    with pytest.raises(ValueError, match="does not fit the rules"):
+    with pytest.raises(InputError, match="does not fit the rules"):
         advise(path, move=1)
-    with pytest.raises(ValueError, match="this is no record"):
+    with pytest.raises(InputError, match="this is no record"):
         advise(POSITION, minute=3)
-    with pytest.raises(ValueError, match="this is a hockey agent"):
+    with pytest.raises(InputError, match="this is a hockey agent"):
         advise(POSITION, agent=load_agent("random", "hockey"))

@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import binom, binomtest, ttest_1samp, ttest_rel
 
 from bordsport.agents.analysis import average, compare, simulate
+from bordsport.envs import InputError
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 
 
@@ -38,9 +39,9 @@ def test_groups_keep_their_labels_and_one_seed_gives_no_interval():
     found = average(frame, "goal", by=["a", "b"])
     assert found["mean"].to_dict() == {("x", 1): 1, ("y", 2): 0.5}
     assert np.isnan(found.low["y", 2])
-    with pytest.raises(ValueError, match="'a' holds no numbers"):
+    with pytest.raises(InputError, match="'a' holds no numbers"):
         average(frame, "a")
-    with pytest.raises(ValueError, match="a column must be one of"):
+    with pytest.raises(InputError, match="a column must be one of"):
         average(frame, "goals")
 
 
@@ -67,7 +68,7 @@ def test_a_keeper_who_saves_nothing_costs_his_side():
 def test_samples_that_cannot_be_paired_are_refused():
     base = simulate("hockey", "random", games=4)
     for other in simulate("hockey", "random", games=5), simulate("hockey", "random", games=4, seed=1):
-        with pytest.raises(ValueError, match="the same seeds"):
+        with pytest.raises(InputError, match="the same seeds"):
             compare(base, other)
-    with pytest.raises(ValueError, match="different games"):
+    with pytest.raises(InputError, match="different games"):
         compare(base, simulate("football", "random", games=4, half_length=1))

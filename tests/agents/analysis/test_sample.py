@@ -9,7 +9,7 @@ import pytest
 from bordsport.agents import match
 from bordsport.agents.analysis import average, read_sample, sample, simulate
 from bordsport.agents.analysis.lenses import FootballLens
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_record, read_records, record_match, replay
 
 RULES = {"hockey": {"periods": 2}, "football": {"half_length": 6}}
@@ -95,10 +95,10 @@ def test_records_that_do_not_fit_are_refused(recorded, tmp_path):
     changes = [{"actions": (illegal,)}, {"actions": (*whole.actions, 0)}, {"score": (50, 0)}, {"result": None}]
     for change in changes:
         path.write_text(replace(whole, **change).to_json())
-        with pytest.raises(ValueError, match=r"wrong\.jsonl: match 1 does not fit the rules"):
+        with pytest.raises(InputError, match=r"wrong\.jsonl: match 1 does not fit the rules"):
             read_sample(path)
     path.write_text("\n")
-    with pytest.raises(ValueError, match="holds no match"):
+    with pytest.raises(InputError, match="holds no match"):
         read_sample(path)
 
 
@@ -129,11 +129,11 @@ def test_a_kind_that_never_happened_gives_an_empty_frame():
 
 
 def test_mistakes_are_named(game, played):
-    with pytest.raises(ValueError, match=r"a kind of event must be one of .*'shot'"):
+    with pytest.raises(InputError, match=r"a kind of event must be one of .*'shot'"):
         played.events("shots")
-    with pytest.raises(ValueError, match="a field must be one of"):
+    with pytest.raises(InputError, match="a field must be one of"):
         played.decisions(["luck"])
-    with pytest.raises(ValueError, match="move must be a whole number from 1"):
+    with pytest.raises(InputError, match="move must be a whole number from 1"):
         played.position(1, 5000)
-    with pytest.raises(ValueError, match="unknown key 'place' in start"):
+    with pytest.raises(InputError, match="unknown key 'place' in start"):
         simulate(game, "random", start={"place": 1})

@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 from bordsport.agents.analysis import action_worths, goal_chances, simulate, worth
 from bordsport.agents.hockey.solver import Solver
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from tests.envs.football.scripted import Table
 
 SHOOT, HEADER, PICK = 194, 195, 196
@@ -76,7 +76,7 @@ def test_an_agent_can_ask_for_the_chances_in_what_it_observes():
     seen = Table(None, {10: "d2"}, ball="d2", to_move=1, points=3).env.last()[0]
     found = goal_chances("football", seen["observation"][None], seen["action_mask"][None])
     assert found[0, SHOOT] == found.sum() == 3 / 6
-    with pytest.raises(ValueError, match=r"observations \[N, 371\]"):
+    with pytest.raises(InputError, match=r"observations \[N, 371\]"):
         goal_chances("football", seen["observation"], seen["action_mask"])
 
 
@@ -138,5 +138,5 @@ def test_intervals_cover_the_exact_endgame_values_as_often_as_they_claim():
     ],
 )
 def test_bad_questions_are_refused(keywords, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         action_worths("hockey", hockey_position([9, 10]), **keywords)

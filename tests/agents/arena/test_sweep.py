@@ -8,6 +8,7 @@ import pytest
 
 from bordsport.agents import load_agent, sweep
 from bordsport.agents.training import run
+from bordsport.envs import InputError
 
 TINY = {"steps": 1500, "envs": 64, "rollout": 8, "checkpoints": 2, "eval_games": 10, "final_games": 40}
 OPTIONS = {"vary": {"width": [8, 16]}, "seeds": 2, "seed": 5, "rules": {"periods": 1}} | TINY
@@ -48,7 +49,7 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
     monkeypatch.setattr(run, "train", stopping_midway)
     with pytest.raises(KeyboardInterrupt):
         sweep("hockey", out=tmp_path / "parts", **OPTIONS)
-    with pytest.raises(ValueError, match="differs in steps"):
+    with pytest.raises(InputError, match="differs in steps"):
         sweep("hockey", out=tmp_path / "parts", resume=True, **OPTIONS | {"steps": 2000})
     shutil.copytree(tmp_path / "parts", tmp_path / "anew", ignore=shutil.ignore_patterns("variant-2-seed-5"))
     resumed = sweep("hockey", out=tmp_path / "parts", resume=True, **OPTIONS)
@@ -74,6 +75,6 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
     ],
 )
 def test_bad_input_is_refused_before_the_first_run(options, message, tmp_path):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         sweep("hockey", out=tmp_path / "out", **OPTIONS | options)
     assert not (tmp_path / "out").exists()

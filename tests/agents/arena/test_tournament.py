@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from bordsport.agents import match, tournament
 from bordsport.agents.arena import schedule
 from bordsport.agents.arena.pictures import draw_tournament
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.records import check_records
 
 GAME = make_game("hockey", periods=1)
@@ -87,7 +87,7 @@ def test_stored_results_are_never_overwritten_or_mixed(tmp_path, monkeypatch):
     options = {"game": GAME, "first": "random", "second": "idle.py:act", "games": 2, "out": "out", "resume": True}
 
     def refused(message, **changes):
-        with pytest.raises(ValueError, match=message):
+        with pytest.raises(InputError, match=message):
             match(**options | changes)
 
     match(**options, progress=lambda _: refused("in use by another process"))
@@ -146,12 +146,12 @@ def test_names_stay_text_in_the_files_and_the_picture(tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(options, message, tmp_path):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         tournament(GAME, **{"agents": FIELD, "out": tmp_path / "out"} | options)
     assert not (tmp_path / "out").exists()
 
 
 def test_an_agent_that_cannot_reach_the_workers_is_named_as_such():
     lock = threading.Lock()
-    with pytest.raises(ValueError, match="cannot be pickled"):
+    with pytest.raises(InputError, match="cannot be pickled"):
         tournament(GAME, ["random", lambda o, m: int(lock.locked())], games=2, jobs=2)

@@ -14,7 +14,7 @@ from bordsport.agents.bench import measure, runners, suite, training, tutorial
 from bordsport.agents.bench.peers import PEERS
 from bordsport.agents.bench.targets import AEC, ENGINE, US, Figure, ratios
 from bordsport.agents.training import settings
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.matches import Matches
 from bordsport.scripts.cli import app
 from tests.envs.adapters.seats import SHORT
@@ -101,10 +101,10 @@ def test_training_is_timed_over_whole_rounds_and_then_broken_off(monkeypatch):
 
 def test_bad_seconds_and_missing_peers_are_refused_at_once(monkeypatch):
     for seconds in 0, 61, float("nan"):
-        with pytest.raises(ValueError, match="seconds must be above 0 and at most 60"):
+        with pytest.raises(InputError, match="seconds must be above 0 and at most 60"):
             suite.bench(seconds=seconds)
     monkeypatch.setattr(suite, "PEERS", [peer._replace(package="absent") for peer in PEERS])
-    with pytest.raises(ValueError, match=r"pip install '\.\[bench\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[bench\]'"):
         suite.bench(peers=True)
 
 

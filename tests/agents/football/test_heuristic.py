@@ -8,6 +8,7 @@ import pytest
 from bordsport.agents import load_agent
 from bordsport.agents.arena.match import match
 from bordsport.agents.football.heuristic import Heuristic
+from bordsport.envs import InputError
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.games import make_game
 from tests.agents.football.relay import Relay
@@ -127,5 +128,5 @@ def test_a_choice_depends_on_its_own_match_alone_and_survives_pickling(name):
 
 
 def test_it_refuses_hockey():
-    with pytest.raises(ValueError, match="plays football, not hockey"):
+    with pytest.raises(InputError, match="plays football, not hockey"):
         Heuristic(make_game("hockey"))

@@ -1,6 +1,7 @@
 import pytest
 
 from bordsport.agents.hockey.advice import advise_hockey
+from bordsport.envs import InputError
 
 
 def by_words(advice):
@@ -76,5 +77,5 @@ def test_it_names_what_it_assumes():
     ],
 )
 def test_an_impossible_table_is_refused_with_the_reason(change, reason):
-    with pytest.raises(ValueError, match=reason):
+    with pytest.raises(InputError, match=reason):
         advise_hockey(**{"drawn": 9, "midfield": "3,-,J", "defence": "-,6"} | change)

@@ -7,6 +7,7 @@ from bordsport.agents import match
 from bordsport.agents.hockey.champion import SHIPPED, Champion, read_layers
 from bordsport.agents.hockey.champion_training import train
 from bordsport.agents.hockey.table import lead, whole
+from bordsport.envs import InputError
 from bordsport.envs.hockey.game import Hockey
 from tests.agents.hockey.positions import decisions
 
@@ -31,5 +32,5 @@ def test_a_short_training_learns_to_play_and_says_how_it_was_made(tmp_path):
 def test_weights_for_another_version_of_the_game_are_refused(tmp_path):
     about = json.loads(SHIPPED.with_suffix(".json").read_text())
     (tmp_path / "net.json").write_text(json.dumps(about | {"env": "hockey_v9"}))
-    with pytest.raises(ValueError, match="is for hockey_v9"):
+    with pytest.raises(InputError, match="is for hockey_v9"):
         read_layers(tmp_path / "net", GAME)

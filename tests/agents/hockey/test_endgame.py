@@ -9,6 +9,7 @@ import pytest
 from bordsport.agents.hockey.endgame import MAX_DECK, solve_endgames
 from bordsport.agents.hockey.solver import Solver
 from bordsport.agents.hockey.table import Table, lead, whole
+from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.hockey.game import Hockey
 from tests.agents.hockey.positions import decisions, seen
@@ -132,5 +133,5 @@ def test_a_batch_of_mixed_decks_is_solved_as_its_rows_are():
 
 
 def test_a_larger_deck_is_refused():
-    with pytest.raises(ValueError, match="exact_deck must be a whole number from 0 to 8"):
+    with pytest.raises(InputError, match="exact_deck must be a whole number from 0 to 8"):
         Solver(GAME, exact_deck=9)

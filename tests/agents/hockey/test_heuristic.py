@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, match
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 from tests.envs.hockey.reference import value
@@ -37,5 +37,5 @@ def test_the_heuristic_beats_random_play():
 
 @pytest.mark.parametrize("name", ["heuristic:1", "heuristic:15", "heuristic:", "heuristic:8.5", "heuristic:-8"])
 def test_a_bad_threshold_is_refused(name):
-    with pytest.raises(ValueError, match="threshold must be a whole number from 2 to 14"):
+    with pytest.raises(InputError, match="threshold must be a whole number from 2 to 14"):
         load_agent(name, "hockey")

@@ -1,6 +1,7 @@
 import pytest
 
 from bordsport.agents.hockey.typed_cards import read_card, read_cards
+from bordsport.envs import InputError
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def test_a_card_may_be_spelt_in_many_ways(card, spellings):
 
 @pytest.mark.parametrize("typed", ["", "-", "15", "joker", "DK", "9X", "9,10", None, True, 9.5])
 def test_what_is_no_card_is_refused(typed):
-    with pytest.raises(ValueError, match=r"here: .* is no card"):
+    with pytest.raises(InputError, match=r"here: .* is no card"):
         read_card(typed, "here")
 
 

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from bordsport.agents import exploit, load_agent, match, train
 from bordsport.agents.storage import read_arrays
+from bordsport.envs import InputError
 
 TINY = {"steps": 4000, "envs": 64, "rollout": 16, "eval_games": 4, "final_games": 4, "checkpoints": 2}
 HOCKEY = TINY | {"rules": {"periods": 1}}
@@ -110,7 +111,7 @@ def test_a_killed_run_leaves_an_agent_and_resumes(tmp_path):
 
 def test_runs_are_numbered_and_the_latest_is_resumed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(ValueError, match="no hockey run"):
+    with pytest.raises(InputError, match="no hockey run"):
         train("hockey", resume=True)
     short = HOCKEY | {"steps": 1}
     assert [train("hockey", **short).folder.name for _ in range(2)] == ["hockey-1", "hockey-2"]
@@ -127,13 +128,13 @@ def test_runs_are_numbered_and_the_latest_is_resumed(tmp_path, monkeypatch):
 )
 def test_a_run_is_never_overwritten(folder, arguments, cause):
     before = contents(folder)
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         train("hockey", out=folder, **arguments)
     assert contents(folder) == before
 
 
 def test_two_processes_cannot_share_a_run(folder):
-    with FileLock(folder / ".lock"), pytest.raises(ValueError, match="another process"):
+    with FileLock(folder / ".lock"), pytest.raises(InputError, match="another process"):
         train("hockey", out=folder, resume=True)
 
 
@@ -164,7 +165,7 @@ def test_a_damaged_folder_is_refused_with_the_cause_and_left_alone(folder, name,
     path = folder / name
     path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
     before = contents(folder)
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         load_agent(folder, "hockey") if name.startswith("agent") else train("hockey", out=folder, resume=True)
     assert contents(folder) == before
 
@@ -186,15 +187,15 @@ def test_a_damaged_folder_is_refused_with_the_cause_and_left_alone(folder, name,
     ],
 )
 def test_wrong_settings_are_refused_before_anything_is_written(tmp_path, settings, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         train("hockey", out=tmp_path / "run", **settings)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_run_of_one_game_is_refused_by_the_other(folder):
-    with pytest.raises(ValueError, match="plays hockey_v0, not football_v0"):
+    with pytest.raises(InputError, match="plays hockey_v0, not football_v0"):
         load_agent(folder, "football")
-    with pytest.raises(ValueError, match="is of hockey, not football"):
+    with pytest.raises(InputError, match="is of hockey, not football"):
         train("football", out=folder, resume=True)
 
 
@@ -226,7 +227,7 @@ def test_a_folder_called_ppo_is_exploited_and_not_the_built_in(folder, monkeypat
 
 
 def test_an_agent_without_a_name_cannot_be_exploited():
-    with pytest.raises(ValueError, match="given by name or path"):
+    with pytest.raises(InputError, match="given by name or path"):
         exploit("hockey", load_agent("random", "hockey"))
 
 

@@ -6,6 +6,7 @@ from pettingzoo.test import api_test, seed_test
 
 from bordsport import envs
 from bordsport.agents import load_agent
+from bordsport.envs import InputError
 from tests.envs.adapters.seats import aec, sample
 
 
@@ -69,7 +70,7 @@ def test_both_agents_can_observe_at_any_time_without_side_effects(game):
         action = None if ended else sample(seen["action_mask"], rng)
         env.step(action)
         twin.step(action)
-    with pytest.raises(ValueError, match="the agent must be one of 'player_0', 'player_1'"):
+    with pytest.raises(InputError, match="the agent must be one of 'player_0', 'player_1'"):
         env.observe("player_2")
 
 
@@ -98,7 +99,7 @@ def test_a_forfeit_is_zero_sum_and_both_infos_name_the_culprit(game):
 def test_only_legal_actions_are_described(game):
     env = aec(game)
     env.reset(seed=0)
-    with pytest.raises(ValueError, match="is illegal"):
+    with pytest.raises(InputError, match="is illegal"):
         env.describe(env.last()[0]["action_mask"].argmin())
 
 

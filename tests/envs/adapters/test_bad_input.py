@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from tests.envs.adapters.seats import plain, play_on, sb3, single, vector
 
 BAD_ACTIONS = [
@@ -33,10 +33,10 @@ def test_what_is_no_action_or_no_start_changes_nothing(game, sit, illegal):
     table, twin = sit(game, illegal=illegal), sit(game, illegal=illegal)
     turn, _ = (play_on(each, each.reset(1), steps=2)[-1] for each in (table, twin))
     for action, cause in BAD_ACTIONS:
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(InputError, match=cause):
             table.step(action)
     for seed, options, cause in BAD_STARTS:
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(InputError, match=cause):
             table.reset(seed, options)
     assert plain(play_on(table, turn)) == plain(play_on(twin, turn))
 
@@ -45,7 +45,7 @@ def test_an_illegal_action_is_named_with_the_legal_ones_and_changes_nothing(game
     table, twin = sit(game, 1, illegal="raise"), sit(game, 1)
     turn, _ = table.reset(1), twin.reset(1)
     action, legal = turn.mask.argmin(), np.flatnonzero(turn.mask).tolist()
-    with pytest.raises(ValueError, match="illegal") as refusal:
+    with pytest.raises(InputError, match="illegal") as refusal:
         table.step(action)
     assert str(refusal.value) == f"action {action} is illegal for player_1; the legal actions are {legal}"
     assert plain(play_on(table, turn)) == plain(play_on(twin, turn))
@@ -57,9 +57,9 @@ def test_one_illegal_action_stops_the_whole_batch(game, make):
     for each in env, twin:
         each.reset(seed=0) if make is vector else (each.seed(0), each.reset())
     actions = env.action_masks().argmax(axis=1)
-    with pytest.raises(ValueError, match="in match 2"):
+    with pytest.raises(InputError, match="in match 2"):
         env.step(np.where(np.arange(4) == 2, env.action_masks().argmin(axis=1), actions))
-    with pytest.raises(ValueError, match=r"expected 4 actions, not an array of shape \(2, 2\)"):
+    with pytest.raises(InputError, match=r"expected 4 actions, not an array of shape \(2, 2\)"):
         env.step(actions.reshape(2, 2))
     assert np.array_equal(env.step(actions)[0], twin.step(actions)[0])
 
@@ -68,7 +68,7 @@ def test_only_gymnasiums_environments_forfeit_by_default(game, sit):
     table = sit(game)
     action = table.reset(0).mask.argmin()
     forfeits = sit.__name__ in ("SingleSeat", "VectorSeat")
-    with pytest.warns(match="forfeited") if forfeits else pytest.raises(ValueError, match="illegal"):
+    with pytest.warns(match="forfeited") if forfeits else pytest.raises(InputError, match="illegal"):
         table.step(action)
 
 
@@ -84,17 +84,17 @@ def test_only_gymnasiums_environments_forfeit_by_default(game, sit):
     ],
 )
 def test_a_bad_option_is_named(game, sit, options, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         sit(game, **options)
 
 
 def test_bad_seats_sizes_and_games_are_named(game):
-    with pytest.raises(ValueError, match="seat must be one of 0, 1, 'random'"):
+    with pytest.raises(InputError, match="seat must be one of 0, 1, 'random'"):
         single(game, seat=2)
     for count in 0, 2**20 + 1, 1.5:
-        with pytest.raises(ValueError, match="num_envs must be"):
+        with pytest.raises(InputError, match="num_envs must be"):
             sb3(game, count)
-    with pytest.raises(ValueError, match="the game must be one of 'hockey', 'football', not 'chess'"):
+    with pytest.raises(InputError, match="the game must be one of 'hockey', 'football', not 'chess'"):
         make_game("chess")
 
 

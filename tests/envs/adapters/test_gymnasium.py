@@ -6,6 +6,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
+from bordsport.envs import InputError
 from bordsport.envs.adapters.vector import BatchEnv
 from tests.envs.adapters.seats import aec, goals, sample, single, vector
 
@@ -95,9 +96,9 @@ def test_a_bad_reset_of_a_batch_is_named(game):
         ({"options": {"reset_mask": [0, 1]}}, "reset_mask must be 2 booleans"),
         ({"options": {"reset_mask": np.zeros(2, bool)}}, "at least one"),
     ]:
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(InputError, match=cause):
             env.reset(**given)
-    with pytest.raises(ValueError, match="autoreset_mode must be one of 'NextStep', 'SameStep', 'Disabled'"):
+    with pytest.raises(InputError, match="autoreset_mode must be one of 'NextStep', 'SameStep', 'Disabled'"):
         vector(game, 2, autoreset_mode="never")
 
 

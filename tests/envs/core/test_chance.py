@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from bordsport.envs import InputError
 from bordsport.envs.core.chance import MAX_SEED, Stream, as_seeds, below, draw, next_seeds, series, stream
 
 
@@ -44,5 +45,5 @@ def test_every_seed_of_a_batch_is_a_seed_that_can_be_given():
 
 @pytest.mark.parametrize("seed", [-1, MAX_SEED + 1, 1.0, "1", True, [1]])
 def test_a_bad_seed_is_refused(seed):
-    with pytest.raises(ValueError, match="seed must be a whole number"):
+    with pytest.raises(InputError, match="seed must be a whole number"):
         as_seeds(seed)

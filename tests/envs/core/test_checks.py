@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.envs.core.checks import flag, items, keyed, one_of, whole_number
 
 
@@ -31,10 +32,10 @@ def test_numpy_values_come_back_as_python_values():
     ],
 )
 def test_a_refusal_names_the_value_and_what_would_do(check, arguments, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         check("it", *arguments)
 
 
 def test_a_huge_value_gets_a_short_message():
-    with pytest.raises(ValueError, match=r"^.{,100}$"):
+    with pytest.raises(InputError, match=r"^.{,100}$"):
         one_of("it", "x" * 10_000, ("a",))

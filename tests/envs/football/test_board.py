@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.board import Board
@@ -86,7 +87,7 @@ def test_letter_case_and_spaces_do_not_matter():
     ],
 )
 def test_a_board_on_which_the_rules_cannot_work_is_refused_with_the_key(changes, cause):
-    with pytest.raises(ValueError, match=re.escape(cause)):
+    with pytest.raises(InputError, match=re.escape(cause)):
         Football(board=Board().to_data() | changes)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.envs.football.board import Board
 from bordsport.envs.football.files import MAX_FILE_BYTES, read_board, read_squad
 from bordsport.envs.football.squad import DEFAULT_SQUAD
@@ -85,7 +86,7 @@ def test_a_squad_from_a_norwegian_spreadsheet(save):
     ],
 )
 def test_a_faulty_squad_is_refused_with_its_row_as_a_spreadsheet_counts(save, old, new, message):
-    with pytest.raises(ValueError, match=f"mine: .*{re.escape(message)}"):
+    with pytest.raises(InputError, match=f"mine: .*{re.escape(message)}"):
         read_squad(save("A title\n\n" + SQUAD.replace(old, new)))
 
 
@@ -112,25 +113,25 @@ def test_a_board_saved_another_way_is_the_same_board(save):
     ],
 )
 def test_a_faulty_board_is_refused_with_its_key(save, old, new, message):
-    with pytest.raises(ValueError, match=f"mine: .*{re.escape(message)}"):
+    with pytest.raises(InputError, match=f"mine: .*{re.escape(message)}"):
         read_board(save(BOARD.replace(old, new)))
 
 
 @pytest.mark.parametrize(("read", "text"), [(read_board, BOARD), (read_squad, SQUAD)], ids=["board", "squad"])
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(save, tmp_path, read, text):
     for encoding in "cp1252", "utf-16":
-        with pytest.raises(ValueError, match=r"not UTF-8 text; save it as"):
+        with pytest.raises(InputError, match=r"not UTF-8 text; save it as"):
             read(save("# blå\n" + text, encoding))
-    with pytest.raises(ValueError, match="larger than the limit of 100,000 bytes"):
+    with pytest.raises(InputError, match="larger than the limit of 100,000 bytes"):
         read(save(text + "\n" * MAX_FILE_BYTES))
     for path in tmp_path / "missing", tmp_path:
-        with pytest.raises(ValueError, match="cannot read the file"):
+        with pytest.raises(InputError, match="cannot read the file"):
             read(path)
 
 
 @pytest.mark.parametrize("row", ["format,{}", "Format;{};;;", '"FORMAT"\t{}\r', "\nformat = {}"])
 def test_a_squad_may_state_its_format(save, row):
     assert read_squad(save(f"{row.format(1)}\n{SQUAD}")) == DEFAULT_SQUAD
-    with pytest.raises(ValueError, match="reads format 1, not format 2"):
+    with pytest.raises(InputError, match="reads format 1, not format 2"):
         read_squad(save(f"{row.format(2)}\n{SQUAD}"))
     assert read_squad(save(f"Format 4-4-2\n{SQUAD}")) == DEFAULT_SQUAD

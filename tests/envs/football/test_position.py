@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.football.game import Football
 from bordsport.envs.football.state import Phase, Restart
@@ -137,18 +138,18 @@ SHARED = {"pieces": moved(1, s9="e5")}
     ],
 )
 def test_a_position_at_odds_with_the_rules_is_refused_with_the_cause(changes, cause):
-    with pytest.raises(ValueError, match=re.escape(cause)):
+    with pytest.raises(InputError, match=re.escape(cause)):
         start(**changes)
 
 
 def test_the_basic_rules_refuse_what_only_the_advanced_have():
-    with pytest.raises(ValueError, match="'taker' needs the advanced rules"):
+    with pytest.raises(InputError, match="'taker' needs the advanced rules"):
         start(Football(advanced=False), phase="taker", points=0)
 
 
 @pytest.mark.parametrize("dice", [[0], [7], [2.5], ["3"], "36", 3, [True]])
 def test_dice_must_be_rolls(dice):
-    with pytest.raises(ValueError, match="dice must be"):
+    with pytest.raises(InputError, match="dice must be"):
         GAME.new(as_seeds(0), {"dice": dice})
 
 
@@ -166,7 +167,7 @@ def test_a_damaged_position_is_refused_or_can_be_played_on():
         values = [other[key]] * 12 + [None, "d6", [], [None, None], {}, 1.5, [[[]], [[]]]]
         try:
             accepted.append(game.new(as_seeds(0), {"position": one | {key: values[rng.integers(len(values))]}}))
-        except ValueError:
+        except InputError:
             continue
     assert 200 < len(accepted) < 500
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.football.game import Football
 from bordsport.envs.football.squad import DEFAULT_SQUAD
@@ -90,5 +91,5 @@ def test_options_carry_squads_and_lineups_as_data():
     ],
 )
 def test_a_bad_option_is_refused_with_the_row_or_slot_at_fault(options, cause):
-    with pytest.raises(ValueError, match=re.escape(cause)):
+    with pytest.raises(InputError, match=re.escape(cause)):
         Football(**options)

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from bordsport.envs import hockey_v0
+from bordsport.envs import InputError, hockey_v0
 from tests.envs.hockey.reference import PACK, seeded_deck
 from tests.envs.hockey.scenes import dealt, deck, idle, legal
 
@@ -76,7 +76,7 @@ def rinks(midfield, defence):
 
 def refused(options, cause):
     env, twin = dealt("QH"), dealt("QH")
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         env.reset(seed=5, options=options)
     idle(env, 50)
     idle(twin, 50)
@@ -133,5 +133,5 @@ def test_a_bad_start_is_refused_with_its_cause(options, cause):
 
 @pytest.mark.parametrize("periods", [0, 21, 1.5, "3", True, None])
 def test_bad_periods_are_refused(periods):
-    with pytest.raises(ValueError, match="periods must be a whole number from 1 to 20"):
+    with pytest.raises(InputError, match="periods must be a whole number from 1 to 20"):
         hockey_v0.env(periods=periods)

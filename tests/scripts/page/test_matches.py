@@ -8,7 +8,7 @@ import pytest
 
 from bordsport.agents.base import Agent
 from bordsport.agents.loading import BUILT_IN
-from bordsport.envs import hockey_v0, make_game
+from bordsport.envs import InputError, hockey_v0, make_game
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.hockey.cards import PACK, card_name
@@ -162,9 +162,9 @@ def test_agents_and_rules_from_the_command_line_go_to_their_games():
     assert "heuristic:9" not in games["football"]["agents"]
     assert "Period 1 of 2" in start(client, seats=(PERSON, {"agent": "heuristic:9"}))["picture"]
     assert start(client, "football", half_length=5)["teams"][0]["rows"][0]["name"] == "Ørjan"
-    with pytest.raises(ValueError, match="unknown hockey agent 'nobody'"):
+    with pytest.raises(InputError, match="unknown hockey agent 'nobody'"):
         Lobby(["nobody"])
-    with pytest.raises(ValueError, match="unknown key 'period'"):
+    with pytest.raises(InputError, match="unknown key 'period'"):
         Lobby(rules={"period": 1})
 
 

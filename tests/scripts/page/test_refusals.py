@@ -108,7 +108,7 @@ def test_a_bad_record(client, monkeypatch):
     monkeypatch.setattr(lobby_module, "MAX_RECORD_MOVES", 3)
     for line, status, words in [
         ("name,role", 422, "no match record"),
-        (b"\xff\xfe", 422, "utf-8"),
+        (b"\xff\xfe", 422, "not UTF-8"),
         (json.dumps(data | {"actions": [0]}), 422, "does not fit the rules"),
         (json.dumps(data | {"actions": [0] * 4}), 422, "at most 3 moves"),
         (json.dumps(data | {"options": {"board": "board.toml"}}), 422, "not the name of a file"),
