@@ -51,7 +51,7 @@ def train(
     epochs: Annotated[int | None, _tuned("Passes over each rollout.")] = None,
     learning_rate: LearningRate = None,
     gamma: Annotated[float | None, _tuned("The discount for each decision.")] = None,
-    gae_lambda: Annotated[float | None, _tuned("The λ of the advantage estimate.")] = None,
+    gae_lambda: Annotated[float | None, _tuned("The lambda of the advantage estimate.")] = None,
     entropy: Annotated[float | None, _tuned("The weight of the entropy bonus at the start.")] = None,
     value_weight: Annotated[float | None, _tuned("The weight of the value loss.")] = None,
     goal_reward: Annotated[float | None, _tuned("Paid for a goal.")] = None,
