@@ -1,22 +1,35 @@
+# But for `types`, each recipe is a plain command that sh and Windows' cmd read alike.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+PIP := $(BIN)/pip.exe
+else
 PYTHON ?= python3
-WORKERS ?= 2
 BIN := .venv/bin
+PIP := $(BIN)/pip
+endif
+WORKERS ?= 2
 # Most installed modules are never imported, so compiling them all would only slow the set-up.
-INSTALL := $(BIN)/pip install --no-compile --constraint constraints.txt --editable
+INSTALL := "$(PIP)" install --no-compile --constraint constraints.txt
+# With TORCH_INDEX, torch comes from there first. pip then keeps that build, as it meets the pin.
+TORCH := $(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
+TOUCH := "$(BIN)/python" -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
 .PHONY: install train test lint types
 
 install: .venv/.product
 
 train: .venv/.product
-	$(BIN)/bordsport train hockey
+	"$(BIN)/bordsport" train hockey
 
+test: export OMP_NUM_THREADS := 1
+test: export OPENBLAS_NUM_THREADS := 1
 test: .venv/.dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal --durations 10
+	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist worksteal --durations 10
 
 lint: .venv/.dev
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
 
 # mypy cannot follow the package mapping in pyproject.toml, so it reads the source through links.
 types: .venv/.dev
@@ -24,13 +37,15 @@ types: .venv/.dev
 	for part in agents envs scripts; do ln -sfn ../../../$$part build/typing/bordsport/$$part; done
 	$(BIN)/mypy
 
-$(BIN)/pip:
+$(PIP):
 	$(PYTHON) -m venv .venv
 
-.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) .
-	touch $@
+.venv/.product: pyproject.toml constraints.txt | $(PIP)
+	$(TORCH)
+	$(INSTALL) --editable .
+	$(TOUCH) $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[dev]"
-	touch $@ .venv/.product
+.venv/.dev: pyproject.toml constraints.txt | $(PIP)
+	$(TORCH)
+	$(INSTALL) --editable ".[dev]"
+	$(TOUCH) $@ .venv/.product
