@@ -10,7 +10,8 @@ from .games import GAMES, make_game
 __all__ = ["InputError", "football_v0", "hockey_v0", "make_game"]
 
 for _name in GAMES:
-    pettingzoo.register("aec", f"bordsport/{_name}-v0", entry_point=f"{__name__}.{_name}_v0:env")
+    if hasattr(pettingzoo, "register"):  # its older versions have no registry
+        pettingzoo.register("aec", f"bordsport/{_name}-v0", entry_point=f"{__name__}.{_name}_v0:env")
     # Opponents are agents, which this package does not import; Gymnasium finds these entry points on first use.
     gymnasium.register(
         f"bordsport/{_name.title()}-v0",

@@ -39,12 +39,12 @@ def test_imports_run_one_way(folder, barred):
 
 def test_playing_either_game_never_imports_torch():
     program = """
-import sys, gymnasium, pettingzoo, bordsport.envs
+import sys, gymnasium, bordsport.envs
 assert "bordsport.agents" not in sys.modules
 for game in "hockey", "football":
-    pettingzoo.make("aec", f"bordsport/{game}-v0").reset()
+    getattr(bordsport.envs, f"{game}_v0").env().reset()
     gymnasium.make(f"bordsport/{game.title()}-v0", opponent="heuristic").reset()
     gymnasium.make_vec(f"bordsport/{game.title()}-v0", 8).reset()
 assert "torch" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -14,12 +14,18 @@ from .runners import Runner, turn_based
 from .targets import AEC, ENGINE
 
 
+def _classic(game: str) -> Any:
+    if hasattr(pettingzoo, "make"):
+        return pettingzoo.make("aec", f"classic/{game}-v4")
+    return import_module(f"pettingzoo.classic.{game}_v4").env()  # versions without a registry
+
+
 def _pettingzoo(game: str, batch: int) -> Runner:
-    return turn_based(pettingzoo.make("aec", f"classic/{game}-v4"))
+    return turn_based(_classic(game))
 
 
 def _bare_pettingzoo(game: str, batch: int) -> Runner:
-    return turn_based(pettingzoo.make("aec", f"classic/{game}-v4").unwrapped)
+    return turn_based(_classic(game).unwrapped)
 
 
 def _openspiel(game: str, batch: int) -> Runner:

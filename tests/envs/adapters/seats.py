@@ -1,10 +1,10 @@
 """One seat at one match through each of the four adapters, behind one interface."""
 
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-import pettingzoo
 
 from bordsport.agents import load_agent
 from bordsport.agents.sb3 import SB3VecEnv
@@ -18,7 +18,7 @@ def gym_id(game):
 
 
 def aec(game, **options):
-    return pettingzoo.make("aec", f"bordsport/{game}-v0", **SHORT[game] | options)
+    return import_module(f"bordsport.envs.{game}_v0").env(**SHORT[game] | options)
 
 
 def single(game, **options):

@@ -1,6 +1,7 @@
 """PettingZoo's contract."""
 
 import numpy as np
+import pettingzoo
 import pytest
 from pettingzoo.test import api_test, seed_test
 
@@ -109,3 +110,9 @@ def test_only_legal_actions_are_described(game):
 def test_use_before_a_reset_says_so(game, use):
     with pytest.raises(RuntimeError, match=r"call reset\(\)"):
         use(aec(game))
+
+
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
+def test_the_registry_makes_it(game):
+    env = pettingzoo.make("aec", f"bordsport/{game}-v0", reward="goals")
+    assert (env.metadata["name"], env.reward) == (f"{game}_v0", "goals")

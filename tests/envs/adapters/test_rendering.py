@@ -3,11 +3,11 @@
 import pickle
 import subprocess
 import sys
+from importlib import import_module
 from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
-import pettingzoo
 import pytest
 
 from bordsport.envs.adapters import window
@@ -24,7 +24,7 @@ def waits(monkeypatch):
 
 
 def aec(game, render_mode):
-    return pettingzoo.make("aec", f"bordsport/{game}-v0", render_mode=render_mode)
+    return import_module(f"bordsport.envs.{game}_v0").env(render_mode=render_mode)
 
 
 def gym_id(game):
