@@ -21,6 +21,10 @@ BLOCK = re.compile(r'^```(python|sh)(?: title="(\w+)")?\n(.*?)^```', re.MULTILIN
 TYPED_FILE = re.compile(r"^cat > (\S+) <<'END'\n(.*?)^END$", re.MULTILINE | re.DOTALL)
 
 
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
 def commands(block):
     script = TYPED_FILE.sub("", block).replace("\\\n", " ")
     lines = (shlex.split(line, comments=True) for line in script.splitlines())
@@ -35,12 +39,12 @@ def parse_only(arguments):
     return command.make_context(name, arguments)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(read(page))], ids=lambda page: page.name)
 def test_the_samples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "__main__"}
-    for language, title, block in BLOCK.findall(page.read_text()):
+    for language, title, block in BLOCK.findall(read(page)):
         assert title in ("", "slow", "ray", "setup")
         for name, text in TYPED_FILE.findall(block):
             Path(name).write_text(text, encoding="utf-8")
@@ -57,13 +61,13 @@ def test_the_samples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    for target, heading in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', page.read_text()):
+    for target, heading in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', read(page)):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if heading:
-            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            titles = re.findall(r"^#+ (.*)", read(linked), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []

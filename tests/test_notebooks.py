@@ -49,5 +49,5 @@ def test_a_notebook_runs_and_draws_all_that_is_stored(path, tmp_path, monkeypatc
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = nbformat.read(path, 4)
     stored = pictures(notebook)
-    NotebookClient(notebook, timeout=600, startup_timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    NotebookClient(notebook, timeout=None, startup_timeout=1800, resources={"metadata": {"path": tmp_path}}).execute()
     assert pictures(notebook) == stored

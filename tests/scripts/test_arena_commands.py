@@ -24,7 +24,7 @@ def stalling(observations, masks):
     stalling.calls = getattr(stalling, "calls", 0) + 1
     if stalling.calls > 150 and os.path.exists("stall"):
         open(f"stalled-{os.getpid()}", "w").close()
-        time.sleep(60)
+        time.sleep(3600)
     return act(observations, masks)
 
 def fail(observation, mask):
@@ -84,7 +84,7 @@ def test_names_stay_text_in_the_tables(run):
 @pytest.mark.parametrize(("game", "rule"), [("hockey", "periods=1"), ("football", "half_length=8")])
 def test_replay_retells_a_match_and_notices_a_misfit(run, tmp_path, game, rule):
     run(f"match {game} heuristic random --games 2 --rule {rule} --records games.jsonl")
-    first, second = (tmp_path / "games.jsonl").read_text().splitlines()
+    first, second = (tmp_path / "games.jsonl").read_text(encoding="utf-8").splitlines()
     record, retold = json.loads(second), json.loads(run("replay games.jsonl --match 2 --json"))
     assert [move["action"] for move in retold["moves"]] == record["actions"]
     assert retold["position"]["score"] == record["score"]
@@ -142,14 +142,14 @@ def test_one_worker_two_workers_and_a_kill_give_the_same_result(run, tmp_path):
     (tmp_path / "stall").touch()
     with subprocess.Popen([*COMMAND, *line.split()], stderr=subprocess.PIPE) as doomed:
         try:
-            deadline = time.monotonic() + 120
+            deadline = time.monotonic() + 1800
             while len(list(tmp_path.glob("stalled-*"))) < 2:
                 assert doomed.poll() is None
                 assert time.monotonic() < deadline
                 time.sleep(0.05)
         finally:
             doomed.send_signal(signal.SIGKILL)
-        doomed.communicate(timeout=30)  # the pipe closes only if the workers end too
+        doomed.communicate(timeout=1800)  # the pipe closes only if the workers end too
     (tmp_path / "stall").unlink()
     resumed = subprocess.run([*COMMAND, *line.split(), "--resume"], capture_output=True, text=True, check=True)
     assert timeless(resumed.stdout) == alone

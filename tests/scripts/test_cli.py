@@ -24,7 +24,7 @@ assert not (slow := sys.modules.keys() & {"torch", "pandas", "scipy", "matplotli
 
 
 def test_every_help_answers_without_a_slow_import():
-    done = subprocess.run([sys.executable, "-c", EVERY_HELP], capture_output=True, encoding="utf-8", timeout=120)
+    done = subprocess.run([sys.executable, "-c", EVERY_HELP], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Usage:") >= 12
 

@@ -64,4 +64,4 @@ def test_bad_flags_write_nothing(flags, message, tmp_path, monkeypatch):
     (tmp_path / "match.jsonl").write_text(line)
     with pytest.raises(InputError, match=message):
         replay(*flags)
-    assert [path.read_text() for path in tmp_path.iterdir()] == [line]
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == [line]

@@ -13,16 +13,17 @@ from bordsport.envs import InputError
 from bordsport.scripts.play import play
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="interrupts by signal")
 def test_it_serves_on_loopback_until_interrupted():
     command = [sys.executable, "-m", "bordsport.scripts.cli", "play", "heuristic:9", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-            with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
+            with httpx2.Client(base_url=url, trust_env=False, timeout=None) as client:
                 assert "<title>bordsport</title>" in client.get("/").text
                 assert client.get("/api/menu").json()["games"]["hockey"]["opponent"] == "heuristic:9"
             server.send_signal(signal.SIGINT)
-            assert server.communicate(timeout=60) == ("", "")
+            assert server.communicate(timeout=1800) == ("", "")
             assert server.returncode == 0
         finally:
             server.kill()

@@ -19,6 +19,19 @@ from bordsport.agents import sweep, tournament
 
 DOCS = Path(__file__).parents[3] / "docs"
 ISOLATE = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", 'ip link set lo up; eval "$0"']
+# Ray gives up on a process that is slow to start or answer, and ends tasks when the machine's memory is nearly full.
+PATIENCE = {
+    "RAY_agent_register_timeout_ms": "900000",
+    "RAY_gcs_rpc_server_connect_timeout_s": "900",
+    "RAY_gcs_rpc_server_reconnect_timeout_s": "900",
+    "RAY_gcs_server_port_wait_time_s": "900",
+    "RAY_gcs_server_request_timeout_seconds": "900",
+    "RAY_health_check_failure_threshold": "1000",
+    "RAY_memory_monitor_refresh_ms": "0",
+    "RAY_py_gcs_connect_timeout_s": "900",
+    "RAY_raylet_start_wait_time_s": "900",
+    "RAY_worker_register_timeout_seconds": "900",
+}
 NODE_AGENT = """
 import sys
 import numpy as np
@@ -46,10 +59,10 @@ def isolated(unshare, tmp_path, monkeypatch):
 
     def run(script):
         with tempfile.TemporaryDirectory(prefix="r", dir="/tmp") as home:  # short, as it will hold sockets
-            env = {key: value for key, value in os.environ.items() if not key.startswith("RAY_")}
+            env = {key: value for key, value in os.environ.items() if not key.startswith("RAY_")} | PATIENCE
             env |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": home, "HOME": home, "OMP_NUM_THREADS": "1"}
             env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
-            done = subprocess.run([*unshare, script], env=env, capture_output=True, text=True, timeout=500)
+            done = subprocess.run([*unshare, script], env=env, capture_output=True, text=True, timeout=3600)
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
         return done.stdout
 
@@ -63,12 +76,12 @@ def sample(page, language):
 
 def stored(folder):
     """A folder's results without what the seed does not decide."""
-    text = Path(folder, "results.json").read_text().replace(f'"{folder}"', '""')
+    text = Path(folder, "results.json").read_text(encoding="utf-8").replace(f'"{folder}"', '""')
     return json.loads(text, object_hook=lambda data: data | {"ms_a_move": 0, "seconds": 0})
 
 
 def test_a_cluster_of_two_nodes_gives_what_one_process_does(isolated):
-    Path("node.py").write_text(NODE_AGENT)
+    Path("node.py").write_text(NODE_AGENT, encoding="utf-8")
     tiny = {"steps": 600, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 10, "final_games": 40}
     flags = " ".join(f"--set {key}={value}" for key, value in tiny.items())
     isolated(f"""
@@ -77,9 +90,9 @@ def test_a_cluster_of_two_nodes_gives_what_one_process_does(isolated):
         bordsport tournament hockey node.py:act heuristic --games 80 --ray --records ray.jsonl --json > ray.json
         bordsport sweep hockey --seeds 2 {flags} --ray --out swept
     """)
-    assert Path("no-cluster.txt").read_text().splitlines()[-1].startswith("error: found no Ray cluster")
+    assert Path("no-cluster.txt").read_text(encoding="utf-8").splitlines()[-1].startswith("error: found no Ray cluster")
     assert len(list(Path().glob("node.py.node-*"))) == 2
-    assert len(json.loads(Path("ray.json").read_text())["standings"]) == 2
+    assert len(json.loads(Path("ray.json").read_text(encoding="utf-8"))["standings"]) == 2
 
     tournament("hockey", ["random", "heuristic", "heuristic:10"], games=100, out="alone")
     tournament("hockey", ["node.py:act", "heuristic"], games=80, records="alone.jsonl")
@@ -92,5 +105,5 @@ def test_a_cluster_of_two_nodes_gives_what_one_process_does(isolated):
 def test_the_manuals_rllib_example_trains_and_plays_without_an_illegal_action(isolated):
     if not all(map(find_spec, ("tree", "lz4", "ormsgpack", "pyarrow", "tensorboardX"))):
         pytest.skip("the extra rllib is not installed")
-    Path("example.py").write_text(sample("own-agents.md", "python"))
+    Path("example.py").write_text(sample("own-agents.md", "python"), encoding="utf-8")
     assert isolated("python example.py").splitlines()[-1].endswith(" (0, 0)")

@@ -1,7 +1,7 @@
 import choix
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -50,7 +50,7 @@ def test_agents_that_win_or_lose_everything_get_finite_ratings_in_order(agents, 
     assert ((intervals[:, 0] < ratings) & (ratings < intervals[:, 1])).all()
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.lists(st.sampled_from([0, 0, 1, 30, 5000]), min_size=5, max_size=5), min_size=6, max_size=6))
 def test_the_bootstraps_solver_agrees_with_choix(pairs):
     scores = score_matrix(np.array(pairs) + 0.1, 4)

@@ -27,13 +27,13 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
     whole = sweep("hockey", out=tmp_path / "whole", **OPTIONS)
     assert [(one.variant, one.seed) for one in whole.runs] == [(f"width={w}", s) for w in (8, 16) for s in (5, 6)]
     assert [load_agent(tmp_path / "whole" / one.folder, "hockey").network.width for one in whole.runs] == [8, 8, 16, 16]
-    rows = list(csv.DictReader((tmp_path / "whole/summary.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "whole/summary.csv").read_text(encoding="utf-8").splitlines()))
     assert len(rows) == 4
     for row in rows:
         scores = [one.scores[row["opponent"]] for one in whole.runs if one.variant == row["variant"]]
         assert [float(row[key]) for key in ("score", "worst", "best")] == [np.mean(scores), min(scores), max(scores)]
     assert (tmp_path / "whole/curves.png").read_bytes().startswith(b"\x89PNG")
-    assert json.loads((tmp_path / "whole/results.json").read_text())["version"] == 1
+    assert json.loads((tmp_path / "whole/results.json").read_text(encoding="utf-8"))["version"] == 1
 
     checkpoints, train = [], run.train
 

@@ -115,9 +115,9 @@ def test_names_stay_text_in_the_files_and_the_picture(tmp_path):
     shown = {"=1+1", "<b>", r"$\nonsense$", '@a,"b"', r"two\nlines"}
     in_csv = {"'=1+1", "<b>", r"$\nonsense$", '\'@a,"b"', r"two\nlines"}
     for file, column in (("ratings.csv", "agent"), ("scores.csv", "agent"), ("scores.csv", "opponent")):
-        rows = list(csv.DictReader((tmp_path / file).read_text().splitlines()))
+        rows = list(csv.DictReader((tmp_path / file).read_text(encoding="utf-8").splitlines()))
         assert {row[column] for row in rows} == in_csv
-    stored = json.loads((tmp_path / "results.json").read_text())
+    stored = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
     assert {standing["agent"] for standing in stored["standings"]} == set(names)
     labels = [text for text in draw_tournament(result).findobj(Text) if text.get_text()[3:] in shown]
     assert {text.get_text()[3:] for text in labels if not text.get_parse_math()} == shown

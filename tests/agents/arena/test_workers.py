@@ -10,7 +10,7 @@ def test_a_worker_that_grows_is_replaced_without_a_word():
     def grow(number):
         """As when the first network's turn comes and torch is imported. joblib looks at memory once a second."""
         if hasattr(sys, "has_worked"):
-            sys.ballast = b"x" * 320_000_000
+            sys.ballast = b"x" * 400_000_000  # joblib allows 300 MB of growth
             time.sleep(1.1)
         sys.has_worked = True
         return number, os.getpid()

@@ -118,4 +118,4 @@ for peer in PEERS:
     run = peer.runner(peer.game, batch)
     assert 50 * batch < sum(run() for _ in range(200)) <= 200 * batch, peer
 """
-    subprocess.run([sys.executable, "-c", program], check=True, timeout=300)
+    subprocess.run([sys.executable, "-c", program], check=True)

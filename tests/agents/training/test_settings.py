@@ -44,7 +44,7 @@ def test_every_setting_has_a_flag():
 
 @pytest.mark.parametrize(("column", "game"), [(1, "hockey"), (2, "football")])
 def test_the_manual_gives_the_defaults(column, game):
-    page = (Path(__file__).parents[3] / "docs" / "training.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "training.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \| `(.*?)` \|", page, re.MULTILINE)
     assert {row[0]: row[column] for row in rows} == {
         name: shown(value) for name, value in asdict(make_settings(game, {})).items()
