@@ -20,10 +20,20 @@ def make_versus(
     opponent: Any = "random",
     seat: int | str = "random",
     reward: str = "win",
+    max_episode_steps: int | None = None,
+    disable_env_checker: bool | None = None,  # a keyword of gymnasium.make; a batch has no checker to disable
     **rules: Any,
 ) -> Versus:
-    game = make_game(game, **rules)
-    return Versus(game, as_agent(opponent, game), count, seat=seat, reward=reward, illegal=illegal)
+    return Versus(
+        make_game(game, **rules),
+        opponent,
+        count,
+        load=as_agent,
+        seat=seat,
+        reward=reward,
+        illegal=illegal,
+        max_episode_steps=max_episode_steps,
+    )
 
 
 def make_env(game: str, *, render_mode: str | None = None, illegal: str = "forfeit", **options: Any) -> SingleEnv:

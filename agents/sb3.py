@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from ..envs.adapters.options import VersusOptions
 from ..envs.adapters.referee import observation_box, start_options
 from ..envs.adapters.screen import METADATA
 from ..envs.adapters.versus import facts_of
@@ -32,8 +33,11 @@ class WholeBatch(VecEnv):
         self._actions = actions
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        if method_name == "set_wrapper_attr":  # the way to an option through DummyVecEnv, so it works here too
+            self.set_attr(args[0], args[1], indices)
+            return [True] * self.num_envs
         if method_name != "action_masks":
-            raise AttributeError(f"the matches of a batch have no method {method_name!r}, only action_masks")
+            raise AttributeError(f"a batch has no method {method_name!r}, only action_masks and set_wrapper_attr")
         return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -53,7 +57,7 @@ class WholeBatch(VecEnv):
         pass
 
 
-class SB3VecEnv(WholeBatch):
+class SB3VecEnv(VersusOptions, WholeBatch):
     """`num_envs` matches against an opponent, stepped as one batch. It takes the Gymnasium environment's options."""
 
     def __init__(
@@ -72,6 +76,7 @@ class SB3VecEnv(WholeBatch):
         self.render_mode = render_mode
         super().__init__(num_envs, observation_box(self.game), spaces.Discrete(self.game.action_count))
         self.metadata = metadata
+        self._fix_options(max_episode_steps=self._versus.max_episode_steps)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         seeds: list[int | None] = as_seeds(seed, self.num_envs).tolist()
@@ -102,12 +107,14 @@ class SB3VecEnv(WholeBatch):
     def step_wait(self) -> VecEnvStepReturn:
         versus = self._versus
         rewards = versus.step(self._actions)
-        ended = versus.matches.state.done.copy()
+        terminated = versus.matches.state.done
+        ended = terminated | versus.truncated()
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := np.flatnonzero(ended)):
             facts, last = versus.facts(), versus.observe(rows)
             for row, observation in zip(rows.tolist(), last, strict=True):
-                infos[row] = facts_of(facts, row) | {"terminal_observation": observation, "TimeLimit.truncated": False}
+                ending = {"terminal_observation": observation, "TimeLimit.truncated": not terminated[row]}
+                infos[row] = facts_of(facts, row) | ending
             versus.reset(rows=rows)
         return versus.observe(), rewards, ended, infos
 

@@ -13,6 +13,7 @@ from ..core.events import Event, events_of
 from ..core.game import Game
 from ..core.matches import Matches, as_actions
 from ..games import make_game
+from .options import FixedOptions
 from .referee import Referee, observation_box, start_options
 from .screen import METADATA, Screen
 
@@ -20,7 +21,7 @@ PLAYERS = ("player_0", "player_1")
 _ONLY = np.zeros(1, np.intp)
 
 
-class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
+class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     """One match between `player_0` and `player_1`. Keywords that are not named here are the game's rule options."""
 
     def __init__(
@@ -50,6 +51,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
         self._match: Matches | None = None
+        self._fix(self.game, render_mode=render_mode, reward=reward, illegal=illegal, events=events)
 
     @property
     def match(self) -> Matches:

@@ -17,7 +17,7 @@ from ..core.matches import REWARDS, Matches
 class Referee:
     def __init__(self, reward: str, illegal: str) -> None:
         self.reward = one_of("reward", reward, REWARDS)
-        self._illegal = one_of("illegal", illegal, ("raise", "forfeit"))
+        self.illegal = one_of("illegal", illegal, ("raise", "forfeit"))
         self._warned = False
 
     def judge(self, matches: Matches, actions: Ints) -> None:
@@ -26,8 +26,11 @@ class Referee:
         if not len(rows):
             return
         objection = matches.objection(rows[0], actions[rows[0]])
-        if self._illegal == "raise":
-            raise InputError(objection)
+        if self.illegal == "raise":
+            raise InputError(
+                f"{objection}. Choose actions by the mask, as sb3-contrib's MaskablePPO, MaskableEvalCallback and "
+                'evaluate_policy do. For DQN, PPO or EvalCallback, make the environment with illegal="forfeit"'
+            )
         if not self._warned:
             self._warned = True
             warnings.warn(f"{objection}. The match is forfeited: choose actions by the mask.", stacklevel=2)

@@ -6,12 +6,14 @@ import gymnasium
 from gymnasium import spaces
 
 from ..core.arrays import Array, Floats
+from ..core.chance import MAX_SEED
+from .options import VersusOptions
 from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus, facts_of
 
 
-class SingleEnv(gymnasium.Env[Floats, Any]):
+class SingleEnv(VersusOptions, gymnasium.Env[Floats, Any]):
     metadata = METADATA
 
     def __init__(self, versus: Versus, render_mode: str | None) -> None:
@@ -21,10 +23,19 @@ class SingleEnv(gymnasium.Env[Floats, Any]):
         self.render_mode = render_mode
         self._screen = versus.open_screen(render_mode, self.metadata)
         self._versus = versus
+        self._fix_options()
+
+    @property
+    def np_random_seed(self) -> int:
+        """The seed of the match, with which `reset` repeats it, and of `np_random`. -1 if that was assigned."""
+        return -1 if self._np_random_seed == -1 else int(self._versus.current_seeds()[0])
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
-        self._versus.reset(seed, options)
-        super().reset(seed=None if seed is None else int(seed))
+        if seed is None and self._np_random_seed == -1:
+            self._versus.reset(self.np_random.integers(MAX_SEED), options)
+        else:
+            self._versus.reset(seed, options)
+            super().reset(seed=int(self._versus.current_seeds()[0]))
         return self._versus.observe()[0], facts_of(self._versus.facts(), 0)
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:

@@ -9,13 +9,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..core.arrays import Array, Bools, Floats
+from ..core.chance import MAX_SEED
 from ..core.checks import InputError, one_of
+from .options import VersusOptions
 from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus
 
 
-class BatchEnv(VectorEnv[Floats, Any, Array]):
+class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
     def __init__(self, versus: Versus, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
         self.closed = True  # until it is whole: older Gymnasiums close even an env whose options were refused
         self.game = versus.game
@@ -31,7 +33,13 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
         self._screen = versus.open_screen(render_mode, self.metadata)
         self._versus = versus
         self._ended = np.zeros(self.num_envs, bool)
+        self._fix_options(autoreset_mode=self.autoreset_mode, max_episode_steps=versus.max_episode_steps)
         self.closed = False
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]  # as in SyncVectorEnv
+        """The seed of each match, with which `reset` repeats them."""
+        return tuple(self._versus.current_seeds().tolist())
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         chosen = np.ones(self.num_envs, bool)
@@ -40,7 +48,12 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
             chosen = np.asarray(options.pop("reset_mask"))
         if chosen.dtype != bool or chosen.shape != (self.num_envs,) or not chosen.any():
             raise InputError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
-        self._versus.reset(seed, options, np.flatnonzero(chosen))
+        if seed is None and self._np_random_seed == -1:  # np_random was assigned
+            self._versus.reset(self.np_random.integers(MAX_SEED), options, np.flatnonzero(chosen))
+        else:
+            self._versus.reset(seed, options, np.flatnonzero(chosen))
+            if chosen[0]:
+                super().reset(seed=int(self._versus.current_seeds()[0]))
         self._ended[chosen] = False
         return self._versus.observe(), _infos(self._versus.facts(), chosen)
 
@@ -49,17 +62,18 @@ class BatchEnv(VectorEnv[Floats, Any, Array]):
         if self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any():
             raise RuntimeError(f"match {self._ended.argmax()} is over: call reset(options={{'reset_mask': ...}})")
         rewards = versus.step(actions).astype(np.float64)
-        ended = versus.matches.state.done & ~self._ended
+        terminated, truncated = versus.matches.state.done & ~self._ended, versus.truncated() & ~self._ended
+        ended = terminated | truncated
         final: dict[str, Any] = {}
         if self.autoreset_mode != AutoresetMode.SAME_STEP:
             if self._ended.any():
                 versus.reset(rows=np.flatnonzero(self._ended))
-            self._ended = ended.copy()
+            self._ended = ended
         elif ended.any():
             final = self._final_infos(ended)
             versus.reset(rows=np.flatnonzero(ended))
         infos = _infos(versus.facts(), np.ones(self.num_envs, bool)) | final
-        return versus.observe(), rewards, ended, np.zeros(self.num_envs, bool), infos
+        return versus.observe(), rewards, terminated, truncated, infos
 
     def _final_infos(self, ended: Bools) -> dict[str, Any]:
         last = np.full(self.num_envs, None)

@@ -1,12 +1,13 @@
 """Matches as one side sees them, with the opponent's moves played in between. The single-agent adapters share it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from reprlib import repr as short
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, Floats, Ints, Keys, blocks
+from ..core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ..core.chance import MAX_SEED, Stream, as_seeds, below, next_seeds, stream
 from ..core.checks import InputError, one_of, whole_number
 from ..core.events import Event
@@ -20,17 +21,38 @@ MAX_ENVS = 2**20
 
 class Versus:
     def __init__(
-        self, game: Game[Any], opponent: Player, count: int, *, seat: int | str, reward: str, illegal: str
+        self,
+        game: Game[Any],
+        opponent: Any,
+        count: int,
+        *,
+        load: Callable[[Any, Game[Any]], Player],
+        seat: int | str,
+        reward: str,
+        illegal: str,
+        max_episode_steps: int | None = None,
     ) -> None:
+        """`load` makes a player of an opponent as users give it."""
         self.game = game
         self.count = whole_number("num_envs", count, 1, MAX_ENVS)
         self.screen = Screen(None)
-        self._opponent = opponent
-        self._seat = one_of("seat", seat, (0, 1, "random"))
-        self._referee = Referee(reward, illegal)
+        self._load = load
+        self.set_opponent(opponent)
+        self.set_seat(seat)
+        unlimited = max_episode_steps is None or max_episode_steps == -1  # as in gymnasium.make
+        self.max_episode_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+        self.referee = Referee(reward, illegal)
         self._matches: Matches | None = None
         self._seats = np.zeros(count, np.int8)
         self._paid = np.zeros(count, np.int64)
+        self._steps = np.zeros(count, np.int64)
+
+    def set_opponent(self, opponent: Any) -> None:
+        self._player = self._load(opponent, self.game)
+        self.opponent = opponent
+
+    def set_seat(self, seat: Any) -> None:
+        self.seat = one_of("seat", seat, (0, 1, "random"))
 
     @property
     def matches(self) -> Matches:
@@ -43,10 +65,19 @@ class Versus:
         self.screen = Screen(render_mode, metadata)
         return self.screen
 
+    @cached_property
+    def _first_seeds(self) -> Keys:
+        """Drawn when first needed, so that copies of a new environment differ."""
+        return as_seeds(None, self.count)
+
+    def current_seeds(self) -> Keys:
+        """[N]: the seeds of the matches under way or, before the first reset, of those that it would begin."""
+        return self._matches.state.seed if self._matches else self._first_seeds
+
     def seeds(self, seed: Any, rows: Ints) -> Keys:
         """Seeds for the next matches in `rows`, from one seed, a list of N, or None to go on from the last."""
         if seed is None:
-            return next_seeds(self._matches.state.seed[rows]) if self._matches else as_seeds(None, len(rows))
+            return next_seeds(self._matches.state.seed[rows]) if self._matches else self._first_seeds[rows]
         if not isinstance(seed, list | tuple | np.ndarray):
             return as_seeds(seed, self.count)[rows]
         if np.shape(seed) != (self.count,):
@@ -66,8 +97,9 @@ class Versus:
             self._matches = fresh
         else:
             self.matches.put(rows, fresh)
-        self._seats[rows] = below(stream(seeds, Stream.SEAT), 2) if self._seat == "random" else self._seat
-        self._paid[rows] = fresh.standing(self._referee.reward)
+        self._seats[rows] = below(stream(seeds, Stream.SEAT), 2) if self.seat == "random" else self.seat
+        self._steps[rows] = 0
+        self._paid[rows] = fresh.standing(self.referee.reward)
         if self.screen.draws:
             self.screen.begin(self.matches, rows)
         self._let_opponent_play()
@@ -77,12 +109,23 @@ class Versus:
         matches = self.matches
         if np.count_nonzero(matches.state.done) and np.shape(actions) == (self.count,):
             actions = np.where(matches.state.done, 0, actions)
+        # A truncated match only waits for its reset, so a legal action stands in for the one given, and pays nothing.
+        waiting = self.truncated() if self.max_episode_steps else None
+        if waiting is not None and waiting.any() and np.shape(actions) == (self.count,):
+            actions = np.where(waiting, matches.mask.argmax(axis=1), actions)
         self._play(matches, actions)
         self._let_opponent_play()
-        standing = matches.standing(self._referee.reward)
+        standing = matches.standing(self.referee.reward)
         rewards: Floats = ((standing - self._paid) * (1 - 2 * self._seats)).astype(np.float32)
         self._paid = standing
+        if waiting is not None:
+            self._steps += 1
+            rewards[waiting] = 0
         return rewards
+
+    def truncated(self) -> Bools:
+        """[N]: whether a match has had `max_episode_steps` steps."""
+        return self._steps >= self.max_episode_steps if self.max_episode_steps else np.zeros(self.count, bool)
 
     def observe(self, rows: Ints | None = None) -> Floats:
         if rows is None:
@@ -110,7 +153,7 @@ class Versus:
     def _play(self, matches: Matches, actions: Any, rows: Ints | None = None) -> None:
         """Play in all the matches, or in a copy of those in `rows`, which is then written back."""
         actions = as_actions(actions, self.game, len(matches))
-        self._referee.judge(matches, actions)
+        self.referee.judge(matches, actions)
         events: list[Event] = []
         matches.play(actions, events if self.screen.draws else None)
         if rows is not None:
@@ -124,7 +167,7 @@ class Versus:
             for block in blocks(len(waiting), BLOCK):
                 rows = waiting[block]
                 part = matches if len(rows) == self.count else matches.take(rows)
-                actions = self._opponent.choose(part.observe(), part.mask, part.keys())
+                actions = self._player.choose(part.observe(), part.mask, part.keys())
                 self._play(part, actions, None if part is matches else rows)
 
 

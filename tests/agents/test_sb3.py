@@ -1,5 +1,6 @@
 """Stable-Baselines3's contract, and stock MaskablePPO on each environment that it can use."""
 
+import sys
 from functools import partial
 
 import gymnasium
@@ -8,6 +9,8 @@ import pytest
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
@@ -15,6 +18,8 @@ from bordsport.agents.bench.tutorial import tutorial_model
 from bordsport.envs import InputError, make_game
 from bordsport.envs.games import GAMES
 from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
+
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import torch again
 
 both_games = pytest.mark.parametrize("game", GAMES)
 
@@ -26,9 +31,14 @@ def test_check_env(game):
 
 
 @both_games
-@pytest.mark.parametrize("stock", [DummyVecEnv, partial(SubprocVecEnv, start_method="fork")], ids=["dummy", "subproc"])
-def test_the_batch_equals_a_stock_vec_env_of_single_matches(game, stock):
+@pytest.mark.parametrize(
+    ("stock", "limit"),
+    [(DummyVecEnv, None), (DummyVecEnv, 7), (partial(SubprocVecEnv, start_method=START_METHOD), None)],
+    ids=["dummy", "truncated", "subproc"],
+)
+def test_the_batch_equals_a_stock_vec_env_of_single_matches(game, stock, limit):
     options = {"opponent": "heuristic", "reward": "goals"} | ({"half_length": 1} if game == "football" else {})
+    options["max_episode_steps"] = limit
     ours, theirs = sb3(game, 2, **options), stock([partial(single, game, **options)] * 2)
     assert ours.seed(3) == theirs.seed(3)
     assert np.array_equal(ours.reset(), theirs.reset())
@@ -40,7 +50,7 @@ def test_the_batch_equals_a_stock_vec_env_of_single_matches(game, stock):
         np.testing.assert_equal(mine, model)
         for row in np.flatnonzero(mine[2]):
             np.testing.assert_equal(infos[row], their_infos[row])
-            assert infos[row]["TimeLimit.truncated"] is False
+            assert limit or infos[row]["TimeLimit.truncated"] is False
             endings += 1
     theirs.close()
     assert endings >= 4
@@ -86,6 +96,32 @@ def test_attributes_and_methods(game):
     assert env.get_attr("label") == [5] * 3
     with pytest.raises(InputError, match="for all or for none"):
         env.set_attr("label", 6, indices=0)
+
+
+@pytest.mark.parametrize("way", ["set_attr", "env_method", "stock env_method"])
+def test_a_curriculum_changes_the_opponent(way):
+    env = VecMonitor(DummyVecEnv([partial(single, "hockey")] * 4) if way.startswith("stock") else sb3("hockey", 4))
+    change = env.set_attr if way == "set_attr" else partial(env.env_method, "set_wrapper_attr")
+    change("opponent", "heuristic")
+    assert env.get_attr("opponent") == ["heuristic"] * 4
+    model = sb3("hockey", 4, opponent="heuristic")
+    for each in env, model:
+        each.seed(0)
+    assert np.array_equal(env.reset(), model.reset())
+    for _ in range(20):
+        actions = model.action_masks().argmax(axis=1)
+        assert np.array_equal(env.step(actions)[0], model.step(actions)[0])
+
+
+@pytest.mark.parametrize("kind", [DQN, PPO, EvalCallback])
+def test_what_ignores_the_masks_is_told_the_ways_out(kind):
+    env = VecMonitor(sb3("hockey", 16))
+    if kind is EvalCallback:
+        model, callback = learner("batch", "hockey"), EvalCallback(env, n_eval_episodes=64, eval_freq=1)
+    else:
+        model, callback = kind("MlpPolicy", env, seed=0, **{"buffer_size": 1000} if kind is DQN else {}), None
+    with pytest.raises(InputError, match=r'MaskablePPO, MaskableEvalCallback.*illegal="forfeit"'):
+        model.learn(1000, callback)
 
 
 def mean_reward(model, game, episodes):

@@ -47,7 +47,7 @@ def test_an_illegal_action_is_named_with_the_legal_ones_and_changes_nothing(game
     action, legal = turn.mask.argmin(), np.flatnonzero(turn.mask).tolist()
     with pytest.raises(InputError, match="illegal") as refusal:
         table.step(action)
-    assert str(refusal.value) == f"action {action} is illegal for player_1; the legal actions are {legal}"
+    assert str(refusal.value).startswith(f"action {action} is illegal for player_1; the legal actions are {legal}. ")
     assert plain(play_on(table, turn)) == plain(play_on(twin, turn))
 
 

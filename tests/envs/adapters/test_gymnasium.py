@@ -38,9 +38,10 @@ def test_a_random_seat_is_fair(game):
 
 
 @pytest.mark.filterwarnings("ignore:action .* is illegal")
+@pytest.mark.parametrize("limit", [-1, 1, 7])
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-def test_each_autoreset_mode_equals_sync_vector_env(game, mode):
-    options = BRIEF[game] | {"reward": "goals"}
+def test_each_autoreset_mode_equals_sync_vector_env(game, mode, limit):
+    options = BRIEF[game] | {"reward": "goals", "max_episode_steps": limit, "disable_env_checker": True}
     ours = vector(game, 3, autoreset_mode=mode, **options)
     theirs = SyncVectorEnv([lambda: single(game, **options)] * 3, autoreset_mode=mode)
     assert isinstance(ours, BatchEnv)
@@ -53,6 +54,7 @@ def test_each_autoreset_mode_equals_sync_vector_env(game, mode):
             getattr(env, method)(*args, **kwargs, **x) for env, x in zip((ours, theirs), extras, strict=True)
         )
         assert data_equivalence(mine, model, exact=True)
+        assert ours.np_random_seed == theirs.np_random_seed
         return mine
 
     rng, endings = np.random.default_rng(0), 0
@@ -62,7 +64,7 @@ def test_each_autoreset_mode_equals_sync_vector_env(game, mode):
         actions = sample(masks, rng)
         if step == 3:
             actions[1] = masks[1].argmin()
-        ended = both("step", actions)[2]
+        ended = np.logical_or(*both("step", actions)[2:4])
         endings += ended.sum()
         if mode == AutoresetMode.DISABLED and ended.any():
             both("reset", options={"reset_mask": ended})
