@@ -1,7 +1,9 @@
 """The `bordsport` command. Each subcommand imports what it needs when it runs, so that `--help` answers at once."""
 
 import sys
+import warnings
 from importlib.metadata import version
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -40,9 +42,19 @@ def bordsport(
     """Train, measure and play agents for the table games Hockey and Football."""
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    from ..agents.arena.reports import printable
+
+    print(f"warning: {printable(str(message))}", file=sys.stderr)
+
+
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is not UTF-8: spell out what it cannot carry
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="bordsport")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            app(prog_name="bordsport")
     except (ValueError, OSError) as error:
         from ..agents.arena.reports import printable
         from ..envs import InputError

@@ -1,5 +1,6 @@
 """The server's routes. Every refusal is a 4xx with a `detail` in words, and leaves the match as it was."""
 
+import mimetypes
 from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +19,8 @@ from .lobby import Full, Lobby, NoSuchMatch
 from .match import MAX_NAME, Conflict
 
 _STATUSES = {NoSuchMatch: 404, Conflict: 409, InputError: 422, RequestValidationError: 422, Full: 429}
+# Python reads these from Windows' registry, where .js is often text/plain, and a browser then runs no module.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 class _Body(BaseModel):
@@ -120,6 +123,8 @@ def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
 
     app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(_STATUSES, _refuse))
     app.include_router(api)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, hosts=tuple(hosts))
     return app
