@@ -11,6 +11,7 @@ import uvicorn
 
 from bordsport.scripts.page.app import make_app
 
+PATIENCE_MS = 600_000  # ends a test that hangs; a busy machine stays far within it
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -35,7 +36,8 @@ def chromium():
     path = find_chromium()
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as browser:
+    options = {"executable_path": path, "args": FLAGS, "timeout": PATIENCE_MS}
+    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
         yield browser
 
 

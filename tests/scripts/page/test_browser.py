@@ -10,7 +10,7 @@ from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.records import read_record
 from bordsport.scripts.page.lobby import Lobby
 from bordsport.scripts.page.match import OpenMatch
-from tests.scripts.page.browser import chromium, find_chromium, serving
+from tests.scripts.page.browser import PATIENCE_MS, chromium, find_chromium, serving
 from tests.scripts.page.client import football_position
 
 MARKUP = "<script>alert(1)</script>"
@@ -38,6 +38,7 @@ def visit(site):
 
     def open_page(key=None, **device):
         contexts.append(browser.new_context(reduced_motion="no-preference", **device))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
         page = contexts[-1].new_page()
         page.add_init_script("localStorage.pace ??= 0")
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
@@ -221,6 +222,8 @@ def test_by_keyboard_alone(visit, lobby):
 
 def test_two_agents_can_be_watched_and_paused(visit, lobby):
     page = visit()
+    page.clock.install(time=0)
+    page.clock.pause_at(10**6)  # or the match could be over before the click on a busy machine
     page.evaluate("document.getElementById('pace').value = 250")
     page.select_option("#seat-0", "random")
     page.fill("[name=periods]", "1")
@@ -229,8 +232,10 @@ def test_two_agents_can_be_watched_and_paused(visit, lobby):
     page.click("#pause")
     page.wait_for_selector("body[aria-busy=false]")
     moves = match.moves
-    page.wait_for_timeout(800)
+    page.clock.run_for(10_000)
+    page.wait_for_selector("body[aria-busy=false]")
     assert match.moves == moves
+    page.clock.resume()
     page.select_option("#pace", "instant")
     page.click("#pause")
     assert wait_for_a_person(page) == match.moves
