@@ -20,6 +20,7 @@ from bordsport.envs.games import GAMES
 from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import torch again
+SHORT_SIGHT = {"gamma": 0.9, "gae_lambda": 0.6}  # a goal follows soon on its cause, so this learns sooner
 
 both_games = pytest.mark.parametrize("game", GAMES)
 
@@ -136,12 +137,13 @@ def learner(name, game):
         return tutorial_model(make_game(game, **SHORT[game]), n_steps=512, batch_size=128, learning_rate=2e-3)
     env = single(game, reward="goals", illegal="raise") if name == "single" else sb3(game, 32, reward="goals")
     steps = 512 if name == "single" else 16
-    return MaskablePPO("MlpPolicy", env, n_steps=steps, batch_size=128, learning_rate=2e-3, seed=0)
+    return MaskablePPO("MlpPolicy", env, n_steps=steps, batch_size=128, learning_rate=3e-3, seed=0, **SHORT_SIGHT)
 
 
 @pytest.mark.parametrize("name", ["single", "batch"])
 def test_stock_maskable_ppo_learns_hockey(name):
-    assert mean_reward(learner(name, "hockey").learn(2048), "hockey", 400) > 0.25  # random play gets 0 ± 0.08
+    """Random play gets 0 ± 0.05, and this learner about 0.5."""
+    assert mean_reward(learner(name, "hockey").learn(4096), "hockey", 1000) > 0.25
 
 
 @pytest.mark.parametrize(

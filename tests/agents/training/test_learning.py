@@ -1,28 +1,32 @@
+"""Training makes better players.
+
+Another CPU rounds otherwise, and its run is then as different as one from another seed. So each test trains and
+measures enough to pass from any seed, and a comment says what is usual.
+"""
+
 from bordsport.agents import exploit, train
 
-TINY = {"steps": 4000, "envs": 64, "rollout": 16, "eval_games": 4, "final_games": 4, "checkpoints": 2}
-
-
-def test_hockey_is_learnt(tmp_path):
-    run = train("hockey", out=tmp_path, steps=150_000, envs=512, checkpoints=1, eval_games=2, final_games=600)
-    assert run.scores["random"].score > 0.9
-    assert run.scores["heuristic"].score > 0.4
-
-
-def test_football_is_learnt(tmp_path):
-    settings = TINY | {"envs": 256, "final_games": 100, "checkpoints": 1, "rules": {"half_length": 15}}
-    new, trained = (
-        train("football", out=tmp_path / str(steps), **settings | {"steps": steps}) for steps in (1, 120_000)
-    )
-    assert trained.scores["random"].score > 0.9
-    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5
+BRIEF = {"checkpoints": 1, "eval_games": 2}
 
 
 def margin(result):
     return result.goals_for - result.goals_against
 
 
+def test_hockey_is_learnt(tmp_path):
+    run = train("hockey", out=tmp_path, steps=300_000, envs=512, final_games=4000, **BRIEF)
+    assert run.scores["random"].score > 0.9  # about 0.97
+    assert run.scores["heuristic"].score > 0.4  # about 0.52
+
+
+def test_football_is_learnt(tmp_path):
+    settings = BRIEF | {"envs": 256, "rollout": 16, "final_games": 200, "rules": {"half_length": 15}}
+    new, trained = (train("football", out=tmp_path / str(steps), steps=steps, **settings) for steps in (1, 300_000))
+    assert trained.scores["random"].score > 0.9  # about 0.99
+    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5  # it gains about 1.2 goals
+
+
 def test_a_best_response_punishes_a_weak_agent(tmp_path):
-    found = exploit("hockey", "heuristic:2", out=tmp_path, **TINY | {"final_games": 400})
-    assert found.result.games == 400
-    assert found.result.ci95[0] > 0.5
+    found = exploit("hockey", "heuristic:2", out=tmp_path, steps=4000, envs=64, rollout=16, final_games=4000, **BRIEF)
+    assert found.result.games == 4000
+    assert found.result.ci95[0] > 0.5  # about 0.67
