@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from os import PathLike
-from reprlib import repr as short
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .core.chance import MAX_SEED, as_seeds
-from .core.checks import InputError, items, keyed, one_of, whole_number
+from .core.checks import InputError, items, keyed, one_of, short, whole_number
 from .core.events import Event, events_of
+from .core.files import open_input, refuse_workbook
 from .core.game import Game
 from .core.matches import Matches
 from .games import GAMES, make_game
@@ -160,10 +160,15 @@ def record_match(game: Game[Any], seed: int, actions: Iterable[int], **details: 
 
 
 def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, bytes]]:
-    with open(path, "rb") as file:
+    with open_input(path) as file:
         for number in count(1):
             if not (line := file.readline(MAX_BYTES + 1)):
                 return
+            if number == 1:
+                try:
+                    refuse_workbook(line, "give the .jsonl file that bordsport wrote")
+                except InputError as error:
+                    raise InputError(f"{path}: {error}") from None
             if len(line) > MAX_BYTES:
                 raise InputError(f"{path}, line {number}: a record may have at most {MAX_BYTES:,} bytes")
             if line.strip():

@@ -29,7 +29,7 @@ def hockey(
     periods: Annotated[int, typer.Option(metavar="N", help="Periods in the match.")] = 3,
     as_json: AsJson = False,
 ) -> None:
-    """List your legal plays at a real Hockey table, best first, and say what was assumed."""
+    """List your legal plays at a real Hockey table, best first, with the table as it was understood."""
     from ..agents.hockey.advice import advise_hockey
 
     advice = advise_hockey(
@@ -47,6 +47,7 @@ def hockey(
     if as_json:
         print_json(advice)
         return
+    out.print(advice.table, end="\n\n", soft_wrap=True)
     rows = [(play.words, f"{play.goal_chance:.0%}", f"{play.worth:.3f}") for play in advice.plays]
     print_table(("play", "chance of a goal", "worth"), rows)
     source = "exact under best play" if advice.exact else "as the champion estimates it"

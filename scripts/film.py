@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from os.path import expanduser
 from pathlib import Path
 
 from ..envs.core.checks import InputError
@@ -37,7 +38,7 @@ def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -
                 yield record.game.draw(steps[move].matches.state, 0, scene_at(steps, move, record.players)), seconds
                 advance(1)
 
-    save_gif(path, frames())
+    save_gif(expanduser(path), frames())
     return len(chosen)
 
 

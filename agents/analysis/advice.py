@@ -10,8 +10,10 @@ import numpy as np
 from ...envs import records
 from ...envs.core.checks import InputError, whole_number
 from ...envs.core.events import Event
+from ...envs.core.files import open_input
 from ...envs.core.matches import Matches
 from ...envs.football.game import Football
+from ...envs.football.position_checks import check_attainable
 from ...envs.football.state import Phase
 from ...envs.games import make_game
 from ..base import Agent
@@ -102,7 +104,7 @@ def _locate(
 ) -> tuple[Football, Mapping[str, Any]]:
     content = None
     if isinstance(source, str | PathLike):
-        with open(source, "rb") as file:
+        with open_input(source) as file:
             content = file.read(MAX_BYTES + 1)
         if records.FORMAT.encode() in content:
             if rules:
@@ -113,9 +115,11 @@ def _locate(
     game = make_game("football", **rules)
     assert isinstance(game, Football)
     if content is None:
+        check_attainable(game.rules, fresh_match(game, source, 0).state)
         return game, source
     try:
-        fresh_match(game, position := parse_position(content), 0)
+        position = parse_position(content)
+        check_attainable(game.rules, fresh_match(game, position, 0).state)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return game, position

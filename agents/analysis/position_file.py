@@ -1,17 +1,18 @@
 """Football positions from files: the JSON of `env.position()`, or the same keys typed by hand as YAML."""
 
 import re
-from reprlib import repr as short
 from typing import Any
 
 import yaml
 
-from ...envs.core.checks import InputError
+from ...envs.core.checks import InputError, short
+from ...envs.core.files import as_text, refuse_workbook
 
 MAX_BYTES = 20_000
 FORMAT = 1
 MAX_DEPTH = 3  # the position, a pair, and one side's list
 
+_WAY_OUT = "save it as UTF-8 text, in YAML or JSON"
 _NOTHING = ("", "-", "–", "—", "~", "off", "none", "null")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _PLAYERS = ("to_move", "restarter", "second_kick_off")
@@ -24,11 +25,9 @@ _PAIRS = ("score", "injured", "substitutions")
 def parse_position(content: bytes) -> dict[str, Any]:
     """The position as `reset` takes it, which is also where it is checked against the rules."""
     if len(content) > MAX_BYTES:
+        refuse_workbook(content, _WAY_OUT)
         raise InputError(f"a position file may have at most {MAX_BYTES:,} bytes")
-    try:
-        text = content.decode("utf-8-sig").expandtabs().replace("\N{NO-BREAK SPACE}", " ")
-    except UnicodeDecodeError:
-        raise InputError("the file is not UTF-8 text; save it as UTF-8") from None
+    text = as_text(content, _WAY_OUT).expandtabs().replace("\N{NO-BREAK SPACE}", " ")
     try:
         root = yaml.compose(text, yaml.BaseLoader)  # every value stays text, and nothing is built or run
     except yaml.MarkedYAMLError as error:
@@ -37,7 +36,12 @@ def parse_position(content: bytes) -> dict[str, Any]:
             f"{line} is neither JSON nor YAML ({error.problem}); write one `key: value` a line, "
             "begin a title or comment with #, and write off for a piece that has left"
         ) from None
-    except (yaml.YAMLError, RecursionError):
+    except (
+        yaml.YAMLError,
+        RecursionError,
+        ValueError,
+        OverflowError,
+    ):  # the last two for an escape that is no character
         raise InputError("the file is neither JSON nor YAML") from None
     if not isinstance(root, yaml.MappingNode):
         raise InputError("this is no position: write one `key: value` a line, for to_move, points, ball and pieces")

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from reprlib import repr as short
+from itertools import product
 
 import numpy as np
 
 from ...envs.core.arrays import Floats, Ints
-from ...envs.core.checks import InputError, items, whole_number
+from ...envs.core.checks import InputError, items, short, whole_number
 from ...envs.hockey.cards import RANK_NAMES
 from ...envs.hockey.game import Hockey
 from ...envs.hockey.observation import LAYOUT
@@ -17,6 +17,7 @@ from ...envs.hockey.rules import IN_FRONT
 from ...envs.hockey.state import FULL_DECK, MOST_GOALS_A_PERIOD, Action
 from .champion import Champion
 from .endgame import MAX_DECK
+from .possible_scores import score_fits
 from .table import RANKS, Table
 from .typed_cards import Card, Cards, read_card, read_cards
 
@@ -39,6 +40,7 @@ class Advice:
     plays: tuple[Play, ...]  # the best first
     exact: bool  # whether the worths are solved, and not the champion's estimates
     assumed: tuple[str, ...]
+    table: str  # as it was understood, in text
 
 
 def advise_hockey(
@@ -71,12 +73,22 @@ def advise_hockey(
     most = min(FULL_DECK - gaps, FULL_DECK + gaps - len(discards))
     if most < 0:
         raise InputError(f"{len(discards)} cards seen are too many: these rinks allow {FULL_DECK + gaps} at most")
-    if deck is None:
-        deck = most if discards else _MID_PERIOD
-        assumed.append(f"the deck holds {deck} more" + ", the most that the cards seen allow" * bool(discards))
-    elif whole_number("the deck's size", deck, 0, FULL_DECK) > most:
+    if deck is not None and whole_number("the deck's size", deck, 0, FULL_DECK) > most:
         raise InputError(f"the deck cannot hold {deck} cards: these rinks and the cards seen leave at most {most}")
-    goals, period = _score_and_period(score, period, game.periods, assumed)
+    if period is not None:
+        period = whole_number("the period", period, 1, game.periods)
+    goals = _goals((0, 0) if score is None else score, period or game.periods)
+    decks = range(most if discards else _MID_PERIOD, -1, -1) if deck is None else [int(deck)]
+    moment = _moment(goals, decks, [period] if period else range(1, game.periods + 1), theirs, own)
+    if deck is None:
+        limit = "cards seen" if moment[0] == decks[0] else "score and the cards"
+        reason = f", the most that the {limit} allow" if discards or moment[0] < decks[0] else ""
+        assumed.append(f"the deck holds {moment[0]} more{reason}")
+    if score is None:
+        assumed.append("the score is 0-0")
+    if period is None:
+        assumed.append(f"it is period {moment[1]} of {game.periods}")
+    deck, period = moment
     if not own:
         assumed.append("your own rink is full, of any cards")
     if unnamed := FULL_DECK + gaps - deck - len(discards):
@@ -103,7 +115,22 @@ def advise_hockey(
         Play(action, _words(action, _ranks(theirs)), chance * (action == Action.SHOOT), float(worth[action]))
         for action in order
     )
-    return Advice(tuple(plays), complete and bool(champion.exact(observations)[0]), tuple(assumed))
+    table = [
+        f"Period {period} of {game.periods}, you {goals[0]}-{goals[1]} them, {deck} left in the deck",
+        f"Their rink: {_rink_text(theirs)}",
+        *[f"Your rink: {_rink_text(own)}"] * bool(own),
+        *[f"Seen: {_text(discards)}"] * bool(discards),
+        f"You drew: {_text([held])}",
+    ]
+    return Advice(tuple(plays), complete and bool(champion.exact(observations)[0]), tuple(assumed), "\n".join(table))
+
+
+def _text(cards: Sequence[Card | None]) -> str:
+    return " ".join(RANK_NAMES[card.rank] + (card.suit or "") if card else "-" for card in cards)
+
+
+def _rink_text(rink: list[Card | None]) -> str:
+    return f"midfield {_text(rink[:3])}, defence {_text(rink[3:])}"
 
 
 def _rink(midfield: Cards, defence: Cards, whose: str) -> list[Card | None]:
@@ -134,23 +161,26 @@ def _rest_of_the_pack(named: list[Card]) -> Ints:
     return RANKS.repeat([4 - counts[rank] for rank in RANK_NAMES])
 
 
-def _score_and_period(
-    score: str | Sequence[int] | None, period: int | None, periods: int, assumed: list[str]
-) -> tuple[list[int], int]:
-    if score is None:
-        score = 0, 0
-        assumed.append("the score is 0-0")
-    elif isinstance(score, str):
+def _goals(score: str | Sequence[int], period: int) -> list[int]:
+    if isinstance(score, str):
         if not (parts := re.fullmatch(r"\s*(\d{1,3})\s*[-–—:,/ ]\s*(\d{1,3})\s*", score)):
             raise InputError(f"write the score as 2-1, with your own goals first, not as {short(score)}")
         score = int(parts[1]), int(parts[2])
-    latest = periods if period is None else whole_number("the period", period, 1, periods)
-    most = MOST_GOALS_A_PERIOD * latest
-    goals = [whole_number(f"a side's goals by period {latest}", n, 0, most) for n in items("the score", score, 2)]
-    if period is None:
-        period = min(max(goals) // MOST_GOALS_A_PERIOD + 1, periods)
-        assumed.append(f"it is period {period} of {periods}")
-    return goals, period
+    most = MOST_GOALS_A_PERIOD * period
+    return [whole_number(f"a side's goals by period {period}", n, 0, most) for n in items("the score", score, 2)]
+
+
+def _moment(
+    goals: list[int], decks: Sequence[int], periods: Sequence[int], theirs: list[Card | None], own: list[Card | None]
+) -> tuple[int, int]:
+    """The first of the deck's sizes, and with it the first of the periods, at which the score is possible."""
+    for deck, period in product(decks, periods):
+        if score_fits(goals, period, deck, (theirs.count(None), own.count(None))):
+            return deck, period
+    raise InputError(
+        f"the score cannot be {goals[0]}-{goals[1]} by period {periods[-1]} with {decks[-1]} left in the deck, as a "
+        "goal takes three turns each and three new cards; check the score, the period and the deck's size"
+    )
 
 
 def _tables(pool: Ints, own: list[int], deck: int, complete: bool) -> Floats:

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from reprlib import repr as short
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from ...envs.core.checks import InputError, items
+from ...envs.core.checks import InputError, items, short
 
 Cards: TypeAlias = str | Sequence[str | int | None]
 
@@ -49,8 +49,7 @@ def _spellings() -> dict[str, Card]:
             forms = [f"{rank_word}{suit_word}", f"{rank_word} of {suit_word}"]
             if not letter or rank_word.isdecimal():  # DK may be the king of diamonds or the dame of kløver
                 forms.append(f"{suit_word}{rank_word}")
-            if suit_word != "d":  # 10 D may be a 10 and a dame
-                forms += [f"{rank_word} {suit_word}", f"{suit_word} {rank_word}"]
+            forms += [f"{rank_word} {suit_word}", f"{suit_word} {rank_word}"]
             spellings |= dict.fromkeys(forms, Card(rank, suit))
     return spellings | {word: Card(rank, None) for word, rank in _RANKS.items()}
 
@@ -69,11 +68,24 @@ def read_card(typed: object, where: str) -> Card:
     return card
 
 
+def _split(text: str, where: str) -> list[str]:
+    """Where spaces part the cards, a lone D beside a rank may be its suit or a dame, and is refused."""
+    pieces = [piece.strip() for piece in re.split("[,;]", text)]
+    groups = [[piece] if _plain(piece) in _SPELLINGS else piece.split() or [""] for piece in pieces]
+    if len(pieces) == 1 or any(len(group) > 1 for group in groups):
+        for piece in pieces:
+            for pair in pairwise(_plain(piece).split()):
+                if "d" in pair and all(word in _RANKS for word in pair):
+                    rank = pair[pair[0] == "d"].upper()
+                    raise InputError(
+                        f"{where}: {short(' '.join(pair))} may be one card or two; write {rank}D for a diamond, "
+                        "or Q for a queen, or put commas between the cards"
+                    )
+    return [word for group in groups for word in group]
+
+
 def read_cards(typed: Cards, where: str) -> list[Card | None]:
     """The cards in a list, or in a text with commas, semicolons or spaces between them. None is an empty place."""
     if isinstance(typed, str):
-        pieces = [piece.strip() for piece in re.split("[,;]", typed)]
-        typed = [
-            word for piece in pieces for word in ([piece] if _plain(piece) in _SPELLINGS else piece.split() or [""])
-        ]
+        typed = _split(typed, where)
     return [None if _plain(entry) in _GAPS else read_card(entry, where) for entry in items(where, typed)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
-from reprlib import repr as short
+from reprlib import Repr
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,14 @@ T = TypeVar("T")
 
 class InputError(ValueError):
     """What the user gave cannot be used. Any other exception from bordsport is a bug, and keeps its traceback."""
+
+
+class _Brief(Repr):
+    def repr_int(self, x: int, level: int) -> str:  # Python refuses to write out a number of thousands of digits
+        return super().repr_int(x, level) if x.bit_length() < 1000 else "a number of hundreds of digits"
+
+
+short = _Brief().repr  # a user's value, cut to fit in a message
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

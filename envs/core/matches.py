@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from copy import copy
-from reprlib import repr as short
 from typing import Any, Protocol, Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
+from .arrays import Array, Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
 from .chance import Stream, draw, stream
-from .checks import InputError
+from .checks import InputError, short
 from .events import Event
 from .game import Game
 
@@ -24,9 +23,21 @@ class Player(Protocol):
         """[N, F], [N, A] and fresh random bits [N] -> actions [N]."""
 
 
+def as_array(actions: Any) -> Array:
+    """By way of `tolist`, which also takes tensors that are on a GPU or carry a gradient."""
+    if isinstance(actions, list | tuple):
+        return np.asarray([each.tolist() if hasattr(each, "tolist") else each for each in actions])
+    return np.asarray(
+        actions if isinstance(actions, np.ndarray) or not hasattr(actions, "tolist") else actions.tolist()
+    )
+
+
 def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
     """`actions` as [count] action numbers, legal or not. Anything else is an InputError."""
-    array = np.asarray(actions)
+    try:
+        array = as_array(actions)
+    except ValueError:  # lists of unequal lengths
+        raise InputError(f"expected one number for each action, not {short(actions)}") from None
     if array.size != count or (array.ndim > 1 and len(array) != count):
         raise InputError(f"expected {count} action{'s' * (count != 1)}, not an array of shape {array.shape}")
     array = array.reshape(count)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from reprlib import repr as short
 from string import ascii_lowercase
 from typing import Any, Self
 
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.checks import InputError, items, keyed, one_of, whole_number
+from ..core.checks import InputError, items, keyed, one_of, short, whole_number
 from .actions import DIRECTIONS, SLOTS, STRIKERS
 
 MIN_FILES, MAX_FILES = 5, 15

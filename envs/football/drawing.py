@@ -23,7 +23,7 @@ from .actions import KEEPER, SLOTS
 from .board import Board
 from .field import FIELD_HEIGHT, Field
 from .table import Rules
-from .words import restart_name
+from .words import restart_name, substitutions_left
 
 Row = Mapping[str, Any]
 
@@ -85,7 +85,7 @@ def _recent(events: Sequence[Row]) -> tuple[list[Row], dict[str, Row]]:
 
 
 def _note(position: Row, rules: Rules, player: int) -> str:
-    playing, left = SLOTS - position["pieces"][player].count(None), position["substitutions"][player]
+    playing, left = SLOTS - position["pieces"][player].count(None), substitutions_left(position, player)
     return f"{playing} on" + f" · {left} sub{'s' * (left != 1)} left" * rules.advanced
 
 

@@ -4,14 +4,16 @@ import csv
 import io
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike, fspath
-from reprlib import repr as short
 from typing import Any
 
-from ..core.checks import InputError
+from ..core.checks import InputError, short
+from ..core.files import as_text, open_input, refuse_workbook
 from .board import Board
+from .shifted_rows import BLANKS, refuse_shift
 from .squad import KEEPER_RATINGS, RATINGS, Member, Squad
 
 MAX_FILE_BYTES = 100_000
@@ -38,10 +40,13 @@ _FORMAT_ROW = re.compile(r"\W*format\W+([0-9]{1,9})\W*$", re.IGNORECASE | re.MUL
 def read_board(path: str | PathLike[str]) -> Board:
     """The board in a TOML file that has `format = 1` and the keys of `Board`."""
     with _blaming(fspath(path)):
+        text = _text(path, "save it as UTF-8 text, in TOML")
         try:
-            written = tomllib.loads(_text(path, "save it as UTF-8"))
+            written = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"not valid TOML: {error}") from None
+        except ValueError:
+            raise InputError("a number has thousands of digits; a board's have at most two") from None
         except RecursionError:
             raise InputError("lists are nested too deeply; a board has none inside another") from None
         data: dict[str, Any] = {}
@@ -70,9 +75,12 @@ def read_squad(path: str | PathLike[str]) -> Squad:
         with _blaming(f"row {number}"):
             _check_header(header := [_word(cell) for cell in header])
         members = []
+        table, role = [cells for _, cells in rows], header.index("role")
+        outfield = [cells for cells in table if _word("".join(cells[role : role + 1])) != "keeper"]
         for number, cells in rows:
             with _blaming(f"row {number}"):
                 members.append(_member(header, cells))
+                refuse_shift(header, cells, table, outfield)
         try:
             return Squad(tuple(members))
         except InputError as error:  # it counts members, where the user needs the file's rows
@@ -91,21 +99,19 @@ def _blaming(where: str) -> Iterator[None]:
 
 def _text(path: str | PathLike[str], advice: str) -> str:
     try:
-        with open(path, "rb") as file:
+        with open_input(path) as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
+        refuse_workbook(content, advice)
         raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"the file is not UTF-8 text; {advice}") from None
+    return as_text(content, advice)
 
 
 def _word(cell: str) -> str:
     """A column, key or role as the code spells it: "Free kick" and "FRISPARK" are both "free_kick"."""
-    word = re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+    word = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip().casefold())
     return NORWEGIAN.get(word, word)
 
 
@@ -137,17 +143,22 @@ def _check_header(header: list[str]) -> None:
 def _member(header: list[str], cells: list[str]) -> Member:
     for at, cell in enumerate(cells):
         if cell.strip() and not "".join(header[at:]):
-            raise InputError(f"{short(cell)} is beyond the last column; a name that holds the separator needs quotes")
+            raise InputError(
+                f"{short(cell)} is beyond the last column; remove the cell too many, "
+                "or quote a name that holds the separator"
+            )
     given = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
     ratings: dict[str, Any] = {rating: _rating(rating, given[rating].strip()) for rating in RATINGS}
     for rating, value in ratings.items():
         if value is None and rating not in KEEPER_RATINGS:
-            raise InputError(f"{short(given['name'])} has no {rating} rating")
+            raise InputError(
+                f"{short(given['name'])} has no {rating} rating; fill it in, or add the cell that is missing"
+            )
     return Member(given["name"], _word(given["role"]), **ratings)
 
 
 def _rating(rating: str, cell: str) -> int | None:
-    if cell in ("", "-", "–"):
+    if cell in BLANKS:
         return None
     if number := re.fullmatch(r"([+-]?[0-9]{1,9})([.,]00?)?", cell):  # three zeros could be a thousand
         return int(number[1])

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..core.checks import InputError
-from .actions import KEEPER, STRIKERS
+from .actions import KEEPER, SLOTS, STRIKERS
 from .clock import MIN_PIECES
 from .passes import legal_goal_kicks
 from .pitch import Pitch
+from .squad import Rating
 from .state import NOBODY, OTHER, OWN, SLOTS_IN, FootballState, Phase, Restart, turn_round
 from .substitutions import legal_replacements, legal_substitutions
 from .table import Rules
@@ -44,6 +45,31 @@ def check_position(rules: Rules, pitch: Pitch, match: FootballState) -> None:
         _check_clock(rules, match, phase, restart)
     _check_placing(pitch, match, phase, restart)
     _check_choice(pitch, match, phase, where)
+
+
+def check_attainable(rules: Rules, match: FootballState) -> None:
+    """Refuse a score or points that no play from the kick-off gives. `reset` allows them, as a handicap or a drill."""
+    phase, minute, goals = Phase(match.phase[0]), int(match.minute[0]), int(match.score[0].sum())
+    settled = minute - (phase < Phase.TAKER or match.restart[0] != Restart.KICK_OFF)  # a kick-off follows a goal
+    _require(
+        goals <= settled,
+        f"the score cannot be {match.score[0, 0]}-{match.score[0, 1]} in minute {minute}, as a turn takes a minute "
+        "and gives one goal at most; correct the score, or give the right minute",
+    )
+    cards = match.ratings[0, OWN, :SLOTS]
+    bonus, source = 0, "a die"
+    if phase in (Phase.PLAY, Phase.GOAL_KICK):
+        kicked = match.on_ball[0, OWN] != KEEPER  # which has cost a point at least
+        bonus, source = (
+            max(0, int(cards[KEEPER, Rating.DISTRIBUTION]) - int(kicked)),
+            "a die and the keeper's distribution",
+        )
+    if phase == Phase.PLAY and rules.advanced and (free_kick := int(cards[:, Rating.FREE_KICK].max())) > bonus:
+        bonus, source = free_kick, "a die and the side's best free_kick rating"
+    _require(
+        match.points[0] <= 6 + bonus,
+        f"points cannot be {match.points[0]}: {source} can leave at most {6 + bonus} here",
+    )
 
 
 def _require(holds: object, message: str) -> None:

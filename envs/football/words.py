@@ -136,6 +136,12 @@ def text(rules: Rules, board: Board, pitch: Pitch, position: Mapping[str, Any]) 
     return "\n".join(line.rstrip() for line in lines)
 
 
+def substitutions_left(position: Mapping[str, Any], player: int) -> int:
+    """How many a side can still make: what the rules allow, as far as its bench goes."""
+    allowed: int = position["substitutions"][player]
+    return min(allowed, sum(name is not None for name in position["benches"][player]))
+
+
 def points_text(count: int) -> str:
     return f"{count} point{'s' * (count != 1)}"
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.checks import InputError
+from ..core.checks import InputError, short
 
 NONE = 0
 LOWEST, ACE = 2, 14
@@ -29,7 +29,9 @@ _BY_NAME = {card_name(card): card for card in PACK.tolist()}
 def parse_card(name: Any, where: str) -> int:
     card = _BY_NAME.get(name.strip().upper()) if isinstance(name, str) else None
     if card is None:
-        raise InputError(f"{name!r} in {where} is no card: write a rank (2-10, J, Q, K, A) and a suit (C, D, H, S)")
+        raise InputError(
+            f"{short(name)} in {where} is no card: write a rank (2-10, J, Q, K, A) and a suit (C, D, H, S)"
+        )
     return card
 
 

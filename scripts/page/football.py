@@ -16,7 +16,7 @@ from ...envs.football.game import Football
 from ...envs.football.shots import goal_chance
 from ...envs.football.squad import RATINGS, Member
 from ...envs.football.state import MAX_HALF_LENGTH
-from ...envs.football.words import points_text, restart_name
+from ...envs.football.words import points_text, restart_name, substitutions_left
 from .controls import Choice, Controls, Setting, Spot, Team, TeamRow, sentence
 
 _PROMPTS = {
@@ -60,7 +60,7 @@ class FootballControls(Controls):
     def prompt(self) -> str:
         position, points = self.position, self.position["points"]
         if position["phase"] in _PROMPTS:
-            left = position["substitutions"][self.player]
+            left = substitutions_left(position, self.player)
             return _PROMPTS[position["phase"]].format(restart=restart_name(position["restart"]), left=left)
         if self.matches.mask[0].sum() == 1:
             return "No play is left, so end the turn."

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -75,7 +76,7 @@ class Lobby:
         game = make_game(self._games[name], **rules)
         agents = [None if agent is None else self._load(agent, game) for agent, _ in seats]
         names = [
-            given.strip() or (default if agent is None else agent[-MAX_NAME:])
+            unicodedata.normalize("NFC", given).strip() or (default if agent is None else agent[-MAX_NAME:])
             for (agent, given), default in zip(seats, _DEFAULT_NAMES, strict=True)
         ]
         if names[0] == names[1]:

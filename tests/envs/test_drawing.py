@@ -13,6 +13,7 @@ from bordsport.envs.core.scene import BOARD_HEIGHT, HEIGHT, WIDTH, Scene
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.board import Board
 from bordsport.envs.football.field import FIELD_HEIGHT, Field
+from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.hockey.cards import PACK, card_name
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -186,3 +187,11 @@ def test_text_is_in_the_pixels():
     changed = np.argwhere((one != other).any(axis=2))
     assert len(changed) > 100
     assert changed[:, 0].max() < BOARD_HEIGHT
+
+
+def test_a_side_is_shown_no_more_substitutions_than_its_bench_allows():
+    cards = DEFAULT_SQUAD.to_data()
+    env = football_v0.env(squads=[cards[:11], cards[:12]], render_mode="svg")
+    env.reset(seed=0)
+    assert {"11 on · 0 subs left", "11 on · 1 sub left"} <= set(texts(env.render()))
+    assert env.position()["substitutions"] == [3, 3]

@@ -12,7 +12,12 @@ ASK = ["advise", "hockey", "--drawn", "9", "--midfield", "3,-,J", "--defence=-,6
 
 def test_the_plays_come_best_first_with_what_was_assumed():
     lines = CliRunner().invoke(app, ASK).stdout.splitlines()
-    assert lines[2].split()[:2] == ["shoot", "60%"]
+    assert lines[:3] == [
+        "Period 1 of 3, you 0-0 them, 20 left in the deck",
+        "Their rink: midfield 3 - J, defence - 6",
+        "You drew: 9",
+    ]
+    assert lines[6].split()[:2] == ["shoot", "60%"]
     assert "- the score is 0-0" in lines
 
 
@@ -23,6 +28,7 @@ def test_json_takes_every_option_into_account():
     best = {"action": 6, "words": "shoot", "goal_chance": chance, "worth": pytest.approx(0.5 + chance / 2)}
     assert advice["plays"][0] == best
     assert len(advice["assumed"]) == 1
+    assert "Your rink: midfield - 2 2, defence 2 2\nSeen: A K K\n" in advice["table"]
 
 
 def test_five_kings_are_refused_without_a_traceback():

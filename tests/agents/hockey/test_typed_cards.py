@@ -34,5 +34,13 @@ def test_a_row_may_be_written_in_many_ways(typed):
     assert [card and card.rank for card in read_cards(typed, "here")] == [3, None, 11]
 
 
-def test_a_lone_d_is_a_dame_and_not_a_suit():
-    assert read_cards("10 D", "here") == [(10, None), (12, None)]
+@pytest.mark.parametrize("typed", ["7 d", "D 7", "K D 5", "7 d 8 d", "7 d, 3 4"])
+def test_a_d_that_may_be_a_suit_or_a_dame_is_refused(typed):
+    with pytest.raises(InputError, match="may be one card or two"):
+        read_cards(typed, "here")
+
+
+def test_commas_and_suits_tell_a_diamond_from_a_dame():
+    assert read_card("7 d", "here") == (7, "D")
+    assert read_cards("7 d, 7, d", "here") == [(7, "D"), (7, None), (12, None)]
+    assert read_cards("7h d -", "here") == [(7, "H"), (12, None), None]

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core import matches as module
 from bordsport.envs.core.arrays import blocks
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.events import events_of
-from bordsport.envs.core.matches import Matches
+from bordsport.envs.core.matches import Matches, as_actions
 from tests.envs.adapters.seats import SHORT
 from tests.envs.hockey.reference import PACK
 
@@ -112,3 +112,8 @@ def test_options_and_events_are_plain_data(game):
     rows = events_of(events, 0)
     assert json.loads(json.dumps(rows)) == rows
     assert rows[-1]["kind"] == "full_time"
+
+
+def test_ragged_actions_are_bad_input():
+    with pytest.raises(InputError, match="one number for each action"):
+        as_actions([[0], [0, 1]], make_game("hockey"), 2)

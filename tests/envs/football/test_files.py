@@ -1,6 +1,7 @@
 """Board and squad files as people really save them. The clean files are the manual's examples."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,9 @@ SAME_SQUAD = {
     "title": "Our squad; name, shot and all\n" + SQUAD,
     "quotes": re.sub(r"[^,\n]+", lambda cell: f'"{cell[0]}"', SQUAD),
     "short rows": SQUAD.replace(",,\n", "\n"),
+    "a stray comma": SQUAD.replace(ROWS[0], ROWS[0] + ",").replace(ROWS[1], ROWS[1] + ",,"),
+    "padding": SQUAD.replace("\n", ",,,\n"),
+    "a few notes": SQUAD.replace(HEADER, HEADER + ",notes").replace(ROWS[1], ROWS[1] + ",2 caps"),
     "dashes": SQUAD.replace(",,\n", ",-,-\n"),
     "decimals": re.sub(r"\d", r"\g<0>,00", SQUAD.replace(",", ";")),
     "column order": "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER, *ROWS]),
@@ -135,3 +139,39 @@ def test_a_squad_may_state_its_format(save, row):
     with pytest.raises(InputError, match="reads format 1, not format 2"):
         read_squad(save(f"{row.format(2)}\n{SQUAD}"))
     assert read_squad(save(f"Format 4-4-2\n{SQUAD}")) == DEFAULT_SQUAD
+
+
+WITH_SHIRTS = "\n".join([f"{HEADER},shirt", *(f"{row},{shirt}" for shirt, row in enumerate(ROWS, 1))])
+WITH_NOTES = SQUAD.replace(HEADER, HEADER + ",notes").replace("\n", ",\n").replace("notes,", "notes")
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "message"),
+    [
+        (SQUAD, "Poacher,outfield,7", "Poacher,outfield,7,0", "row 12: it has 11 cells and the header 10"),
+        (SQUAD, "7,4,4,2,2,9,,", "7,0,0,4,4,2,2,9,,", "row 12: it has 12 cells and the header 10"),
+        (SQUAD, "7,4,4,2,2,9,,", "7,0,4,4,2,2,9,", "row 12: an outfield player has a save rating"),
+        (SQUAD, "7,4,4,2,2,9,,", "7,0,4,4,2,2,9", "row 12: an outfield player has a save rating"),
+        (SQUAD, "7,4,4,2,2,9,,", "7,4,2,2,9,,", "row 12: 'Poacher' has no penalty rating"),
+        (SQUAD.replace(",,", ",0,0"), "7,4,4,2,2,9", "7,4,2,2,9", "row 12: an outfield player has a save rating"),
+        (WITH_NOTES, "Keeper,keeper,1", "Keeper,keeper,1,0", "row 2: it has 12 cells and the header 11"),
+        (WITH_SHIRTS, "Keeper,keeper,1,4", "Keeper,keeper,1", "row 2: it has 10 cells and the header 11"),
+    ],
+    ids=range(8),
+)
+def test_a_row_with_shifted_ratings_is_refused(save, text, old, new, message):
+    assert read_squad(save(text)).members[10].penalty == 9
+    with pytest.raises(InputError, match=message):
+        read_squad(save(text.replace(old, new)))
+
+
+def test_outfield_players_may_have_a_keepers_ratings(save):
+    assert read_squad(save(SQUAD.replace("2,9,,", "2,9,1,2"))).members[10].ratings[-3:] == [9, 1, 2]
+    assert read_squad(save(SQUAD.replace(",,", ",1,"))).members[10].ratings[-3:] == [9, 1, 0]
+
+
+def test_decomposed_letters_are_the_same_letters(save):
+    text = SQUAD.replace(",keeper", ",Målvakt").replace("Poacher", "Håkon")
+    squad = read_squad(save(unicodedata.normalize("NFD", text)))
+    assert squad == read_squad(save(text))
+    assert squad.index(unicodedata.normalize("NFD", "HÅKON"), "a lineup") == 10
