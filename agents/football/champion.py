@@ -13,53 +13,45 @@ from ..base import Agent
 from ..trained import Trained
 from .appraisal import FINE, appraise
 from .network import FootballNetwork
-from .search import search
+from .search import first_actions, search
 from .substitutes import tactical_changes
 
 _AT_ONCE = 32  # matches to a search; more would not fit in the processor's cache
 
 
 class Champion(Agent):
-    """Between turns it chooses as `ppo` does, except for tactical substitutions."""
+    """Between turns it chooses as `ppo` does, except for tactical substitutions.
+
+    It searches afresh at each decision. A kept line would make its play depend on what it was asked before.
+    """
 
     view = "worth"
+    revision = 2
     game: Football
 
     def __init__(self, game: Football, seed: int = 0, folder: Path | None = None) -> None:
         super().__init__(game, seed)
         self._policy = Trained(game, seed, folder)
         self._network = cast(FootballNetwork, self._policy.network)
-        self._plans: dict[bytes, Ints] = {}  # the rest of each line in play, by the observation that it expects next
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        lines = [self._plans.get(observation.tobytes()) for observation in observations]
-        open_ = np.array([line is None for line in lines]) & (np.count_nonzero(masks, axis=1) > 1)
+        actions: Ints = masks.argmax(axis=1)
+        open_ = np.count_nonzero(masks, axis=1) > 1
         in_turn = LAYOUT.read(observations, "phase") <= Phase.GOAL_KICK
         rows = np.flatnonzero(open_ & in_turn)
         for start in range(0, len(rows), _AT_ONCE):
             part = rows[start : start + _AT_ONCE]
-            found = search(self.game, self._network, observations[part])
-            for row, line in zip(part, found.actions[found.matches.searchsorted(np.arange(len(part)))], strict=True):
-                lines[row] = line[line >= 0]
-        actions = np.array(
-            [mask.argmax() if line is None else line[0] for line, mask in zip(lines, masks, strict=True)]
-        )
+            actions[part] = first_actions(self.game, self._network, observations[part])
         if len(rows := np.flatnonzero(open_ & ~in_turn)):
             actions[rows] = self._between_turns(observations[rows], masks[rows], keys[rows])
-        self._remember(observations, actions, lines)
         return actions
+
+    def weights(self) -> dict[str, Array]:
+        return self._policy.weights()
 
     def _between_turns(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         tactical = LAYOUT.read(observations, "phase") == Phase.SUBSTITUTION
         return np.where(tactical, tactical_changes(observations, masks), self._policy.choose(observations, masks, keys))
-
-    def _remember(self, observations: Floats, actions: Ints, lines: list[Ints | None]) -> None:
-        rests = {row: line[1:] for row, line in enumerate(lines) if line is not None and len(line) > 1}
-        self._plans = {}
-        if rows := list(rests):
-            state = self.game.rebuild(observations[rows], np.zeros(len(rows), np.uint64))
-            self.game.step(state, actions[rows])
-            self._plans = dict(zip(map(np.ndarray.tobytes, self.game.observe(state)), rests.values(), strict=True))
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         """The expected score against an equal opponent, for the actions that the search looked into."""

@@ -14,7 +14,7 @@ from .feature import Feature
 from .network import FootballNetwork
 
 BEAM = 16  # lines kept at each depth, for each match
-DEPTH = 6  # the most actions in a line; where it stops short of the turn's end, a new search goes on from there
+DEPTH = 6  # the most actions in a line, which may so stop short of the turn's end
 FINALISTS = 10  # lines that get the fine appraisal and a second look
 EXPLORING = 0.015  # goals that a unit of the policy's log-probability counts for in choosing what to look at
 TRUST = 0.001  # and in choosing what to play
@@ -46,6 +46,18 @@ class _Paths:
 
 def search(game: Football, network: FootballNetwork, observations: Floats) -> Lines:
     """For matches in which the observer is in the middle of a turn."""
+    return _ranked(game, network, *_explore(game, network, observations))
+
+
+def first_actions(game: Football, network: FootballNetwork, observations: Floats) -> Ints:
+    """[N] how each match's best line in `search` begins, without the work that cannot change that."""
+    found = _ranked(game, network, *_explore(game, network, observations), only_first=True)
+    return found.actions[found.matches.searchsorted(np.arange(len(observations))), 0]
+
+
+def _explore(
+    game: Football, network: FootballNetwork, observations: Floats
+) -> tuple[list[FootballState], list[_Paths]]:
     count = len(observations)
     state = game.rebuild(observations, np.zeros(count, np.uint64))
     paths = _Paths(np.arange(count), np.empty((count, 0), np.intp), np.zeros(count))
@@ -76,10 +88,16 @@ def search(game: Football, network: FootballNetwork, observations: Floats) -> Li
             break
         state, chosen = after.take(kept), tried[kept]
         paths = paths[rows[chosen]].then(actions[chosen], odds[chosen])
-    return _ranked(game, network, [state for state, _ in ends], [paths for _, paths in ends])
+    return [state for state, _ in ends], [paths for _, paths in ends]
 
 
-def _ranked(game: Football, network: FootballNetwork, states: Sequence[FootballState], ends: Sequence[_Paths]) -> Lines:
+def _ranked(
+    game: Football,
+    network: FootballNetwork,
+    states: Sequence[FootballState],
+    ends: Sequence[_Paths],
+    only_first: bool = False,
+) -> Lines:
     state = FootballState(**{name: np.concatenate([vars(part)[name] for part in states]) for name in vars(states[0])})
     matches, priors = np.concatenate([end.matches for end in ends]), np.concatenate([end.priors for end in ends])
     last = np.concatenate([end.actions[:, -1] for end in ends])
@@ -89,9 +107,15 @@ def _ranked(game: Football, network: FootballNetwork, states: Sequence[FootballS
     )
     goals, scores = appraise(game, network, state, last, ROUGH)
     finalists = _best(matches, goals + TRUST * priors, FINALISTS)
-    state, last = state.take(finalists), last[finalists]
-    closer = appraise(game, network, state, last, FINE) + second_look(game, network, state, last)
-    goals[finalists], scores[finalists] = closer
+    close = finalists
+    if only_first:  # where a match's finalists all begin alike, their order does not matter
+        theirs, first = matches[finalists], lines[finalists, 0]
+        close = finalists[np.isin(theirs, theirs[first != first[theirs.searchsorted(theirs)]])]
+    if len(close):
+        state, last = state.take(close), last[close]
+        goals[close], scores[close] = appraise(game, network, state, last, FINE) + second_look(
+            game, network, state, last
+        )
     # Goals count a little in themselves, so that play stays sound when the match is as good as won or lost.
     slope = 0.02 + scores[finalists] * (1 - scores[finalists])
     merit = scores.copy()
@@ -102,7 +126,7 @@ def _ranked(game: Football, network: FootballNetwork, states: Sequence[FootballS
 
 def _best(matches: Ints, merits: Array, most: int) -> Ints:
     """The indices of each match's `most` highest merits, by match and then best first."""
-    order = np.argsort(matches - merits.astype(float) / 1000)
+    order = np.lexsort((-merits, matches))  # stable, so that the other matches do not decide a tie
     places = np.arange(len(order)) - matches[order].searchsorted(matches[order])
     return order[places < most]
 
