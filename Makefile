@@ -11,6 +11,8 @@ endif
 WORKERS ?= 2
 # Most installed modules are never imported, so compiling them all would only slow the set-up.
 INSTALL := "$(PIP)" install --no-compile --constraint constraints.txt
+# Those that are imported must keep their bytecode, or each process compiles torch anew, and Ray gives up on its own.
+export PYTHONDONTWRITEBYTECODE :=
 # With TORCH_INDEX, torch comes from there first. pip then keeps that build, as it meets the pin.
 TORCH := $(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
 TOUCH := "$(BIN)/python" -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"

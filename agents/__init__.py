@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .arena.match import match
-from .arena.sweep import sweep
 from .arena.tournament import tournament
 from .base import Agent
 from .loading import load_agent
+from .training.sweep import sweep
 
 if TYPE_CHECKING:
     from .sb3 import SB3VecEnv

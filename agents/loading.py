@@ -1,7 +1,9 @@
 """Agents by name."""
 
+import warnings
 from importlib import import_module
 from os import PathLike, fspath
+from os.path import expanduser, isdir, isfile
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,8 @@ from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.games import make_game
 from .base import Agent
-from .foreign import Imported, adapt, is_foreign_name
+from .outside.agent import Outside, checked_for, is_ours
+from .outside.imported import Imported, is_outside_name, model_file
 
 # Classes are named rather than imported, so that only those who play a network wait for torch.
 BUILT_IN = {
@@ -45,14 +48,17 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     text, built_in = fspath(name), BUILT_IN[game.name]
     base, colon, threshold = text.lower().partition(":")
     if isinstance(name, str) and is_built_in(text, game.name):
+        if isfile(Path(text, "agent.json")) or model_file(text, Path()):
+            warnings.warn(f"{text} is the built-in agent; for your own of that name, write ./{text}", stacklevel=2)
         if not colon:
             return _build(built_in[base], game, seed)
         if (game.name, base) == ("hockey", "heuristic"):
             return _build(built_in[base], game, seed, threshold=int(threshold) if threshold.isdecimal() else threshold)
         raise InputError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
-    if text and Path(text).is_dir():
-        return _build(".trained:Trained", game, seed, folder=Path(text))
-    if is_foreign_name(text):
+    folder, outside = expanduser(text), is_outside_name(text, Path.cwd())
+    if isdir(folder) and (not outside or isfile(Path(folder, "agent.json"))):
+        return _build(".trained:Trained", game, seed, folder=Path(folder))
+    if outside:
         return Imported(game, seed, text, Path.cwd())
     raise InputError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
 
@@ -70,4 +76,6 @@ def _build(entry: str, game: Game[Any], seed: int, **settings: Any) -> Agent:
 
 def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:
     """An agent as it is, loaded if this is its name, or adapted if it is a function or an object with `act`."""
-    return load_agent(agent, game, seed) if isinstance(agent, str | PathLike) else adapt(agent, game, seed)
+    if isinstance(agent, str | PathLike):
+        return load_agent(agent, game, seed)
+    return checked_for(agent, game) if is_ours(agent) else Outside(game, seed, agent)

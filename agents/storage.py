@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +19,33 @@ from ..envs.core.checks import InputError
 
 MAX_JSON_BYTES = 2**20
 ARRAYS_VERSION = "1"  # a safetensors header holds only text
+SCRATCH = ".partial-"  # begins the name of a file that is still being written
+
+
+def output_path(path: str | PathLike[str]) -> Path:
+    """A place that the user names for results. It stays the same place if the working folder changes."""
+    return Path(os.path.expanduser(path)).absolute()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a scratch path to write to, which then takes the place of `path` in one step."""
-    scratch = path.with_name(f".partial-{path.name}")
-    yield scratch
-    with scratch.open("rb+") as file:
-        os.fsync(file.fileno())
-    scratch.replace(path)
+def replacing(path: Path, *, for_viewing: bool = False) -> Iterator[Path]:
+    """Gives a scratch path to write to, which then takes the place of `path` in one step.
+
+    Windows refuses that while a spreadsheet has the file open. For a file that is only `for_viewing`, work goes on.
+    """
+    scratch = path.with_name(f"{SCRATCH}{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except PermissionError:
+        if not for_viewing:
+            raise
+        advice = "close it, and the next checkpoint or --resume writes it"
+        warnings.warn(f"{path} is not up to date, as another program may hold it open: {advice}", stacklevel=3)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def write_json(path: Path, data: Mapping[str, Any]) -> None:
@@ -65,7 +84,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, An
 def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
     _require(path)
     try:
-        with safe_open(path, "numpy") as file:
+        with path.open("rb"), safe_open(path, "numpy") as file:  # Python's `open` tells why a file cannot be read
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             header = file.metadata() or {}
     except (SafetensorError, TypeError) as error:
@@ -86,4 +105,4 @@ def _checksum(arrays: Mapping[str, Array], notes: str) -> str:
 
 def _require(path: Path) -> None:
     if not path.is_file():
-        raise InputError(f"{path.parent} is not a whole run folder: it has no {path.name}")
+        raise InputError(f"{path.parent} is not whole: it has no {path.name}")

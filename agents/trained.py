@@ -40,9 +40,12 @@ class Trained(Agent):
         return actions
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
-        weights = np.full(masks.shape, np.nan)
-        weights[masks], _ = self.network.consider(self.network.encode(observations, masks))
-        return weights
+        shares = np.full(masks.shape, np.nan)
+        shares[masks], _ = self.network.consider(self.network.encode(observations, masks))
+        return shares
+
+    def weights(self) -> dict[str, Array]:
+        return weights_of(self.network)
 
 
 def weights_of(network: Network) -> dict[str, Array]:

@@ -13,7 +13,7 @@ from .options import AGENT_HELP, AsJson, GameName, Rules, parse_rules
 from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
-    from ..agents.arena.match import MatchResult
+    from ..agents.arena.tally import MatchResult
     from ..agents.training.run import Progress
 
 
@@ -24,7 +24,7 @@ def _tuned(text: str) -> Any:
 Out = Annotated[Path | None, typer.Option(help="The run folder. Without it, a new one under runs/.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or the latest run.")]
 Steps = Annotated[int | None, typer.Option(help="How many decisions to train on. Raise it to lengthen a resumed run.")]
-RunSeed = Annotated[int | None, typer.Option(help="The same seed gives the same agent. 0 unless given.")]
+RunSeed = Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. 0 unless given.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, a GPU if there is one.")]
 FinalGames = Annotated[int | None, _tuned("Games against each opponent at the end.")]
 EvalGames = Annotated[int | None, _tuned("Games against each opponent at each checkpoint.")]
@@ -142,7 +142,7 @@ def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
         nonlocal advance, folder, shown
         if advance is None:
             folder = printable(str(progress.folder))
-            err.print(f"Training in {folder}", soft_wrap=True)
+            err.print(f"Training in {folder}, on {progress.device}", soft_wrap=True)
             advance = stack.enter_context(progress_bar("Training", progress.total))
         advance(progress.steps - shown)
         shown = progress.steps

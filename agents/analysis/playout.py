@@ -10,9 +10,10 @@ from ...envs.core.arrays import Array, Bools, Ints
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.matches import Matches
-from ..arena.referee import decide, is_foreign
 from ..base import Agent
-from ..foreign import global_chance
+from ..outside.agent import Outside
+from ..outside.guards import seeded_globals
+from ..referee import decide
 
 BATCH = 4096  # matches in play at once
 STOP = -1  # in place of an action: leave the match as it stands
@@ -65,7 +66,7 @@ def play_out(matches: Matches, policy: Policy, listener: Listener | None = None)
 def ask(agent: Agent, matches: Matches) -> Ints:
     """An agent's actions. What the arena counts as a forfeit is an error here, since it would spoil a study unseen."""
     keys = matches.keys()
-    with global_chance(int(keys[0])) if is_foreign(agent) else nullcontext():
+    with seeded_globals(int(keys[0])) if isinstance(agent, Outside) else nullcontext():
         actions, faults = decide(agent, matches.observe(), matches.mask, keys)
     if faults:
         raise InputError(f"an agent failed to play: {next(iter(faults.values()))}")

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ...envs.core.matches import Matches
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..loading import as_agent
+from ..sources import given_name
 from .batch import Batch
 from .lenses import lens_for
 from .playout import BATCH, STOP, Endings, Policy, play_out, seated
@@ -104,7 +105,7 @@ def simulate(
     start = dict(keyed("start", {} if start is None else start, (), game.start_options))
     seeds, home = series(seed, np.arange(count)), as_agent(first, game, seed)
     policy = seated(home, home if second is None else as_agent(second, game, seed))
-    names = [_name(first), _name(first if second is None else second)]
+    names = [given_name(first), given_name(first if second is None else second)]
     batches, frames = [], []
     for part in blocks(count, BATCH):
         counts = _Counts(game, len(seeds[part]))
@@ -141,10 +142,6 @@ class _Counts:
         for event in events:
             if event.kind in self.by_kind:
                 np.add.at(self.by_kind[event.kind], rows[event.games], 1)
-
-
-def _name(agent: Any) -> str:
-    return fspath(agent) if isinstance(agent, str | PathLike) else getattr(agent, "__name__", type(agent).__name__)
 
 
 def _play(matches: Matches, policy: Policy, counts: _Counts) -> tuple[Ints, Endings]:

@@ -1,8 +1,8 @@
 """A series of matches between two agents, and its summary."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from ...envs.core.chance import Stream, series
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..base import Agent
+from ..storage import output_path
+from .plan import MOST_PAIRS, Plan, enter, pair_count
 from .play import play_pairs
 from .reports import write_results
-from .schedule import MOST_PAIRS, Plan, enter, pair_count, play_plan
+from .schedule import play_plan
 from .tally import MatchResult, Tally
-
-__all__ = ["DEFAULT_GAMES", "MatchResult", "match", "pair_count", "play_series"]
 
 DEFAULT_GAMES = 1000
 
@@ -38,12 +38,13 @@ def match(
     **rules: Any,
 ) -> MatchResult:
     """Play `games` matches, each seed from both seats. The other keywords are those of `tournament`."""
-    game = make_game(game, **rules)
+    game, folder = make_game(game, **rules), None if out is None else output_path(out)
     plan = Plan("match", game, [enter(first, game, seed), enter(second, game, seed)], seed, games, None, batch)
-    (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=out, resume=resume, records=records, progress=progress)
-    if out is not None:
-        write_results(Path(out), tally.result(), plan.to_data())
-    return tally.result()
+    plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
+    result = replace(tally.result(), provenance=plan.provenance())
+    if folder:
+        write_results(folder, result, plan.to_data())
+    return result
 
 
 def play_series(

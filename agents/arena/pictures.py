@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from ..storage import replacing
+from ..training.sweep import SweepResult
 from .reports import printable
-from .sweep import SweepResult
 from .tournament import TournamentResult
 
 LONGEST_LABEL = 44
@@ -26,7 +26,7 @@ def label(text: str, longest: int = LONGEST_LABEL) -> str:
 
 
 def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as draft, warnings.catch_warnings():
+    with replacing(path, for_viewing=True) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(draft, format="png", dpi=150)
 

@@ -14,8 +14,9 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.records import Record
 from ..base import Agent
-from ..foreign import global_chance
-from .referee import decide, is_foreign
+from ..outside.agent import Outside
+from ..outside.guards import seeded_globals
+from ..referee import decide
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Outcomes:
 
 def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_actions: bool = False) -> Outcomes:
     """Play each seed twice, with the agents changing seats. To raise or to act illegally forfeits that match."""
-    with global_chance(int(seeds[0])) if is_foreign(first) or is_foreign(second) else nullcontext():
+    with seeded_globals(int(seeds[0])) if isinstance(first, Outside) or isinstance(second, Outside) else nullcontext():
         return _play(game, (first, second), seeds, keep_actions)
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from ...envs.core.arrays import Array, Ints
 from .intervals import PAIR_SCORES
-from .schedule import pairings
+from .plan import pairings
 
 ELO = 400 / np.log(10)  # a lead of 400 means odds of ten to one
 RESAMPLES = 2000

@@ -23,7 +23,7 @@ def write_results(folder: Path, result: Any, plan: Mapping[str, Any]) -> None:
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """The keys are the headings. The interval under "ci95" takes two columns."""
     flat = [dict(column for item in row.items() for column in _columns(*item)) for row in rows]
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path, for_viewing=True) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         lines: list[Iterable[Any]] = [flat[0].keys(), *(row.values() for row in flat)]
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, line) for line in lines)
 

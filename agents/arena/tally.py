@@ -1,7 +1,7 @@
 """The sums that a series leaves. Their size does not grow with the number of matches."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class MatchResult:
     forfeits: tuple[int, int]  # by the first agent and by the second
     statistics: dict[str, tuple[float, float]]  # likewise
     forfeit_reasons: tuple[str | None, str | None] = (None, None)  # likewise: why each forfeited for the first time
+    provenance: dict[str, Any] | None = field(default=None, compare=False)  # of a whole `match`
 
 
 @dataclass
@@ -53,6 +54,14 @@ class Tally:
             counts={label: count.tolist() for label, count in outcomes.counts.items()},
             reasons=[outcomes.reasons[int(numbers[0])] if len(numbers) else None for numbers in lost],
         )
+
+    @classmethod
+    def adds_up(cls, stored: dict[str, Any]) -> bool:
+        """Whether a stored tally is whole, and its pairs and its games give the same score."""
+        tally = cls(**stored)
+        result = tally.result()
+        same_score = np.dot(tally.pairs, range(5)) == result.draws + 2 * result.wins
+        return stored.keys() == vars(tally).keys() and 2 * sum(tally.pairs) == result.games and bool(same_score)
 
     def add(self, later: "Tally") -> None:
         for name in ("pairs", "results", "goals", "forfeits", "moves", "seconds"):

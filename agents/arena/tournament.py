@@ -1,7 +1,7 @@
 """A round robin, and what it tells."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -12,9 +12,11 @@ import numpy as np
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
+from ..storage import output_path
 from .match import DEFAULT_GAMES
+from .plan import Entrant, Plan, enter, pairings
 from .reports import write_csv, write_results
-from .schedule import Entrant, Plan, enter, pairings, play_plan
+from .schedule import play_plan
 from .tally import Tally
 
 MAX_AGENTS = 50
@@ -55,6 +57,7 @@ class TournamentResult:
     seed: int
     standings: list[Standing]  # the best first
     pairings: list[Pairing]  # each from both sides, in the order of the standings
+    provenance: dict[str, Any] = field(compare=False)
 
     def matrix(self) -> list[list[Pairing | None]]:
         """Each row's agent against each column's, in the order of the standings."""
@@ -93,13 +96,13 @@ def tournament(
         resume: go on with what `out` holds.
         rules: the game's options.
     """
-    game = make_game(game, **rules)
+    game, folder = make_game(game, **rules), None if out is None else output_path(out)
     games = DEFAULT_GAMES if games is None and precision is None else games
     plan = Plan("tournament", game, _entrants(agents, game, seed), seed, games, precision, batch)
-    tallies = play_plan(plan, jobs=jobs, ray=ray, out=out, resume=resume, records=records, progress=progress)
+    plan, tallies = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = _summarise(plan, tallies)
-    if out is not None:
-        _save(result, plan, Path(out))
+    if folder:
+        _save(result, plan, folder)
     return result
 
 
@@ -148,7 +151,7 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
                 ms_a_move=1000 * total.seconds[0] / max(total.moves[0], 1),
             )
         )
-    return TournamentResult(plan.game.version, int(plan.seed), standings, cells)
+    return TournamentResult(plan.game.version, int(plan.seed), standings, cells, plan.provenance())
 
 
 def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:

@@ -20,6 +20,15 @@ MAX_JOBS = 4096
 Spread: TypeAlias = Callable[[Callable[..., Any], Iterable[tuple[Any, ...]]], Iterator[Any]]
 
 
+class WorkerLost(ChildProcessError):
+    """A worker process ended in the middle of a task. If it has been `replaced`, more tasks may be sent."""
+
+    def __init__(self, cause: BaseException, replaced: bool) -> None:
+        summary = " ".join(str(cause).split())
+        super().__init__(f"a worker process died ({summary}); what --out has stored is kept, and --resume goes on")
+        self.replaced = replaced
+
+
 @contextmanager
 def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
     """`jobs` workers: by default one on this machine, or one for each CPU of the cluster. -1 takes all CPUs."""
@@ -37,19 +46,21 @@ def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
         parallel = stack.enter_context(
             Parallel(jobs, backend=backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
         )
-        parent = None if ray else os.getpid()
+        parent, home = None if ray else os.getpid(), os.getcwd()
 
         def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
-            results = parallel(delayed(_work)(parent, function, task) for task in tasks)
-            stack.callback(_abandon, results)
-            return (result for result in results)
+            try:
+                results = parallel(delayed(_work)(parent, home, function, task) for task in tasks)
+                stack.callback(_abandon, results)
+                for result in results:  # noqa: UP028  # `yield from` would close the results, and joblib then warns
+                    yield result
+            except BrokenExecutor as error:
+                raise WorkerLost(error, replaced=True) from error
 
         try:
             yield spread
         except PicklingError as error:
             raise InputError("an agent cannot be pickled for the workers: give it as file.py:attribute") from error
-        except BrokenExecutor as error:
-            raise ChildProcessError(f"a worker process died: {' '.join(str(error).split())}") from error
 
 
 def _abandon(results: Any) -> None:
@@ -57,9 +68,11 @@ def _abandon(results: Any) -> None:
         results.close()
 
 
-def _work(parent: int | None, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
+def _work(parent: int | None, home: str, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
     if parent not in (None, os.getpid()):
         _die_with(parent)
+    if os.path.isdir(home):  # a worker may have begun elsewhere, and agents read files by relative paths
+        os.chdir(home)
     return function(*task)
 
 

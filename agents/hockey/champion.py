@@ -1,31 +1,31 @@
 """Hockey's strongest agent."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from ...envs.core.arrays import Array, Bools, Floats
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
+from ..storage import read_arrays
 from .outlook import lead_at_most
 from .planner import Planner
 from .table import Table, whole
 from .value import LEADS, Layers, play_worth
 
-FORMAT = 1
-SHIPPED = Path(__file__).with_name("champion")  # with .json and .safetensors
+SHIPPED = Path(__file__).with_name("champion.safetensors")
 
 
-def read_layers(stem: Path, game: Game[Any]) -> Layers:
-    about = json.loads(stem.with_suffix(".json").read_bytes())
-    if (about["format"], about["env"]) != (FORMAT, game.version):
-        raise InputError(
-            f"{stem} has format {about['format']} and is for {about['env']}, not format {FORMAT} for {game.version}"
-        )
-    arrays = load_file(stem.with_suffix(".safetensors"))
+def as_arrays(layers: Layers) -> dict[str, Array]:
+    parts = ("weights", "biases")
+    return {f"{part}.{n}": array for n, layer in enumerate(layers) for part, array in zip(parts, layer, strict=True)}
+
+
+def read_layers(path: Path, game: Game[Any]) -> Layers:
+    arrays, about = read_arrays(path)
+    if about.get("env") != game.version:
+        raise InputError(f"{path} is for {about.get('env')}, not {game.version}")
     return [(arrays[f"weights.{number}"], arrays[f"biases.{number}"]) for number in range(len(arrays) // 2)]
 
 
@@ -37,6 +37,9 @@ class Champion(Planner):
     def __init__(self, game: Game[Any], seed: int = 0, exact_deck: int = 6, layers: Layers | None = None) -> None:
         super().__init__(game, seed, exact_deck)
         self._layers = layers or read_layers(SHIPPED, game)
+
+    def weights(self) -> dict[str, Array]:
+        return as_arrays(self._layers)
 
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """The network knows only last periods. Before those, the later periods' margin counts as an unknown lead."""

@@ -6,7 +6,6 @@ next to no luck. Both sides play their best in it, so the network learns no part
     python -m bordsport.agents.hockey.champion_training agents/hockey/champion
 """
 
-import json
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -14,13 +13,13 @@ from pathlib import Path
 import numpy as np
 import torch
 import typer
-from safetensors.numpy import save_file
 
 from ...envs.core.arrays import Floats
 from ...envs.core.chance import Stream, series
 from ...envs.core.matches import Matches
 from ...envs.hockey.game import Hockey
-from .champion import FORMAT, Champion
+from ..storage import write_arrays
+from .champion import Champion, as_arrays
 from .table import RANKS, Table
 from .value import FEATURES, LEADS, Layers, features, table_worth, worth_by_reply
 
@@ -105,21 +104,17 @@ def learn(rounds: int, matches_a_round: int, seed: int) -> Layers:
 
 
 def train(stem: Path, rounds: int = 480, matches_a_round: int = 200, seed: int = 0) -> None:
-    """Write STEM.safetensors and STEM.json."""
+    """Write STEM.safetensors, with the command in its notes."""
     stem.parent.mkdir(parents=True, exist_ok=True)
     start = time.process_time()
-    arrays: dict[str, Floats] = {}
-    for number, (weights, biases) in enumerate(learn(rounds, matches_a_round, seed)):
-        arrays |= {f"weights.{number}": weights, f"biases.{number}": biases}
-    save_file(arrays, stem.with_suffix(".safetensors"))
+    layers = learn(rounds, matches_a_round, seed)
     flags = f"--rounds {rounds} --matches-a-round {matches_a_round} --seed {seed}"
     about = {
-        "format": FORMAT,
         "env": Hockey.version,
         "command": f"python -m {__spec__.name} {stem.as_posix()} {flags}",
         "cpu_seconds": round(time.process_time() - start),
     }
-    stem.with_suffix(".json").write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
+    write_arrays(stem.with_suffix(".safetensors"), as_arrays(layers), about)
 
 
 if __name__ == "__main__":

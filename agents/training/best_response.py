@@ -9,7 +9,7 @@ from typing import Any
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..arena.match import MatchResult
+from ..arena.tally import MatchResult
 from .run import Progress, train
 from .settings import MIX, SELF, agent_name
 

@@ -17,15 +17,16 @@ from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..arena.match import MatchResult
-from ..storage import read_arrays, read_json, write_arrays, write_json
-from .settings import Settings, make_settings
+from ..arena.tally import MatchResult
+from ..storage import SCRATCH, read_arrays, read_json, write_arrays, write_json
+from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
 
 FORMAT, VERSION = "bordsport-run", 1
 SETTINGS, CHECKPOINT, SCORES = "settings.json", "checkpoint.safetensors", "scores.json"
+_SCORES_FORMAT = "bordsport-scores"
 RUNS = Path("runs")
 _LOCK = ".lock"
-_LEFTOVERS = (_LOCK, f".partial-{SETTINGS}")  # of a run that was killed before it began
+_LEFTOVERS = (_LOCK, f"{SCRATCH}{SETTINGS}")  # of a run that was killed before it began
 _PACKAGES = ("bordsport", "numpy", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
 
 
@@ -82,7 +83,7 @@ def refuse_if_used(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / _LOCK, blocking=False)
+    lock = FileLock(folder.absolute() / _LOCK, blocking=False)
     try:
         lock.acquire()
     except Timeout:
@@ -93,52 +94,62 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_settings(folder: Path, game: Game[Any], settings: Settings) -> None:
-    """Each start, and each resumption, adds its command and versions."""
-    starts = _read(folder)["starts"] if (folder / SETTINGS).exists() else []
+def write_settings(folder: Path, game: Game[Any], settings: Settings, device: str, cast: Mapping[str, Any]) -> None:
+    """Each start, and each resumption, adds its command, device and versions."""
+    starts = read_description(folder)["starts"] if (folder / SETTINGS).exists() else []
     start = {
         "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
+        "device": device,
         "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
     }
     described = {"game": game.name, "env": game.version, "settings": asdict(settings), "starts": [*starts, start]}
-    write_json(folder / SETTINGS, {"format": FORMAT, "version": VERSION} | described | {"rules": game.options()})
+    write_json(
+        folder / SETTINGS, {"format": FORMAT, "version": VERSION} | described | {"rules": game.options(), **cast}
+    )
 
 
 def read_settings(
     folder: Path, name: str, rules: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> tuple[Game[Any], Settings]:
     """The game and settings of a run that is resumed. Only its length and where it runs may change."""
-    stored = _read(folder)
+    stored = read_description(folder)
     if stored["game"] != name:
         raise InputError(f"the run in {folder} is of {stored['game']}, not {name}")
     try:
-        game, old = make_game(name, **stored["rules"]), make_settings(name, stored["settings"])
+        game, old = make_game(name, **stored["rules"]), stored_settings(name, stored["settings"])
     except (InputError, TypeError) as error:
         raise InputError(f"{folder / SETTINGS} is damaged: {error}") from None
     if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
         raise InputError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
     new = make_settings(name, asdict(old) | dict(changes))
-    for key in changes.keys() - {"steps", "device", "threads"}:
+    for key in changes.keys() - {"steps", *FREE_ON_RESUME}:
         if getattr(new, key) != getattr(old, key):
             raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
     return game, replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
 
 
-def write_scores(folder: Path, saved: Checkpoint, scores: Mapping[str, MatchResult]) -> None:
+def write_scores(
+    folder: Path, saved: Checkpoint, scores: Mapping[str, MatchResult], provenance: Mapping[str, Any]
+) -> None:
     results = {name: asdict(result) for name, result in scores.items()}
     write_json(
         folder / SCORES,
         {
-            "format": "bordsport-scores",
+            "format": _SCORES_FORMAT,
             "version": VERSION,
             "steps": saved.steps,
             "seconds": saved.seconds,
             "scores": results,
+            "provenance": provenance,
         },
     )
 
 
-def _read(folder: Path) -> dict[str, Any]:
+def read_scores(folder: Path) -> dict[str, Any]:
+    return read_json(folder / SCORES, _SCORES_FORMAT, VERSION, ("steps", "scores"))
+
+
+def read_description(folder: Path) -> dict[str, Any]:
     stored = read_json(folder / SETTINGS, FORMAT, VERSION, ("game", "rules", "settings", "starts"))
     if not isinstance(stored["starts"], list):
         raise InputError(f"{folder / SETTINGS} is damaged: its starts are not a list")

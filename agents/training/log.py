@@ -1,14 +1,14 @@
 """A run's evaluations: as CSV, as a picture of the learning curve, and for TensorBoard if it is installed."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from ..arena.match import MatchResult
 from ..arena.reports import printable, write_csv
+from ..arena.tally import MatchResult
 from ..storage import replacing
 
 CSV, CURVE, EVENTS = "progress.csv", "curve.png", "tensorboard"
@@ -21,7 +21,7 @@ class Log:
     def __init__(self, folder: Path, game: str, rows: list[dict[str, Any]]) -> None:
         self.rows, self._folder, self._game = rows, folder, game
         self._board: Any = None
-        if find_spec("tensorboard"):
+        if list(distributions(name="tensorboard")):  # to look for the module would find any folder of that name
             from torch.utils.tensorboard import SummaryWriter
 
             self._board = SummaryWriter(str(folder / EVENTS))
@@ -50,7 +50,7 @@ class Log:
     def write(self) -> None:
         if self.rows:
             write_csv(self._folder / CSV, self.rows)
-            with replacing(self._folder / CURVE) as draft:
+            with replacing(self._folder / CURVE, for_viewing=True) as draft:
                 self._curve().savefig(draft, format="png")
 
     def close(self) -> None:

@@ -1,8 +1,8 @@
 """A training run, from its settings to its final scores."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from os.path import expanduser
@@ -10,27 +10,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from ...envs.core.chance import MAX_SEED, Stream
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..arena.match import MatchResult, play_series
-from ..foreign import global_chance
-from ..loading import load_agent
+from ..arena.match import play_series
+from ..arena.tally import MatchResult
 from ..network import Network, make_network
+from ..outside.guards import seeded_globals
+from ..sources import source_of
 from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
 from . import folder as files
+from .cast import Cast
+from .device import choose_device, torch_threads
 from .folder import Checkpoint
 from .log import Log
 from .ppo import Learner
-from .settings import SELF, Settings, make_settings, parent_network
+from .settings import SELF, YARDSTICKS, Settings, make_settings, parent_agent
 from .sparring import Pool, Sparring
 
 POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
 POOL_SIZE = 16  # the latest checkpoints
-YARDSTICKS = ("random", "heuristic")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Run:
     seconds: float  # spent training, without the evaluations
     scores: dict[str, MatchResult]  # by opponent, on seeds that the run had not met
     log: list[dict[str, Any]]  # the rows of progress.csv
+    device: str
+    provenance: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Progress:
     steps: int
     total: int
     rows: list[dict[str, Any]]  # the log's new rows, if a checkpoint has just been saved
+    device: str
 
 
 def train(
@@ -76,8 +80,8 @@ def train(
             files.refuse_if_used(folder)
 
     inherits = chosen.start_from is not None and not (folder and _has_begun(folder))
-    parent = parent_network(made, str(chosen.start_from)) if inherits else None
-    with _threads(chosen.threads):
+    parent = parent_agent(made, str(chosen.start_from)) if inherits else None
+    with torch_threads(chosen.threads):
         trainer = Trainer(made, chosen, parent, progress)  # whatever is wrong shows before anything is written
         folder = folder or files.numbered_folder(made.name)
         folder.mkdir(parents=True, exist_ok=True)
@@ -89,37 +93,42 @@ def train(
 
 class Trainer:
     def __init__(
-        self, game: Game[Any], settings: Settings, parent: Network | None, progress: Callable[[Progress], None] | None
+        self, game: Game[Any], settings: Settings, parent: Trained | None, progress: Callable[[Progress], None] | None
     ) -> None:
         self._game, self._settings, self._progress = game, settings, progress
         fixed = [name for name in settings.opponent if name != SELF]
-        self._rivals = {name: load_agent(name, game, settings.seed) for name in dict.fromkeys([*YARDSTICKS, *fixed])}
+        self._cast = Cast(game, [*YARDSTICKS, *fixed], settings.seed)
         # The first critic is always that of play against oneself, which is the one that searching agents use.
         self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed)
         if parent:
-            _inherit(self._network, parent)
-        self._network.to(_device(settings.device))
+            _inherit(self._network, parent.network)
+            self._cast.add_parent(str(settings.start_from), source_of(settings.start_from, parent))
+        self._device = choose_device(settings.device)
+        self._network.to(self._device)
 
-    def run(self, folder: Path) -> Run:
-        settings, self._folder = self._settings, folder
+    def run(self, shown: Path) -> Run:
+        settings, folder = self._settings, shown.absolute()  # `progress` may change the working folder
+        self._folder, self._shown = folder, shown
         saved = Checkpoint.read(folder) if _has_begun(folder) else self._beginning()
         try:
             set_weights(self._network, saved.parts["network"])
         except (KeyError, RuntimeError):
             raise InputError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
-        files.write_settings(folder, self._game, settings)
+        if (folder / files.SETTINGS).exists():
+            self._cast.go_on_from(files.read_description(folder), shown, f"{saved.steps:,} decisions")
+        files.write_settings(folder, self._game, settings, str(self._device), self._cast.to_data())
 
         with closing(Log(folder, self._game.name, saved.log)) as log:
             self._save(saved, log)
             while saved.steps < settings.steps:
-                with global_chance(int(np.random.default_rng([saved.steps, settings.seed]).integers(MAX_SEED))):
+                with seeded_globals(int(np.random.default_rng([saved.steps, settings.seed]).integers(MAX_SEED))):
                     saved, recorded = self._stage(saved)  # a user's own opponent may draw on the global generators
                 rows = log.add(saved.steps, saved.seconds, self._evaluate(settings.eval_games, seed=0), recorded)
                 self._save(saved, log)
                 self._report(saved.steps, rows)
         scores = self._evaluate(settings.final_games, seed=1)
-        files.write_scores(folder, saved, scores)
-        return Run(folder, saved.steps, saved.seconds, scores, saved.log)
+        files.write_scores(folder, saved, scores, self._cast.provenance())
+        return Run(shown, saved.steps, saved.seconds, scores, saved.log, str(self._device), self._cast.provenance())
 
     def _beginning(self) -> Checkpoint:
         return Checkpoint(0, 0.0, [], {"network": weights_of(self._network)})
@@ -134,7 +143,7 @@ class Trainer:
         snapshots = [*earlier, weights_of(network)][-POOL_SIZE:] if own else []
         pool = Pool(network, snapshots, generator) if own else None
         opponents = [(None, own * (1 - POOL_SHARE)), (pool, own * POOL_SHARE)]
-        fixed = [(self._rivals[name], share) for name, share in shares.items()]
+        fixed = [(self._cast.agents[name], share) for name, share in shares.items()]
         learner = Learner(network, Sparring(network, [*opponents, *fixed], settings, generator), settings, generator)
         learner.num_timesteps = saved.steps
         learner.policy.set_moments(saved.parts.get("moments", {}))
@@ -154,15 +163,15 @@ class Trainer:
 
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
         agent = Trained(self._game, network=self._network)
-        with global_chance(seed):
+        with seeded_globals(seed):
             return {
                 name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)
-                for name, rival in self._rivals.items()
+                for name, rival in self._cast.agents.items()
             }
 
     def _report(self, steps: int, rows: list[dict[str, Any]]) -> None:
         if self._progress:
-            self._progress(Progress(self._folder, steps, self._settings.steps, rows))
+            self._progress(Progress(self._shown, steps, self._settings.steps, rows, str(self._device)))
 
 
 def _has_begun(folder: Path) -> bool:
@@ -177,27 +186,3 @@ def _inherit(network: Network, parent: Network) -> None:
     for name in ("value.weight", "value.bias"):
         weights[name] = weights[name][:1].repeat(network.critics, axis=0)
     set_weights(network, weights)
-
-
-def _device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        device = torch.device(name)
-    except (RuntimeError, TypeError):
-        device = None
-    if device is None or device.type not in ("cpu", "cuda"):
-        raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"there is no device {name}: torch finds {torch.cuda.device_count()} CUDA GPUs")
-    return device
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

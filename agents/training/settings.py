@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from numbers import Real
 from os import PathLike, fspath
 from os.path import expanduser, isdir
@@ -14,16 +14,20 @@ from ...envs.core.game import Game
 from ..loading import is_built_in, load_agent
 
 if TYPE_CHECKING:
-    from ..network import Network
+    from ..trained import Trained
 
 SELF, MIX = "self", "mix"
 SELF_PLAY = "self=12,heuristic=3,random=1"  # what "self" alone stands for; "self=1" has no fixed opponents
+YARDSTICKS = ("random", "heuristic")  # every run is evaluated against these
+FREE_ON_RESUME = ("device", "threads")  # where a run is trained is no part of the experiment
 MAX_OPPONENTS = 30
 MAX_ROLLOUT_DECISIONS = 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """A default here is how runs behaved before the setting existed. The tuned ones are each game's."""
+
     opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
     steps: int  # the learner's decisions, not counting those with a single legal action
     seed: int = 0
@@ -126,20 +130,27 @@ def make_settings(game: str, given: Mapping[str, Any]) -> Settings:
     if values.get("start_from") is not None:
         values["start_from"] = agent_name(game, "start_from", values["start_from"])
         if "width" not in given:
-            values["width"] = parent_network(game, values["start_from"]).width
+            values["width"] = parent_agent(game, values["start_from"]).network.width
     if "device" in values:
         values["device"] = str(values["device"]).lower()
     values["opponent"] = _shares(game, values["opponent"])
     return Settings(**values)
 
 
-def parent_network(game: str | Game[Any], name: str) -> "Network":
+def stored_settings(game: str, stored: Mapping[str, Any]) -> Settings:
+    """A setting that was added after they were stored gets its default in `Settings`, and not a game's tuned one."""
+    earlier = {field.name: field.default for field in fields(Settings) if field.default is not MISSING}
+    required = [field.name for field in fields(Settings) if field.name not in earlier]
+    return make_settings(game, {**earlier, **keyed("the training settings", stored, required, earlier)})
+
+
+def parent_agent(game: str | Game[Any], name: str) -> "Trained":
     from ..trained import Trained  # which imports torch
 
     agent = load_agent(name, game)
     if not isinstance(agent, Trained):
         raise InputError("start_from must be a run folder or ppo")
-    return agent.network
+    return agent
 
 
 def _number(name: str, value: Any, high: float) -> float:

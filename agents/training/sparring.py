@@ -14,8 +14,9 @@ from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.checks import InputError
 from ...envs.core.matches import Matches, Player, as_actions
 from ..base import RandomAgent
-from ..foreign import FAULTS, Imported, fault_text
 from ..network import Network
+from ..outside.agent import Outside
+from ..outside.guards import Caught
 from ..sb3 import WholeBatch
 from ..trained import set_weights
 from .settings import Settings
@@ -103,13 +104,12 @@ class Sparring(WholeBatch):
         return self._matches.mask
 
     def _ask(self, opponent: Player, rows: Ints, keys: Keys) -> Ints:
-        try:
-            chosen = opponent.choose(self._observations[rows], self._matches.mask[rows], keys[rows])
-            return as_actions(chosen, self._game, len(rows))
-        except FAULTS as fault:
-            if isinstance(opponent, Imported):
-                raise InputError(f"an opponent of your own failed: {fault_text(fault)}") from fault
-            raise
+        shown = self._observations[rows], self._matches.mask[rows], keys[rows]
+        if not isinstance(opponent, Outside):
+            return opponent.choose(*shown)
+        with Caught() as caught:
+            return as_actions(opponent.choose(*shown), self._game, len(rows))
+        raise InputError(f"an opponent of your own failed: {caught}") from caught.fault
 
     def _look(self) -> Floats:
         to_move = self._matches.state.to_move

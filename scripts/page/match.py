@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.arena.referee import decide
+from ...agents.referee import decide
 from ...agents.base import Agent
 from ...envs.core.chance import as_seeds, draw
 from ...envs.core.checks import InputError

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -32,6 +33,12 @@ def fail(observation, mask):
 
 def crash(observations, masks):
     return masks.argmax(axis=1) if len(masks) == 3 else os._exit(1)
+
+def once(observations, masks):
+    if len(masks) > 3 and os.path.exists("fuse"):
+        os.remove("fuse")
+        os._exit(1)
+    return act(observations, masks)
 """
 
 
@@ -108,7 +115,6 @@ def test_replay_retells_a_match_and_notices_a_misfit(run, tmp_path, game, rule):
         ("match hockey random random --rule seed=1", "unknown key 'seed'"),
         ("match hockey random random --rule periods", "takes KEY=VALUE"),
         ("match hockey random noisy.py:absent", "no attribute 'absent'"),
-        ("match hockey random noisy.py:crash --games 2 --jobs 2", "a worker process died"),
         ("tournament hockey random", "2 to 50 agents"),
         ("tournament hockey random heuristic --name a", "a different --name for each"),
         ("sweep hockey --set out=here", "unknown key 'out'"),
@@ -121,6 +127,29 @@ def test_bad_input_gets_its_cause_and_no_traceback(run, line, message):
     error = run(line, 2)
     assert message in error
     assert "Traceback" not in error
+
+
+def test_an_agent_that_ends_its_worker_forfeits_and_the_other_pairings_are_whole(run):
+    line = "tournament hockey random noisy.py:act {} --games 2 --rule periods=1 --jobs 2 --json"
+    crashed, calm = (json.loads(run(line.format(third))) for third in ("noisy.py:crash", "heuristic"))
+    standings = {standing["agent"]: standing for standing in crashed["standings"]}
+    assert [standings[name]["forfeits"] for name in ("random", "noisy.py:act", "noisy.py:crash")] == [0, 0, 4]
+    assert "ended its worker process" in standings["noisy.py:crash"]["forfeit_reason"]
+    assert sum(cell in calm["pairings"] for cell in crashed["pairings"]) == 2
+
+
+def test_a_worker_that_is_lost_once_costs_nothing(run, tmp_path):
+    line = "match hockey heuristic noisy.py:once --games 40 --rule periods=1 --json"
+    whole = json.loads(run(line))
+    (tmp_path / "fuse").touch()
+    assert json.loads(run(f"{line} --jobs 2")) == whole
+    assert not (tmp_path / "fuse").exists()
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_warning_is_one_line(run):
+    run("match hockey random heuristic --games 2 --resume --out typo")
+    assert re.fullmatch(r"warning: .*typo holds nothing to resume, so this starts afresh there\n", run.err)
 
 
 def test_sweep_crosses_the_values_and_prints_one_table(run, tmp_path):

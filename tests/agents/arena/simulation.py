@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from bordsport.agents.arena.intervals import score_interval
+from bordsport.agents.arena.plan import pairings, pairs_wanted
 from bordsport.agents.arena.ratings import ELO, rate
-from bordsport.agents.arena.schedule import pairings, pairs_wanted
 
 
 def simulate_pairs(rng, score, count, luck):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, match
-from bordsport.agents.arena import schedule
+from bordsport.agents.arena import plan
 from bordsport.agents.arena.intervals import score_interval
 from bordsport.agents.arena.match import play_series
 from bordsport.envs import make_game
@@ -52,8 +52,8 @@ def test_a_short_match_reports_progress_ten_times():
 
 
 def test_ten_times_the_games_take_ten_times_the_steps_and_no_more_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(schedule, "MOST_PAIRS", 64)
-    monkeypatch.setattr(schedule, "BATCHES_A_SERIES", 2)
+    monkeypatch.setattr(plan, "MOST_PAIRS", 64)
+    monkeypatch.setattr(plan, "BATCHES_A_SERIES", 2)
 
     def cost(games):
         batches = []

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.text import Text
 
 from bordsport.agents import match, tournament
-from bordsport.agents.arena import schedule
+from bordsport.agents.arena import batches
 from bordsport.agents.arena.pictures import draw_tournament
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import check_records
@@ -58,7 +58,7 @@ def test_precision_plays_each_pairing_until_it_is_that_sure_and_hardly_longer():
 @pytest.mark.parametrize("length", [{"games": 60}, {"precision": 0.06}], ids=str)
 def test_a_resumed_tournament_plays_nothing_twice_and_ends_the_same(length, tmp_path, monkeypatch):
     monkeypatch.setattr("bordsport.agents.arena.pictures.save", lambda *_: None)
-    seeds, play_pairs = [], schedule.play_pairs
+    seeds, play_pairs = [], batches.play_pairs
 
     def spy(game, first, second, batch, keep):
         seeds.extend(batch.tolist())
@@ -69,7 +69,7 @@ def test_a_resumed_tournament_plays_nothing_twice_and_ends_the_same(length, tmp_
             raise KeyboardInterrupt
 
     whole = tournament(GAME, FIELD, records=tmp_path / "whole.jsonl", **length)
-    monkeypatch.setattr(schedule, "play_pairs", spy)
+    monkeypatch.setattr(batches, "play_pairs", spy)
     options = {"out": tmp_path / "out", "records": tmp_path / "out/games.jsonl"} | length
     with pytest.raises(KeyboardInterrupt):
         tournament(GAME, FIELD, progress=interrupt, **options)

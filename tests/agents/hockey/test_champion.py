@@ -1,4 +1,3 @@
-import json
 
 import numpy as np
 import pytest
@@ -7,6 +6,7 @@ from bordsport.agents import match
 from bordsport.agents.hockey.champion import SHIPPED, Champion, read_layers
 from bordsport.agents.hockey.champion_training import train
 from bordsport.agents.hockey.table import lead, whole
+from bordsport.agents.storage import read_arrays, write_arrays
 from bordsport.envs import InputError
 from bordsport.envs.hockey.game import Hockey
 from tests.agents.hockey.positions import decisions
@@ -24,13 +24,17 @@ def test_the_network_alone_is_close_to_the_exact_endgame():
 
 def test_a_short_training_learns_to_play_and_says_how_it_was_made(tmp_path):
     train(tmp_path / "net", rounds=12, matches_a_round=20, seed=1)
-    learnt = Champion(GAME, exact_deck=0, layers=read_layers(tmp_path / "net", GAME))
+    learnt = Champion(GAME, exact_deck=0, layers=read_layers(tmp_path / "net.safetensors", GAME))
     assert match(GAME, learnt, "random", games=400).score > 0.85
-    assert json.loads((tmp_path / "net.json").read_text())["command"].endswith("--matches-a-round 20 --seed 1")
+    assert read_arrays(tmp_path / "net.safetensors")[1]["command"].endswith("--matches-a-round 20 --seed 1")
 
 
-def test_weights_for_another_version_of_the_game_are_refused(tmp_path):
-    about = json.loads(SHIPPED.with_suffix(".json").read_text())
-    (tmp_path / "net.json").write_text(json.dumps(about | {"env": "hockey_v9"}))
+def test_weights_that_are_damaged_or_for_another_version_of_the_game_are_refused(tmp_path):
+    (arrays, about), path = read_arrays(SHIPPED), tmp_path / "net.safetensors"
+    write_arrays(path, arrays, about | {"env": "hockey_v9"})
     with pytest.raises(InputError, match="is for hockey_v9"):
-        read_layers(tmp_path / "net", GAME)
+        read_layers(path, GAME)
+    content = SHIPPED.read_bytes()
+    path.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    with pytest.raises(InputError, match="checksum"):
+        read_layers(path, GAME)

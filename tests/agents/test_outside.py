@@ -1,3 +1,5 @@
+import asyncio
+import os
 import pickle
 import random
 import sys
@@ -9,8 +11,10 @@ import pytest
 import torch
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
-from bordsport.agents import Agent, load_agent, match
+from bordsport.agents import Agent, SB3VecEnv, load_agent, match
+from bordsport.agents.loading import as_agent
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
@@ -46,6 +50,10 @@ number = 3
 
 def last_legal(observations, masks):
     return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+
+
+def throw(kind):
+    raise kind
 
 
 def against_heuristic(agent, **options):
@@ -120,6 +128,8 @@ def test_an_agent_that_raises_forfeits_only_the_matches_it_fails_on(batched):
         (lambda o, m: sys.exit(1), "SystemExit: 1"),
         (lambda o, m: {}[o[:, 0].ndim], "with a batch, KeyError: 1; with one match, IndexError"),
         (lambda: 0, "TypeError"),
+        (lambda o, m: throw(asyncio.CancelledError), "CancelledError"),
+        (lambda o, m: throw(type("Own", (BaseException,), {})), "Own"),
     ],
 )
 def test_a_wrong_answer_is_a_forfeit_with_its_reason(answer, reason):
@@ -213,3 +223,112 @@ def test_a_recurrent_model_is_refused():
     model = RecurrentPPO("MlpLstmPolicy", gymnasium.make("bordsport.envs:bordsport/Hockey-v0"))
     with pytest.raises(InputError, match="cannot play as it is"):
         against_heuristic(model)
+
+
+class OnGpu:
+    """Like a CUDA tensor, it refuses to become an array."""
+
+    def __init__(self, values):
+        self.tolist = values.tolist
+
+    def __array__(self, *_, **__):
+        raise TypeError("can't convert cuda:0 device type tensor to numpy")
+
+
+@pytest.mark.parametrize(
+    "wrap", [torch.as_tensor, OnGpu, lambda a: [*map(OnGpu, a)], lambda a: torch.tensor(a * 1.0, requires_grad=True)]
+)
+def test_a_function_that_returns_tensors_is_given_batches(wrap):
+    sizes = []
+
+    def act(observations, masks):
+        sizes.append(len(masks))
+        return wrap(last_legal(observations, masks))
+
+    assert against_heuristic(act) == against_heuristic(last_legal)
+    assert max(sizes) >= 30
+
+
+@pytest.mark.parametrize("attribute", ["act", "Wanderer"])
+def test_an_agent_that_changes_the_working_folder_does_so_for_itself_alone(folder, attribute):
+    (folder / "den" / "deeper").mkdir(parents=True)
+    (folder / "wanderer.py").write_text(
+        "import os\nfrom bordsport.agents import Agent\nos.chdir('den')\n"
+        "def act(observations, masks):\n"
+        "    os.path.isdir('deeper') and os.chdir('deeper')\n"
+        "    assert os.getcwd().endswith('deeper')\n"
+        "    return masks.argmax(axis=1)\n"
+        "class Wanderer(Agent):\n"
+        "    def choose(self, observations, masks, keys): return act(observations, masks)\n"
+    )
+    result = match(GAME, f"wanderer.py:{attribute}", "greedy.py:many", games=4, out="out", records="games.jsonl")
+    assert (result.forfeits, os.getcwd()) == ((0, 0), str(folder))
+    assert (folder / "out/results.json").exists()
+    assert len(list(read_records(folder / "games.jsonl"))) == 4
+
+
+def trained(env, algorithm=MaskablePPO, **settings):
+    small = {"n_steps": 16} if algorithm is MaskablePPO else {"buffer_size": 500}
+    return algorithm("MlpPolicy", env, seed=0, **small | settings).learn(128)
+
+
+def agrees(agent, model, prepare=lambda seen: seen):
+    seen = Matches(GAME, as_seeds(0, 300)).observe()
+    expected = model.predict(prepare(seen), deterministic=True)[0]
+    return np.array_equal(as_agent(agent, GAME).act(seen, np.ones((300, 7))), expected)
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
+@pytest.mark.filterwarnings("ignore:action .* is illegal")
+def test_a_model_trained_under_vecnormalize_gets_normalised_observations_or_is_refused(folder, algorithm):
+    envs = VecNormalize(SB3VecEnv(GAME, 8, illegal="forfeit"))
+    model = trained(envs, algorithm)
+    count = envs.obs_rms.count
+    assert agrees(model, model, envs.normalize_obs)
+    assert agrees(model.predict, model, envs.normalize_obs)
+    assert not agrees(model, model)
+    assert envs.obs_rms.count == count
+
+    model.save("model")
+    for bare in "model.zip", algorithm.load("model"):
+        with pytest.raises(InputError, match=r"trained under VecNormalize.*(model_vecnormalize.pkl|VecNormalize.load)"):
+            against_heuristic(bare)
+    envs.save("model_vecnormalize.pkl")
+    assert agrees("model.zip", model, envs.normalize_obs)
+    assert agrees(algorithm.load("model", env=envs), model, envs.normalize_obs)
+    (folder / "model.zip").rename("rl_model_128_steps.zip")  # as CheckpointCallback names the two
+    (folder / "model_vecnormalize.pkl").rename("rl_model_vecnormalize_128_steps.pkl")
+    assert agrees("rl_model_128_steps.zip", model, envs.normalize_obs)
+
+
+def test_a_model_whose_rewards_alone_were_normalised_needs_no_statistics():
+    (model := trained(VecNormalize(SB3VecEnv(GAME, 8), norm_obs=False))).save("model")
+    assert agrees("model.zip", model)
+
+
+def test_a_model_whose_observations_another_wrapper_changed_is_refused():
+    env = gymnasium.make("bordsport.envs:bordsport/Hockey-v0")
+    (model := trained(gymnasium.wrappers.TransformObservation(env, lambda seen: seen / 14, None))).save("model")
+    for given in model, "model.zip":
+        with pytest.raises(InputError, match="a wrapper had changed"):
+            against_heuristic(given)
+    with pytest.raises(InputError, match="give the model itself"):
+        against_heuristic(model.policy)
+
+
+@pytest.mark.parametrize("name", ["plain", "model.v2"])
+def test_a_model_is_found_by_the_name_it_was_saved_under_and_without_its_schedule(folder, name):
+    (folder / "schedules.py").write_text("def falling(left): return left / 1000")
+    sys.path.append(str(folder))
+    (model := trained(SB3VecEnv(GAME, 8), learning_rate=__import__("schedules").falling)).save(name)
+    del sys.modules["schedules"]
+    (folder / "schedules.py").unlink()
+    (folder / "plain").mkdir()  # such as its logs
+    assert agrees(name, model)
+
+
+def test_a_model_that_a_built_in_name_hides_is_pointed_out():
+    (model := trained(SB3VecEnv(GAME, 8))).save("heuristic")
+    with pytest.warns(UserWarning, match="write ./heuristic"):
+        load_agent("heuristic", GAME)
+    assert agrees("./heuristic", model)

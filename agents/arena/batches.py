@@ -1,0 +1,105 @@
+"""One batch of a pairing as a task for a worker, and what is done when an agent takes its worker down."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.core.arrays import Bools, Floats, Ints, Keys
+from ...envs.core.chance import series
+from ...envs.core.game import Game
+from ..base import Agent
+from ..outside.agent import Outside
+from .play import play_pairs, records_of
+from .tally import Tally
+from .workers import Spread, WorkerLost
+
+
+@dataclass(frozen=True)
+class Batch:
+    game: Game[Any]
+    agents: tuple[Agent, ...]  # the two
+    names: tuple[str, str]
+    seed: int
+    pairing: int
+    cut: range  # the numbers of its seeds in the pairing's series
+    keep_records: bool
+
+
+class Played(NamedTuple):
+    pairing: int
+    cut: range
+    tally: Tally
+    records: bytes | None  # compressed
+
+
+def play_batches(spread: Spread, batches: Iterable[Batch]) -> Iterator[Played]:
+    """In the order in which they end. If a worker is lost, the batches that were in play are tried one at a time."""
+    waiting, in_play = iter(batches), dict[tuple[int, range], Batch]()
+
+    def tasks() -> Iterator[tuple[Batch]]:
+        for batch in waiting:
+            in_play[batch.pairing, batch.cut] = batch
+            yield (batch,)
+
+    while True:
+        try:
+            for played in spread(_play, tasks()):
+                del in_play[played.pairing, played.cut]
+                yield played
+            return
+        except WorkerLost as loss:
+            if not loss.replaced:
+                raise
+        while in_play:
+            yield _play_alone(spread, in_play.pop(next(iter(in_play))))
+
+
+def _play(batch: Batch) -> Played:
+    # Each pairing has seeds of its own: the ratings' bootstrap takes the pairings to be independent.
+    seeds = series(batch.seed, np.arange(batch.cut.start, batch.cut.stop) + (batch.pairing << 40))
+    outcomes = play_pairs(batch.game, batch.agents[0], batch.agents[1], seeds, batch.keep_records)
+    lines = (f"{record.to_json()}\n" for record in records_of(batch.game, batch.names, seeds, outcomes))
+    records = zlib.compress("".join(lines).encode(), 1) if batch.keep_records else None
+    return Played(batch.pairing, batch.cut, Tally.of(outcomes), records)
+
+
+def _play_alone(spread: Spread, batch: Batch) -> Played:
+    """An outside agent that is deciding when the worker is lost again forfeits the batch."""
+    with TemporaryDirectory() as folder:
+        marks = [Path(folder, str(side)) for side in range(2)]
+        watched = (
+            _Watched(agent, mark) if isinstance(agent, Outside) else agent
+            for agent, mark in zip(batch.agents, marks, strict=True)
+        )
+        try:
+            played: list[Played] = list(spread(_play, [(replace(batch, agents=tuple(watched)),)]))
+            return played[0]
+        except WorkerLost:
+            if not any(to_blame := [mark.exists() for mark in marks]):
+                raise
+    gone = Outside(batch.game, 0, _gone)
+    agents = tuple(gone if blamed else agent for agent, blamed in zip(batch.agents, to_blame, strict=True))
+    return _play_alone(spread, replace(batch, agents=agents))
+
+
+class _Watched(Outside):
+    """The file `mark` exists while the agent decides, and so outlasts a process that it ends."""
+
+    def __init__(self, agent: Outside, mark: Path) -> None:
+        self.game, self.batched, self._agent, self._mark = agent.game, agent.batched, agent, mark
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        self._mark.touch()
+        try:
+            return self._agent.choose(observations, masks, keys)
+        finally:
+            self._mark.unlink()
+
+
+def _gone(observations: Floats, masks: Bools) -> Ints:
+    raise ChildProcessError("it ended its worker process, and forfeits all games of that batch")

@@ -1,0 +1,151 @@
+"""Stable-Baselines3 models as agents. Each sees what it saw in training, and plays its best legal action."""
+
+import json
+import pickle
+import re
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecNormalize
+
+from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ...envs.core.checks import InputError
+from ...envs.core.game import Game
+from ..base import Agent
+from .guards import Caught, seeded_globals
+
+# All else in a file is for training alone, and may need modules that are not here, as a learning-rate schedule can.
+_FOR_PLAY = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs", "_last_original_obs")
+_OWN_FUNCTION = "give a function of observations and masks that prepares them in the same way and calls the model"
+
+
+class _Normaliser:
+    """A frozen copy of a VecNormalize's statistics. The wrapper itself cannot be copied once it has left its env."""
+
+    def __init__(self, wrapper: VecNormalize) -> None:
+        found = deepcopy(wrapper.obs_rms) if wrapper.norm_obs else {}
+        self.statistics = found if isinstance(found, dict) else {"": found}
+        self._clip, self._epsilon = wrapper.clip_obs, wrapper.epsilon
+
+    def __call__(self, seen: Any, key: str = "") -> Any:
+        if isinstance(seen, dict):
+            return {name: self(part, name) for name, part in seen.items()}
+        if (running := self.statistics.get(key)) is None:
+            return seen
+        scaled = (seen - running.mean) / np.sqrt(running.var + self._epsilon)
+        return scaled.clip(-self._clip, self._clip).astype(np.float32)
+
+
+class ModelAgent(Agent):
+    """`normaliser` has the statistics that the policy was trained under. They are copied, and no longer updated."""
+
+    def __init__(self, game: Game[Any], seed: int, policy: Any, normaliser: VecNormalize | None = None) -> None:
+        super().__init__(game, seed)
+        seen = policy.observation_space
+        self._with_mask = isinstance(seen, spaces.Dict) and set(seen.spaces) == {"observation", "action_mask"}
+        seen = seen["observation"] if self._with_mask else seen
+        if seen.shape != (game.layout.size,) or getattr(policy.action_space, "n", None) != game.action_count:
+            raise InputError(
+                f"the model takes observations of shape {seen.shape} and acts in {policy.action_space}, but "
+                f"{game.name} has shape ({game.layout.size},) and Discrete({game.action_count})"
+            )
+        known = any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net"))
+        if not known or isinstance(policy, RecurrentActorCriticPolicy):
+            raise InputError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
+        if normaliser and normaliser.observation_space != policy.observation_space:
+            raise InputError("the VecNormalize statistics are of other observations than the model's")
+        self._policy, self._normaliser = policy, _Normaliser(normaliser) if normaliser else None
+
+    def recognises(self, seen: Any) -> bool:
+        """Whether observations that the model met in training are as the envs give them."""
+        flat, layout = np.asarray(seen["observation"] if self._with_mask else seen), self.game.layout
+        return bool(np.all((flat == np.rint(flat)) & (flat >= layout.low) & (flat <= layout.high)))
+
+    @torch.no_grad()
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        policy = self._policy
+        policy.set_training_mode(False)
+        given: Any = {"observation": observations, "action_mask": masks} if self._with_mask else observations
+        seen, _ = policy.obs_to_tensor(self._normaliser(given) if self._normaliser else given)
+        if hasattr(policy, "q_net"):
+            appeal = policy.q_net(seen)
+        elif hasattr(policy, "quantile_net"):
+            appeal = policy.quantile_net(seen).mean(dim=1)
+        else:
+            appeal = policy.get_distribution(seen).distribution.logits
+        chosen: Ints = appeal.cpu().masked_fill(torch.from_numpy(~masks), -torch.inf).argmax(dim=1).numpy()
+        return chosen
+
+    def weights(self) -> dict[str, Array]:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self._policy.state_dict().items()}
+        for key, part in self._normaliser.statistics.items() if self._normaliser else ():
+            weights |= {f"mean {key}": part.mean, f"variance {key}": part.var}
+        return weights
+
+
+def model_agent(model: BaseAlgorithm, game: Game[Any], seed: int) -> ModelAgent:
+    normaliser = model.get_vec_normalize_env()
+    agent = ModelAgent(game, seed, model.policy, normaliser)
+    advice = "load it with its env, as in load(path, env=VecNormalize.load(statistics, envs))"
+    # Loading a model with an env wipes its last observations. An on-policy one keeps originals only under VecNormalize.
+    wiped = model._last_obs is None and model._last_original_obs is not None
+    if wiped and not normaliser and isinstance(model, OnPolicyAlgorithm):
+        raise InputError(f"the model was trained under VecNormalize, and its env now has none: {advice}")
+    return _as_trained(agent, vars(model), bool(normaliser), advice)
+
+
+def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
+    """The model in a file from `model.save`, of any algorithm. Such a file holds pickles, so this runs its code."""
+    with Caught() as caught:
+        policy, data = _read_model(path, path.stat().st_mtime_ns)
+    if caught.fault:
+        raise InputError(f"{path} is no Stable-Baselines3 model that can be loaded: {caught}") from caught.fault
+    beside = path.with_name(f"{path.name.removesuffix('.zip')}_vecnormalize.pkl")
+    of_checkpoint = path.with_name(re.sub(r"_(\d+_steps)\.zip$", r"_vecnormalize_\1.pkl", path.name))
+    statistics = next((file for file in (beside, of_checkpoint) if file != path and file.is_file()), None)
+    normalised = statistics is not None and data.get("_last_original_obs") is not None
+    agent = ModelAgent(game, seed, policy, _read_normaliser(statistics) if statistics and normalised else None)
+    return _as_trained(agent, data, normalised, f"save its statistics beside it, with envs.save({str(beside)!r})")
+
+
+def _as_trained(agent: ModelAgent, data: Mapping[str, Any], normalised: bool, advice: str) -> ModelAgent:
+    """A model keeps the last observations of its training, from outside any VecNormalize and from inside it."""
+    last, original = data.get("_last_obs"), data.get("_last_original_obs")
+    from_env = last if original is None else original
+    if from_env is not None and not agent.recognises(from_env):
+        raise InputError(f"the model was trained on observations that a wrapper had changed: {_OWN_FUNCTION}")
+    if not normalised and last is not None and not agent.recognises(last):
+        raise InputError(f"the model was trained under VecNormalize, whose statistics it does not hold: {advice}")
+    return agent
+
+
+@lru_cache(maxsize=64)
+def _read_model(path: Path, modified: int) -> tuple[Any, dict[str, Any]]:
+    with ZipFile(path) as archive:
+        unneeded = dict.fromkeys(json.loads(archive.read("data")).keys() - _FOR_PLAY)
+    data: Any
+    data, weights, _ = load_from_zip_file(path, device="cpu", custom_objects=unneeded)
+    with seeded_globals(0):  # building a network draws its first weights
+        policy = data["policy_class"](
+            data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
+        )
+    policy.load_state_dict(weights["policy"])
+    return policy, data
+
+
+def _read_normaliser(path: Path) -> VecNormalize:
+    with Caught() as caught:
+        if isinstance(normaliser := pickle.loads(path.read_bytes()), VecNormalize):
+            return normaliser
+    raise InputError(f"{path} holds no VecNormalize statistics") from caught.fault

@@ -1,0 +1,34 @@
+"""Asks an agent for actions, and finds the matches that it forfeits."""
+
+import numpy as np
+
+from ..envs.core.arrays import Bools, Floats, Ints, Keys
+from ..envs.core.matches import as_actions
+from .base import Agent
+from .outside.agent import Outside
+from .outside.guards import Caught
+
+MAX_REASON = 300  # characters
+
+
+def decide(agent: Agent, observations: Floats, masks: Bools, keys: Keys) -> tuple[Ints, dict[int, str]]:
+    """The actions [N], and by row why the agent forfeits. What one of our own agents raises is a bug, and passes."""
+    faults: dict[int, str] = {}
+    if isinstance(agent, Outside):
+        actions, rows = np.zeros(len(masks), np.intp), np.arange(len(masks))
+        waiting = [rows] if agent.batched else list(rows[::-1, None])
+        while waiting:  # a batch that fails is halved until the matches to blame stand alone
+            rows = waiting.pop()
+            with Caught() as caught:
+                chosen = agent.choose(observations[rows], masks[rows], keys[rows])
+                actions[rows] = as_actions(chosen, agent.game, len(rows))
+            if caught.fault and len(rows) > 1:
+                waiting += np.array_split(rows, 2)
+            elif caught.fault:
+                faults[int(rows[0])] = str(caught)[:MAX_REASON]
+    else:
+        actions = as_actions(agent.choose(observations, masks, keys), agent.game, len(masks))
+    for row in np.flatnonzero(~masks[np.arange(len(masks)), actions]).tolist():
+        legal = np.flatnonzero(masks[row]).tolist()
+        faults.setdefault(row, f"action {actions[row]} is illegal; the legal actions are {legal}"[:MAX_REASON])
+    return actions, faults
