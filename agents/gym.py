@@ -20,9 +20,10 @@ def make_versus(
     opponent: Any = "random",
     seat: int | str = "random",
     reward: str = "win",
+    backend: str = "numpy",
     **rules: Any,
 ) -> Versus:
-    game = make_game(game, **rules)
+    game = make_game(game, **rules).on(backend)
     return Versus(game, as_agent(opponent, game), count, seat=seat, reward=reward, illegal=illegal)
 
 

@@ -13,7 +13,7 @@ GAMES = ("hockey", "football")
 def make_game(game: str | Game[Any], /, **options: Any) -> Game[Any]:
     """The engine of a game, under the given rule options. A Game is passed through, or remade if options change."""
     if isinstance(game, Game):
-        return make_game(game.name, **game.options() | options) if options else game
+        return make_game(game.name, **game.options() | options).on(game.backend) if options else game
     name = one_of("the game", game.lower() if isinstance(game, str) else game, GAMES)
     rules = getattr(import_module(f".{name}.game", __package__), name.title())
     keyed(f"the options of {name}", options, (), signature(rules).parameters)

@@ -75,11 +75,11 @@ def turn_based(env: Any) -> Runner:
 
 
 def aec(pool: Matches, batch: int) -> Runner:
-    return turn_based(TableEnv(pool.game))
+    return turn_based(TableEnv(pool.game, backend=pool.game.backend))
 
 
 def single(pool: Matches, batch: int) -> Runner:
-    env, chance = make_env(pool.game.name), random.Random(0)
+    env, chance = make_env(pool.game.name, backend=pool.game.backend), random.Random(0)
     info = env.reset(seed=0)[1]
 
     def run() -> int:
@@ -93,7 +93,8 @@ def single(pool: Matches, batch: int) -> Runner:
 
 
 def vector(pool: Matches, batch: int) -> Runner:
-    env, agent = make_vector_env(pool.game.name, batch, seat=0, autoreset_mode="SameStep"), RandomAgent(pool.game)
+    env = make_vector_env(pool.game.name, batch, seat=0, autoreset_mode="SameStep", backend=pool.game.backend)
+    agent = RandomAgent(pool.game)
     observations, masks = _under_way(env._versus, pool)
 
     def run() -> int:
@@ -108,7 +109,7 @@ def vector(pool: Matches, batch: int) -> Runner:
 def sb3(pool: Matches, batch: int) -> Runner:
     from ..sb3 import SB3VecEnv
 
-    env, agent = SB3VecEnv(pool.game, batch, seat=0), RandomAgent(pool.game)
+    env, agent = SB3VecEnv(pool.game, batch, seat=0, backend=pool.game.backend), RandomAgent(pool.game)
     observations: Any = _under_way(env._versus, pool)[0]
 
     def run() -> int:

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
+from itertools import product
 
 from ...envs.core.checks import InputError
+from ...envs.core.game import BACKENDS
 from ...envs.games import GAMES, make_game
 from . import runners
 from .measure import ROUNDS, one_core, peak_bytes, rates
 from .peers import PEERS
 from .targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
 
-BATCHES = (1, 16, 256, 1024, 4096, 16_384, 65_536)
+BATCHES = (1, 16, 64, 256, 1024, 4096, 16_384, 65_536)
 ADAPTERS = (
     (AEC, 1, runners.aec),
     ("Gymnasium env", 1, runners.single),
@@ -22,7 +24,7 @@ ADAPTERS = (
 )
 MAX_SECONDS = 60
 STAGES = 1 + ROUNDS + len(GAMES)  # how often `progress` is called
-_PACKAGES = ("bordsport", "numpy", "torch", "sb3-contrib", "pettingzoo")
+_PACKAGES = ("bordsport", "numpy", "numba", "torch", "sb3-contrib", "pettingzoo")
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,12 @@ def bench(
 
     with one_core():
         entrants: list[tuple[Figure, runners.Runner]] = []
-        for name in GAMES:
-            pool = runners.stages(make_game(name))
+        for name, backend in product(GAMES, BACKENDS):
+            pool, ours = runners.stages(make_game(name).on(backend)), partial(Figure, US, name, backend=backend)
             for batch in BATCHES:
                 make = partial(runners.engine, pool, batch)
-                entrants.append((Figure(US, name, ENGINE, batch, 0, peak_bytes(make) / batch), make()))
-            entrants += [(Figure(US, name, subject, batch, 0), run(pool, batch)) for subject, batch, run in ADAPTERS]
+                entrants.append((ours(ENGINE, batch, 0, peak_bytes(make) / batch), make()))
+            entrants += [(ours(subject, batch, 0), run(pool, batch)) for subject, batch, run in ADAPTERS]
         for peer in installed:
             for batch in peer.batches:
                 entrants.append((Figure(peer.suite, peer.game, peer.subject, batch, 0), peer.runner(peer.game, batch)))

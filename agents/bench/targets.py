@@ -15,9 +15,12 @@ class Figure:
     batch: int | None
     steps_a_second: float
     bytes_a_game: float | None = None  # at the peak of a step; for our engines only
+    backend: str | None = None  # for our engines and adapters only
 
     def __str__(self) -> str:
-        name = f"{self.suite} {self.game} {self.subject}".removeprefix(f"{US} ")
+        name = f"{self.suite} {self.game} {self.subject}".removeprefix(f"{US} ") + " on numba" * (
+            self.backend == "numba"
+        )
         return f"{name}, batch {self.batch:,}" if self.batch and self.batch > 1 else name
 
 
@@ -36,25 +39,42 @@ class Pick(NamedTuple):
     game: str
     subject: str
     batch: int | None = None  # None takes the quickest
+    backend: str | None = None  # likewise
 
     def among(self, figures: Sequence[Figure]) -> Figure | None:
-        fitting = (f for f in figures if (f.suite, f.game, f.subject) == self[:3] and self.batch in (None, f.batch))
+        fitting = (
+            f
+            for f in figures
+            if (f.suite, f.game, f.subject) == self[:3]
+            and self.batch in (None, f.batch)
+            and self.backend in (None, f.backend)
+        )
         return max(fitting, key=lambda figure: figure.steps_a_second, default=None)
 
 
+def _numpy(game: str, subject: str, batch: int | None = None) -> Pick:
+    return Pick(US, game, subject, batch, "numpy")
+
+
 _LEDUC = Pick("PettingZoo", "leduc_holdem", AEC)
+_PGX, _ENVPOOL = Pick("Pgx", "leduc_holdem", ENGINE), Pick("EnvPool", "Backgammon-v1", ENGINE)
 
 TARGETS = (
-    (Pick(US, "hockey", ENGINE), Pick("Pgx", "leduc_holdem", ENGINE), "speed", 3),
-    (Pick(US, "football", ENGINE), Pick("EnvPool", "Backgammon-v1", ENGINE), "speed", 2),
-    (Pick(US, "hockey", ENGINE, 4096), _LEDUC, "speed", 200),
-    (Pick(US, "football", ENGINE, 1024), _LEDUC, "speed", 30),
-    (Pick(US, "hockey", AEC), _LEDUC, "speed", 1.2),
-    (Pick(US, "football", AEC), Pick("PettingZoo", "texas_holdem", AEC), "speed", 0.4),
+    (Pick(US, "football", AEC), Pick("OpenSpiel", "backgammon", ENGINE), "speed", 4),
+    (Pick(US, "hockey", AEC), Pick("OpenSpiel", "leduc_poker", ENGINE), "speed", 0.7),
+    (Pick(US, "hockey", AEC), Pick("PettingZoo", "leduc_holdem", f"unwrapped {AEC}"), "speed", 7),
+    (Pick(US, "football", ENGINE, 64), _ENVPOOL, "speed", 5),
+    (Pick(US, "hockey", ENGINE), _PGX, "speed", 8),
+    (_numpy("hockey", ENGINE), _PGX, "speed", 3),
+    (_numpy("football", ENGINE), _ENVPOOL, "speed", 2),
+    (_numpy("hockey", ENGINE, 4096), _LEDUC, "speed", 200),
+    (_numpy("football", ENGINE, 1024), _LEDUC, "speed", 30),
+    (_numpy("hockey", AEC), _LEDUC, "speed", 1.2),
+    (_numpy("football", AEC), Pick("PettingZoo", "texas_holdem", AEC), "speed", 0.4),
     (Pick(US, "hockey", TRAINING), Pick("MaskablePPO", "hockey", TUTORIAL), "speed", 60),
     (Pick(US, "football", TRAINING), Pick("MaskablePPO", "football", TUTORIAL), "speed", 20),
     *(
-        (Pick(US, game, ENGINE, 65_536), Pick(US, game, ENGINE, 4096), of, 1)
+        (_numpy(game, ENGINE, 65_536), _numpy(game, ENGINE, 4096), of, 1)
         for of in ("speed", "memory")
         for game in ("hockey", "football")
     ),

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..core.arrays import Array
+from ..core.arrays import Array, Floats
 from ..core.chance import as_seeds, next_seeds
 from ..core.checks import InputError, flag, one_of
 from ..core.events import Event, events_of
@@ -18,6 +18,7 @@ from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
 _ONLY = np.zeros(1, np.intp)
+_INTEGERS = (int, np.int64)
 
 
 class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
@@ -31,10 +32,11 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         reward: str = "win",
         illegal: str = "raise",
         events: bool = False,
+        backend: str = "numpy",
         **rules: Any,
     ) -> None:
         super().__init__()
-        self.game = make_game(game, **rules)
+        self.game = make_game(game, **rules).on(backend)
         self.metadata = METADATA | {"name": self.game.version, "is_parallelizable": False}
         self.render_mode = render_mode
         self.possible_agents = list(PLAYERS)
@@ -50,6 +52,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
         self._match: Matches | None = None
+        self._unread: Floats | None = None  # the mover's observation, if the step gave it and nobody has had it yet
 
     @property
     def match(self) -> Matches:
@@ -59,7 +62,15 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
 
     def last(self, observe: bool = True) -> Any:
         self.match  # noqa: B018  # says what is wrong if there has been no reset
-        return super().last(observe)
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self.match  # noqa: B018
@@ -74,7 +85,9 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         seeds = next_seeds(self._match.state.seed) if seed is None and self._match else as_seeds(seed)
         self._match = Matches(self.game, seeds, start_options(self.game, options))
+        self._unread = None
         self._paid = int(self._match.standing(self._referee.reward)[0])
+        self._score = self._match.state.score.tolist()
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
@@ -86,30 +99,38 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Array]:
         match = self.match
         if agent == PLAYERS[match.state.to_move.item()]:
-            return {"observation": match.observe()[0], "action_mask": match.mask[0].astype(np.int8)}
+            seen, self._unread = match.observe() if self._unread is None else self._unread, None
+            return {"observation": seen[0], "action_mask": match.mask[0].astype(np.int8)}
         seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
         return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
 
     def step(self, action: Any) -> None:
         match = self.match
-        if match.state.done[0]:
+        if match.state.done.item():
             if not self.agents:
                 raise RuntimeError("the match is over: call reset()")
             self._was_dead_step(action)
             return
-        if type(action) in (int, np.int64) and 0 <= action < self.game.action_count and match.mask[0, action]:
-            actions = np.array([action])  # the usual case needs none of the batched checks
-        else:
-            actions = as_actions(action, self.game, 1)
-            self._referee.judge(match, actions)
         events: list[Event] = []
-        match.play(actions, events if self._tell or self._screen.draws else None)
+        listening = self._tell or self._screen.draws
+        plain = type(action) in _INTEGERS and 0 <= action < self.game.action_count and match.mask.item(action)
+        if plain and not listening:  # the usual case needs none of the batched checks
+            self._unread = match.play_one(action)
+        else:
+            actions = np.array([action]) if plain else as_actions(action, self.game, 1)
+            if not plain:
+                self._referee.judge(match, actions)
+            match.play(actions, events if listening else None)
+            self._unread = None
 
-        standing = match.standing(self._referee.reward).item()
-        self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
-        self._paid = standing
         self._cumulative_rewards[self.agent_selection] = 0.0
-        self._accumulate_rewards()
+        self.rewards = {"player_0": 0.0, "player_1": 0.0}
+        score = match.state.score.tolist()
+        if score != self._score or match.state.done.item():  # nothing else pays
+            standing = match.standing(self._referee.reward).item()
+            self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
+            self._paid, self._score = standing, score
+            self._accumulate_rewards()
         self._publish(events)
         if self._screen.draws:
             self._screen.follow(match, _ONLY, events)

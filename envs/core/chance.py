@@ -13,9 +13,8 @@ from .checks import whole_number
 
 MAX_SEED = 2**63 - 1
 
-_GOLDEN, _FIRST, _SECOND = (
-    np.array(constant, np.uint64) for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
+GOLDEN, FIRST, SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_GOLDEN, _FIRST, _SECOND = (np.array(constant, np.uint64) for constant in (GOLDEN, FIRST, SECOND))
 _27, _30, _31, _32 = (np.array(shift, np.uint64) for shift in (27, 30, 31, 32))
 
 

@@ -1,18 +1,114 @@
-"""The one place where numba is told how to compile. Import it only from modules that are loaded on first use."""
+"""The one place where numba is told how to compile. Import it only from modules that are loaded on first use.
 
+Nothing here changes numba's settings, so a user's own compiled code is not affected.
+"""
+
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from filelock import FileLock
+from numba.core import cgutils, types
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
+
+from .sources import fingerprint
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls. Its machine code is cached on disk, and it releases the GIL."""
-    return cast(F, numba.njit(cache=True, nogil=True)(function))
+    return cast(F, _Kernel(function, _nrt=True))
 
 
 def compiled(function: F) -> F:
     """A function that only kernels and other compiled functions call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(F, numba.njit(**_INNER)(function))
+
+
+def rule_kernel(function: F) -> F:
+    """A `kernel` that makes no arrays. It counts no references, and so is quicker to call."""
+    return cast(F, _Kernel(function, _nrt=False))
+
+
+def rule(function: F) -> F:
+    """A `compiled` function that makes no arrays. Whole numbers arrive as int64, but for 64 random bits."""
+    return cast(F, _Rule(function, targetoptions={"nopython": True, "_nrt": False, "error_model": "numpy", **_INNER}))
+
+
+@intrinsic
+def local(typing_context: Any, dtype: Any) -> Any:
+    """`local(dtype)` in compiled code: a record of zeros on the stack, which lasts until the function returns."""
+
+    def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        record = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
+        record.align = 8
+        cgutils.memset(builder, record, context.get_constant(types.intp, signature.return_type.size), 0)
+        return record
+
+    return dtype.dtype(dtype), allocate
+
+
+class _Rule(CPUDispatcher):
+    """numba would compile a function anew for each constant and each width of integer that it is called with."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(_widened, args)), kws)
+
+
+def _widened(given: Any) -> Any:
+    given = types.unliteral(given)
+    return types.int64 if isinstance(given, types.Integer | types.IntEnumMember) and given != types.uint64 else given
+
+
+class _Kernel(CPUDispatcher):
+    """Of several processes that need it at once, one compiles, and the others wait and then load its code."""
+
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        super().__init__(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **options})
+        self._turn: Callable[[], AbstractContextManager[Any]] = nullcontext
+        try:
+            self._cache = _Cache(function)
+        except RuntimeError:  # numba has found no folder that it may write to
+            self._turn = self._warn_of_no_cache
+        else:
+            self._turn = self._cache.lock
+
+    def compile(self, sig: Any) -> Any:
+        with global_compiler_lock, self._turn():
+            return super().compile(sig)
+
+    def _warn_of_no_cache(self) -> AbstractContextManager[None]:
+        _announce(self.py_func.__module__, "at every start, until NUMBA_CACHE_DIR names a folder that can be written")
+        return nullcontext()
+
+
+class _Cache(FunctionCache):
+    """numba's own goes stale only with the kernel's file. This one does with any file that the kernel may draw on."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._module, self._stem = function.__module__, self._impl.filename_base
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, fingerprint(self._module))
+
+    def lock(self) -> FileLock:
+        return FileLock(Path(self.cache_path, f"{self._stem}.lock"))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (found := super().load_overload(sig, target_context)) is None:
+            _announce(self._module, "once")
+        return found
+
+
+@cache
+def _announce(module: str, how_often: str) -> None:
+    print(f"Compiling {module}, which can take half a minute. This is done {how_often}.", file=sys.stderr, flush=True)

@@ -2,16 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+
+import numpy as np
 
 from .arrays import Bools, Floats, Ints, Keys
+from .checks import InputError, one_of
 from .events import Event
+from .features import FeatureMaker
 from .layout import Layout
 from .scene import Scene
 from .state import State
 from .svg import Picture
 
 S = TypeVar("S", bound=State)
+
+BACKENDS = ("numpy", "numba")
 
 
 class Game(ABC, Generic[S]):
@@ -23,6 +30,24 @@ class Game(ABC, Generic[S]):
     start_options: ClassVar[tuple[str, ...]]  # the keys that `new` reads
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
+    backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
+    compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
+
+    def on(self, backend: str) -> Self:
+        """The same game on one of `BACKENDS`. A state belongs to the back end that made it: see `adopt`."""
+        if one_of("backend", backend, BACKENDS) == self.backend:
+            return self
+        if "compiled_class" not in vars(type(self)):
+            raise InputError(f"{type(self).__name__} has no compiled rules of its own: use backend='numpy'")
+        return cast(Self, resolve_name(self.compiled_class)(self))
+
+    def fastest(self) -> Self:
+        """The same game on the quickest back end that it has."""
+        return self.on("numba") if "compiled_class" in vars(type(self)) else self
+
+    def adopt(self, state: S) -> S:
+        """Matches from any back end as this one keeps them. They are copied only if they are from another."""
+        return state.as_numpy()
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
@@ -43,6 +68,17 @@ class Game(ABC, Generic[S]):
         Nothing is checked here: every match must be live and every action legal.
         """
 
+    def step_one(self, state: S, action: int, masks: Bools) -> Floats | None:
+        """`step` for a batch of one, which also renews its `masks`. Gives what `observe` would, if that comes cheap."""
+        self.step(state, np.array([action]))
+        masks[:] = self.legal(state)
+        return None
+
+    def play(self, state: S, actions: Ints, events: list[Event] | None = None) -> Bools:
+        """`step`, and then `legal`. On numba that is one pass, and finished matches ignore their actions."""
+        self.step(state, actions, events)
+        return self.legal(state)
+
     @abstractmethod
     def observe(self, state: S, players: Ints | None = None) -> Floats:
         """[N, F] in a new array: all that is public, from the side of `players` [N] or else of the player to move."""
@@ -50,6 +86,10 @@ class Game(ABC, Generic[S]):
     @abstractmethod
     def rebuild(self, observations: Floats, seeds: Keys) -> S:
         """Live matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+
+    @abstractmethod
+    def feature_maker(self) -> FeatureMaker:
+        """What turns observations into a network's features. This is where numba is imported for them."""
 
     @abstractmethod
     def position(self, state: S, row: int) -> dict[str, Any]:

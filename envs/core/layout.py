@@ -1,7 +1,9 @@
 """The named slices of a flat observation."""
 
+from collections import namedtuple
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +29,10 @@ class Layout:
         self.slices = {field.name: slice(sum(sizes[:i]), sum(sizes[: i + 1])) for i, field in enumerate(fields)}
         self.low = np.repeat([field.low for field in fields], sizes).astype(np.float32)
         self.high = np.repeat([field.high for field in fields], sizes).astype(np.float32)
+
+    def starts(self) -> Any:
+        """Where each field begins, as a named tuple, which compiled code can read."""
+        return namedtuple("Starts", self.slices)(*(part.start for part in self.slices.values()))
 
     def read(self, observations: Array, name: str) -> Array:
         """A view of one field: [..., F] -> [..., *field.shape]."""

@@ -102,10 +102,12 @@ class Matches:
 
     def play(self, actions: Ints, events: list[Event] | None = None) -> None:
         """Play an action [N] in each live match, where it must be legal. Finished matches ignore theirs."""
-        if not np.count_nonzero(self.state.done):
+        if self.game.backend == "numba":
+            self.decisions += ~self.state.done
+            self.mask = self.game.play(self.state, actions, events)
+        elif not np.count_nonzero(self.state.done):
             if len(self) <= BLOCK:
-                self.game.step(self.state, actions, events)
-                self.mask = self.game.legal(self.state)
+                self.mask = self.game.play(self.state, actions, events)
             else:
                 self._play_in_blocks(actions, events)
             self.decisions += 1
@@ -116,6 +118,11 @@ class Matches:
             self.put(rows, part)
             if events is not None:
                 events += [event._replace(games=rows[event.games]) for event in told]
+
+    def play_one(self, action: int) -> Floats | None:
+        """`play` for a batch of one live match. Gives what `observe` would, if that comes cheap."""
+        self.decisions[0] = self.decisions.item() + 1
+        return self.game.step_one(self.state, action, self.mask)
 
     def _play_in_blocks(self, actions: Ints, events: list[Event] | None) -> None:
         self.mask = np.empty_like(self.mask)

@@ -30,13 +30,17 @@ class State:
     def copy(self) -> Self:
         return type(self)(**{name: array.copy() for name, array in vars(self).items()})
 
+    def as_numpy(self) -> Self:
+        """These games as the numpy engine keeps them. Only a compiled engine's are copied."""
+        return self
+
     def put(self, rows: Ints, games: Self) -> None:
         """Overwrite the games with these row numbers."""
         for name, new in vars(games).items():
             old = getattr(self, name)
             if old.shape[1:] != new.shape[1:]:  # scripted decks and dice differ in length; zero means unscripted
                 length = max(old.shape[1], new.shape[1])
-                old, new = _lengthen(old, length), _lengthen(new, length)
+                old, new = lengthen(old, length), lengthen(new, length)
                 setattr(self, name, old)
             put_rows(old, rows, new)
 
@@ -51,7 +55,7 @@ class State:
                 views[name][...] = array
 
 
-def _lengthen(array: Array, length: int) -> Array:
+def lengthen(array: Array, length: int) -> Array:
     longer = np.zeros((len(array), length, *array.shape[2:]), array.dtype)
     longer[:, : array.shape[1]] = array
     return longer

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.checks import flag, whole_number
 from ..core.events import Event
+from ..core.features import FeatureMaker
 from ..core.game import Game
 from ..core.scene import Scene
 from ..core.svg import Picture
@@ -39,6 +40,7 @@ class Football(Game[FootballState]):
         "corners": "corner",
     }
     layout = observation.LAYOUT
+    compiled_class = f"{__package__}.compiled.game:CompiledFootball"
 
     def __init__(
         self,
@@ -100,6 +102,17 @@ class Football(Game[FootballState]):
 
     def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
         return observation.rebuild(self.pitch, observations, seeds)
+
+    def with_dice(self, state: FootballState, rows: Ints, dice: Ints) -> FootballState:
+        """Copies of the matches in `rows` [K], which may repeat, whose coming rolls are `dice` [K, any] in uint8."""
+        copies = state.take(rows)
+        copies.rolls[:], copies.dice = 0, dice
+        return copies
+
+    def feature_maker(self) -> FeatureMaker:
+        from .features import FootballFeatures
+
+        return FootballFeatures(self)
 
     def position(self, state: FootballState, row: int) -> dict[str, Any]:
         return position.position(self.board, self.pitch, self.squads, state, row)

@@ -50,15 +50,17 @@ def test_the_engine_runner_plays_every_match_and_has_its_share_of_resets_at_once
     assert np.mean(endings) == pytest.approx(2000 * 32 / len(pool), rel=0.25)
 
 
-def test_ratios_take_each_side_at_its_best_unless_a_batch_is_named():
+def test_ratios_take_each_side_at_its_best_unless_a_batch_or_back_end_is_named():
     figures = [
-        Figure(US, "hockey", ENGINE, 4096, 500, 300),
-        Figure(US, "hockey", ENGINE, 65_536, 800, 400),
+        Figure(US, "hockey", ENGINE, 4096, 500, 300, "numpy"),
+        Figure(US, "hockey", ENGINE, 65_536, 800, 400, "numpy"),
+        Figure(US, "hockey", ENGINE, 4096, 1400, 200, "numba"),
         Figure("Pgx", "leduc_holdem", ENGINE, 1024, 200),
         Figure("Pgx", "leduc_holdem", ENGINE, 4096, 100),
         Figure("PettingZoo", "leduc_holdem", AEC, 1, 5),
     ]
     assert [(row.of, row.ratio, row.target, row.met) for row in ratios(figures)] == [
+        ("speed", 7, 8, False),
         ("speed", 4, 3, True),
         ("speed", 100, 200, False),
         ("speed", 1.6, 1, True),
@@ -77,7 +79,7 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     report = json.loads(
         CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--json"], catch_exceptions=False).stdout
     )
-    assert len(report["figures"]) == 2 * (2 + 4 + 2)
+    assert len(report["figures"]) == 2 * (2 * (2 + 4) + 2)
     assert all(figure["steps_a_second"] > 0 for figure in report["figures"])
     assert [row["target"] for row in report["ratios"]] == [60, 20]
     assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,21 @@
+"""`core.chance` for one number at a time."""
+
+import numpy as np
+
+from ..chance import FIRST, GOLDEN, SECOND
+from ..compiler import rule
+
+
+@rule
+def draw(key: np.uint64, counter: int) -> np.uint64:
+    """The 64 random bits at a counter of a key's sequence. With a seed and a `Stream`, the key of that stream."""
+    bits = key + np.uint64(counter) * np.uint64(GOLDEN)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(FIRST)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(SECOND)
+    return bits ^ bits >> np.uint64(31)
+
+
+@rule
+def below(bits: np.uint64, limit: int) -> int:
+    """A whole number from 0 up to, but not including, `limit`."""
+    return int(np.int64(bits >> np.uint64(32)) * limit >> 32)

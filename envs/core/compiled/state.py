@@ -1,0 +1,94 @@
+"""A batch of matches as one array of records, with the fields of the numpy engine's state."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from ..arrays import Array, Ints
+from ..state import State, lengthen
+
+Record: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
+
+
+def record_of(sample: State, script_field: str) -> np.dtype[np.void]:
+    """The record that holds one match of such a state, but for its script. The widest fields come first.
+
+    Arrays of flags become bytes, as numba takes no others in a record.
+    """
+    arrays = sorted(vars(sample).items(), key=lambda item: -item[1].itemsize)
+    fields = [
+        (name, np.uint8 if array.dtype == bool and array.ndim > 1 else array.dtype, array.shape[1:])
+        for name, array in arrays
+        if name != script_field
+    ]
+    return np.dtype(fields, align=True)
+
+
+class RecordState(State):
+    """Each field is a view of `records`, and so is not contiguous. To assign to one writes to the records."""
+
+    sample: ClassVar[State]  # any state of the numpy engine
+    record: ClassVar[np.dtype[np.void]]
+    script_field: ClassVar[str]  # the numpy state's name for `scripts`
+
+    records: Array  # [N]
+    scripts: Array  # [N, K, ...] uint8: scripted cards or dice. They differ in length, so no record holds them.
+
+    def __init__(self, records: Array, scripts: Array) -> None:
+        # numba recognises the very same dtype far quicker than an equal one, such as unpickling gives.
+        vars(self).update(
+            records=records if records.dtype is self.record else records.view(self.record), scripts=scripts
+        )
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        """A copy of the numpy engine's state."""
+        records = np.zeros(len(state), cls.record)
+        for name in cls.record.names or ():
+            records[name] = getattr(state, name)
+        return cls(records, np.array(getattr(state, cls.script_field), np.uint8, order="C"))
+
+    def as_numpy(self) -> Any:
+        fields = {name: getattr(self, name).copy() for name in self.record.names or ()}
+        return type(self.sample)(**fields, **{self.script_field: self.scripts.copy()})
+
+    def __getattr__(self, name: str) -> Array:
+        if name == self.script_field:
+            return self.scripts
+        if name not in (self.record.fields or ()):
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+        view = vars(self)[name] = self.records[name].view(getattr(self.sample, name).dtype)
+        return view
+
+    def __setattr__(self, name: str, value: Array) -> None:
+        if name != self.script_field:
+            getattr(self, name)[...] = value
+        elif len(value) == len(self):
+            vars(self)["scripts"] = np.array(value, np.uint8, order="C")
+        else:
+            raise ValueError(f"{len(self)} matches cannot have {len(value)} scripts")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.records, self.scripts)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.records.take(rows), self.scripts.take(rows, axis=0))
+
+    def copy(self) -> Self:
+        return self.take(np.arange(len(self)))  # numpy's `copy` would go field by field
+
+    def put(self, rows: Ints, games: Self) -> None:
+        self.records.put(rows, games.records)
+        if length := max(self.scripts.shape[1], games.scripts.shape[1]):
+            if length > self.scripts.shape[1]:
+                vars(self)["scripts"] = lengthen(self.scripts, length)
+            self.scripts[rows] = lengthen(games.scripts, length)
+
+    @contextmanager
+    def window(self, rows: slice) -> Iterator[Self]:
+        yield type(self)(self.records[rows], self.scripts[rows])

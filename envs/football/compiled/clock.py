@@ -1,0 +1,53 @@
+"""Half-time and the two ways in which a match ends."""
+
+from ...core.arrays import Array
+from ...core.compiled.log import note
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import SLOTS
+from ..clock import MIN_PIECES
+from ..state import OTHER, OWN, Phase, Restart
+from .events import Kind, add_score
+from .stage import CLOCK, DECISION, RESTART, SET_UP
+from .state import forget_turn, turn_round
+
+
+@rule
+def clock(pitch: Record, match: Record, log: Array) -> int:
+    """F9: when a half's last turn is settled, a penalty is still taken and any other restart lapses."""
+    forget_turn(pitch, match)
+    if match.restart != Restart.PENALTY:
+        if match.minute == 2 * pitch.half_length:
+            finish(match, log, Kind.FULL_TIME, match.score[0] - match.score[1])
+            return DECISION
+        if match.minute == pitch.half_length:
+            match.restart, match.restarter = Restart.KICK_OFF, match.second_kick_off
+            add_score(match, note(log, Kind.HALF_TIME, match.to_move))
+    if match.restarter != match.to_move:
+        turn_round(pitch, match)
+    return RESTART if match.restart == Restart.NONE else SET_UP
+
+
+@rule
+def count_pieces(pitch: Record, match: Record, log: Array) -> int:
+    """F10: a side with fewer than seven pieces loses, and if both have, it is a draw."""
+    own = other = 0
+    for slot in range(SLOTS):
+        own += match.pieces[OWN, slot] != pitch.off
+        other += match.pieces[OTHER, slot] != pitch.off
+    if min(own, other) >= MIN_PIECES:
+        return CLOCK
+    for_mover = int(other < MIN_PIECES) - int(own < MIN_PIECES)
+    forget_turn(pitch, match)
+    finish(match, log, Kind.ABANDONED, -for_mover if match.to_move else for_mover)
+    return DECISION
+
+
+@rule
+def finish(match: Record, log: Array, kind: Kind, lead: int) -> None:
+    """`lead` is player 0's."""
+    match.done, match.result = True, max(-1, min(lead, 1))
+    match.phase, match.restart = Phase.PLAY, Restart.NONE
+    event = note(log, kind, match.to_move)
+    event.result = match.result
+    add_score(match, event)

@@ -1,0 +1,66 @@
+"""Football's events, as the rules tell them."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.compiled.log import LogFormat, note
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..state import OWN
+
+Kind = IntEnum(
+    "Kind",
+    "STEP JUMP CARRY SHORT_PASS LONG_PASS GOAL_KICK CROSS OFFSIDE SHOT GOAL SAVE CORNER PENALTY TIE DUEL FOUL DIVE "
+    "CARD INJURY SUBSTITUTION TURN HALF_TIME FULL_TIME ABANDONED",
+)
+_PLAYS = Kind.STEP, Kind.JUMP, Kind.CARRY, Kind.SHORT_PASS, Kind.LONG_PASS, Kind.GOAL_KICK, Kind.CROSS
+
+LOG = LogFormat(
+    {
+        **dict.fromkeys(_PLAYS, ("slot", "origin", "target", "member")),
+        **dict.fromkeys((Kind.OFFSIDE, Kind.DIVE), ("slot", "point", "member")),
+        Kind.SHOT: ("slot", "origin", "attempt", "total", "die", "save", "member"),
+        Kind.GOAL: ("slot", "score", "member"),
+        **dict.fromkeys((Kind.SAVE, Kind.CORNER, Kind.PENALTY), ("slot", "member")),
+        **dict.fromkeys((Kind.TIE, Kind.DUEL), ("slot", "opponent", "point", "dice", "ratings", "in_air", "member")),
+        Kind.FOUL: ("slot", "point", "off_ball", "member"),
+        Kind.CARD: ("slot", "red", "yellow", "member"),
+        Kind.INJURY: ("slot", "replaced", "member"),
+        Kind.SUBSTITUTION: ("slot", "substitute", "member"),
+        Kind.TURN: ("minute", "restart", "die", "points"),
+        Kind.HALF_TIME: ("score",),
+        **dict.fromkeys((Kind.FULL_TIME, Kind.ABANDONED), ("score", "result")),
+    },
+    **dict.fromkeys(("slot", "member", "opponent", "substitute", "origin", "target", "point"), np.int16),
+    **dict.fromkeys(("attempt", "total", "die", "save", "minute", "restart", "points", "result"), np.int16),
+    **dict.fromkeys(("score", "dice", "ratings"), (np.int16, 2)),
+    **dict.fromkeys(("in_air", "off_ball", "red", "yellow", "replaced"), bool),
+)
+
+
+@rule
+def tell(match: Record, log: Array, kind: Kind, side: int, slot: int) -> Record:
+    """An event about one piece. The caller fills in its other details."""
+    player = match.to_move ^ side
+    event = note(log, kind, player)
+    event.slot, event.member = slot, match.members[player, slot]
+    return event
+
+
+@rule
+def shown(pitch: Record, match: Record, point: int) -> int:
+    """A point as events give it: in player 0's view."""
+    return pitch.turned[point] if match.to_move else point
+
+
+@rule
+def tell_play(pitch: Record, match: Record, log: Array, kind: Kind, slot: int, origin: int, target: int) -> None:
+    event = tell(match, log, kind, OWN, slot)
+    event.origin, event.target = shown(pitch, match, origin), shown(pitch, match, target)
+
+
+@rule
+def add_score(match: Record, event: Record) -> None:
+    event.score[0], event.score[1] = match.score[0], match.score[1]

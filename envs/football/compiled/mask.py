@@ -1,0 +1,80 @@
+"""The legal actions: what each rule allows, laid out by action number."""
+
+from ...core.arrays import Bools
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import ACTION_COUNT, BENCH, SLOTS, STRIKERS, Action
+from ..passes import CARRY_COST, STRAY_COST
+from ..shots import MIN_TOTAL
+from ..squad import Rating
+from ..state import NOBODY, OWN, Phase
+from .moves import WAYS, legal_moves
+from .passes import may_pass_long, may_receive_goal_kick
+from .shots import cross_total, total
+from .state import holder, slot_at
+from .substitutions import may_replace, may_substitute
+
+_END, _STEP, _, _CARRY, _SHORT_PASS, _LONG_PASS, _SHOOT, _HEADER, _PICK, _CORNER, _SUBSTITUTE = map(int, Action)
+_ACTIONS = int(ACTION_COUNT)
+
+
+@rule
+def legal(pitch: Record, match: Record, mask: Bools) -> None:
+    """Fill `mask` [A]."""
+    for action in range(_ACTIONS):
+        mask[action] = False
+    if match.done:
+        return
+    if match.phase != Phase.PLAY:
+        legal_choices(pitch, match, mask)
+        return
+    mask[_END] = True  # F2
+    if match.points > 0:
+        legal_moves(pitch, match, mask)
+    if holder(match) != NOBODY and not match.locked:  # F1, F5
+        legal_ball_plays(pitch, match, mask)
+
+
+@rule
+def legal_ball_plays(pitch: Record, match: Record, mask: Bools) -> None:
+    for direction in range(WAYS):
+        target = pitch.neighbour[match.ball, direction]
+        if target != pitch.off:
+            receiver = slot_at(match, OWN, target)
+            if receiver == NOBODY:
+                mask[_CARRY + direction] = match.points >= CARRY_COST
+                mask[_SHORT_PASS + direction] = match.points >= STRAY_COST
+            else:
+                mask[_SHORT_PASS + direction] = not match.passed >> receiver & 1  # F3
+    mask[_SHOOT] = total(pitch, match, Rating.SHOT) >= MIN_TOTAL
+    if pitch.advanced:
+        mask[_HEADER] = match.may_head and total(pitch, match, Rating.HEADER) >= MIN_TOTAL
+        mask[_LONG_PASS] = may_pass_long(pitch, match)
+        if pitch.is_corner[match.ball]:  # F13: a cross goes to any point of the box
+            for slot in range(SLOTS):
+                in_box = pitch.in_box[match.pieces[OWN, slot]]
+                mask[_PICK + slot] = bool(in_box) and cross_total(pitch, match, slot) >= MIN_TOTAL
+
+
+@rule
+def legal_choices(pitch: Record, match: Record, mask: Bools) -> None:
+    """In the phases other than open play."""
+    if match.phase == Phase.KICK_OFF:  # F7: only the strikers' steps to the centre
+        for slot in STRIKERS:
+            if match.pieces[OWN, slot] != pitch.off:
+                mask[_STEP + WAYS * slot + pitch.bearing[pitch.start[OWN, slot], pitch.centre]] = True
+    elif match.phase == Phase.GOAL_KICK:
+        for slot in range(SLOTS):
+            mask[_PICK + slot] = may_receive_goal_kick(pitch, match, slot)
+    elif match.phase == Phase.TAKER:
+        for slot in range(SLOTS):
+            mask[_PICK + slot] = match.pieces[OWN, slot] != pitch.off
+    elif match.phase == Phase.CORNER:
+        mask[_CORNER] = mask[_CORNER + 1] = True
+    elif match.phase == Phase.SUBSTITUTION:
+        mask[_END] = True
+        for number in range(SLOTS * BENCH):
+            mask[_SUBSTITUTE + number] = may_substitute(pitch, match, OWN, number // BENCH, number % BENCH)
+    else:  # the injured piece is the one on the ball
+        for place in range(BENCH):
+            mask[_SUBSTITUTE + BENCH * holder(match) + place] = may_replace(match, OWN, holder(match), place)

@@ -1,0 +1,44 @@
+"""Offside, as ruling F11 reads it."""
+
+from ...core.arrays import Array
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import KEEPER, SLOTS
+from ..state import NOBODY, OTHER, OWN, Phase, Restart
+from .events import Kind, shown, tell
+from .state import holder, put_ball
+
+
+@rule
+def offside_line(pitch: Record, match: Record) -> int:
+    """The rank of the rearmost opposing outfield piece. It cannot change within a turn."""
+    line = -1
+    for slot in range(KEEPER + 1, SLOTS):
+        line = max(line, pitch.rank[match.pieces[OTHER, slot]])
+    return line
+
+
+@rule
+def offender(pitch: Record, match: Record, target: int) -> int:
+    """Who makes a pass to `target` offside, or NOBODY. Of several, it is the one nearest the goal line."""
+    found, furthest = NOBODY, match.offside_line
+    if pitch.rank[target] > pitch.rank[match.ball]:
+        for slot in range(SLOTS):
+            rank = pitch.rank[match.pieces[OWN, slot]]
+            if rank > furthest and slot != holder(match) and slot != match.runner:
+                found, furthest = slot, rank
+    return found
+
+
+@rule
+def offside(pitch: Record, match: Record, log: Array, target: int) -> bool:
+    """Stop a pass to `target` if it is offside. The free kick is on the line, in the offender's file."""
+    slot = offender(pitch, match, target)
+    if slot == NOBODY:
+        return False
+    point = match.offside_line * pitch.files + pitch.file[match.pieces[OWN, slot]]
+    tell(match, log, Kind.OFFSIDE, OWN, slot).point = shown(pitch, match, point)
+    put_ball(match, point)
+    match.restart, match.phase = Restart.FREE_KICK, Phase.TAKER
+    match.restarter ^= 1
+    return True

@@ -1,0 +1,94 @@
+"""Dead balls (kick-off, goal kick, free kick, corner and penalty), and the roll that begins every turn."""
+
+from ...core.arrays import Array, Ints
+from ...core.compiled.log import note
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import SLOTS, STRIKERS
+from ..squad import Rating
+from ..state import NOBODY, OWN, Phase, Restart
+from .dice import roll
+from .events import Kind, tell
+from .offside import offside_line
+from .passes import may_receive_goal_kick
+from .placing import clear_box, put_taker
+from .stage import DECISION, SUBSTITUTIONS
+from .state import holder, own_rating, put_ball
+
+
+@rule
+def set_up(pitch: Record, match: Record, log: Array) -> int:
+    """Place pieces and ball for the restart of the side to move, or ask it how."""
+    if match.restart == Restart.KICK_OFF:
+        line_up(pitch, match)
+    elif match.restart == Restart.GOAL_KICK:
+        put_ball(match, pitch.own_goal)
+    elif match.restart == Restart.CORNER:
+        match.phase = Phase.CORNER
+        return DECISION
+    elif match.phase == Phase.TAKER or holder(match) == NOBODY:
+        match.phase = Phase.TAKER  # after offside, or if the piece that was given the kick has left (F15)
+        return DECISION
+    elif match.restart == Restart.PENALTY:
+        set_up_penalty(pitch, match, log)
+    return SUBSTITUTIONS
+
+
+@rule
+def line_up(pitch: Record, match: Record) -> None:
+    for side in range(2):
+        for slot in range(SLOTS):
+            if match.pieces[side, slot] != pitch.off:
+                match.pieces[side, slot] = pitch.start[side, slot]
+    put_ball(match, pitch.centre)
+
+
+@rule
+def set_up_penalty(pitch: Record, match: Record, log: Array) -> None:
+    clear_box(pitch, match)
+    tell(match, log, Kind.PENALTY, OWN, holder(match))
+
+
+@rule
+def pick_taker(pitch: Record, match: Record, log: Array, taker: int) -> int:
+    """The picked piece goes to the ball, and changes places with an own piece that is there."""
+    if holder(match) != NOBODY:
+        match.pieces[OWN, holder(match)] = match.pieces[OWN, taker]
+    put_taker(pitch, match, taker, match.ball)
+    if match.restart == Restart.PENALTY:
+        set_up_penalty(pitch, match, log)
+    return SUBSTITUTIONS
+
+
+@rule
+def corner(pitch: Record, match: Record, which: int) -> int:
+    """The shooter goes out to take it, on the left or the right. F14: an ordinary turn follows."""
+    put_taker(pitch, match, holder(match), pitch.corners[which])
+    return SUBSTITUTIONS
+
+
+@rule
+def begin_turn(pitch: Record, match: Record, dice: Ints, log: Array) -> int:
+    """A turn takes a minute (F9) and has a die's points."""
+    match.points = die = roll(match, dice)
+    match.minute += 1
+    match.phase = Phase.PLAY
+    if pitch.advanced:
+        match.offside_line = offside_line(pitch, match)
+
+    if match.restart == Restart.KICK_OFF:  # F7: a striker must step to the centre, if one is left
+        for slot in STRIKERS:
+            if match.pieces[OWN, slot] != pitch.off:
+                match.phase = Phase.KICK_OFF
+    elif match.restart == Restart.GOAL_KICK:  # F7: the keeper must kick, if a team-mate is within reach
+        match.points += own_rating(match, holder(match), Rating.DISTRIBUTION)
+        for slot in range(SLOTS):
+            if may_receive_goal_kick(pitch, match, slot):
+                match.phase = Phase.GOAL_KICK
+    elif match.restart == Restart.FREE_KICK:
+        match.points += own_rating(match, holder(match), Rating.FREE_KICK)
+
+    event = note(log, Kind.TURN, match.to_move)
+    event.minute, event.restart, event.die, event.points = match.minute, match.restart, die, match.points
+    match.restart = Restart.NONE
+    return DECISION

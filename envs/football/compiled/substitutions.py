@@ -1,0 +1,97 @@
+"""Injuries, and substitutions both forced and tactical."""
+
+from ...core.arrays import Array
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import BENCH, KEEPER, SLOTS
+from ..state import OTHER, OWN, Phase, Reserve
+from .clock import count_pieces
+from .events import Kind, tell
+from .placing import nearest_empty
+from .stage import DECISION, INJURIES, NEXT_SIDE, RESTART
+from .state import CARD, forget_turn, holder, take_off, turn_round
+
+
+@rule
+def may_replace(match: Record, side: int, slot: int, place: int) -> bool:
+    """Whether a substitution is left, and this bench place has the slot's kind of player (F19)."""
+    role = Reserve.KEEPER if slot == KEEPER else Reserve.OUTFIELD
+    return match.substitutions[side] > 0 and match.bench[side, place] == role
+
+
+@rule
+def may_substitute(pitch: Record, match: Record, side: int, slot: int, place: int) -> bool:
+    """At a dead ball. F18: the piece that takes the restart stays on. F19: a missing keeper may replace anyone."""
+    takes_restart = match.restarter == match.to_move ^ side and slot == match.on_ball[side]
+    if match.pieces[side, slot] == pitch.off or takes_restart:
+        return False
+    new_keeper = match.pieces[side, KEEPER] == pitch.off and may_replace(match, side, KEEPER, place)
+    return new_keeper or may_replace(match, side, slot, place)
+
+
+@rule
+def can_substitute(pitch: Record, match: Record, side: int) -> bool:
+    if match.substitutions[side] > 0:
+        for number in range(SLOTS * BENCH):
+            if may_substitute(pitch, match, side, number // BENCH, number % BENCH):
+                return True
+    return False
+
+
+@rule
+def injuries(pitch: Record, match: Record, log: Array) -> int:
+    """F17: first the side whose turn it was. A piece that cannot be replaced leaves. Then the pieces are counted."""
+    if not match.injured[OWN]:
+        if not match.injured[OTHER]:
+            return count_pieces(pitch, match, log)
+        turn_round(pitch, match)
+    forget_turn(pitch, match)
+    replaced = False
+    for place in range(BENCH):
+        replaced |= may_replace(match, OWN, holder(match), place)
+    tell(match, log, Kind.INJURY, OWN, holder(match)).replaced = replaced
+    if replaced:
+        match.phase = Phase.INJURY
+        return DECISION
+    take_off(pitch, match, OWN, holder(match))
+    return INJURIES
+
+
+@rule
+def ask_side_to_move(pitch: Record, match: Record) -> int:
+    """F18: the side may substitute until it chooses not to. One with no legal substitution is not asked."""
+    if not pitch.advanced:
+        return RESTART
+    match.phase = Phase.SUBSTITUTION
+    return DECISION if can_substitute(pitch, match, OWN) else NEXT_SIDE
+
+
+@rule
+def ask_next_side(pitch: Record, match: Record) -> int:
+    """F18: after the restarting side comes the other, and after that the restart."""
+    first = match.restarter == match.to_move
+    asked = first and can_substitute(pitch, match, OTHER)
+    if asked or not first:
+        turn_round(pitch, match)
+    return DECISION if asked else RESTART
+
+
+@rule
+def substitute(pitch: Record, match: Record, log: Array, slot: int, place: int) -> None:
+    """F18: the substitute takes over the slot and the point, with no card."""
+    member = match.members[match.to_move, SLOTS + place]
+    tell(match, log, Kind.SUBSTITUTION, OWN, slot).substitute = member
+
+    # F19: a keeper who comes on for an outfield piece enters slot 0, on the keeper point or the nearest empty one.
+    if match.bench[OWN, place] == Reserve.KEEPER and slot != KEEPER:
+        take_off(pitch, match, OWN, slot)
+        match.pieces[OWN, KEEPER] = nearest_empty(pitch, match, OWN, pitch.own_goal, False)
+    entered = KEEPER if match.bench[OWN, place] == Reserve.KEEPER else slot
+
+    match.members[match.to_move, entered] = member
+    for rating in range(CARD):
+        match.ratings[OWN, entered, rating] = match.ratings[OWN, SLOTS + place, rating]
+        match.ratings[OWN, SLOTS + place, rating] = 0
+    match.bench[OWN, place] = Reserve.NONE.value
+    match.yellow[OWN, entered] = match.injured[OWN] = False
+    match.substitutions[OWN] -= 1

@@ -1,0 +1,70 @@
+"""Shuffling, dealing, drawing and refilling."""
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.chance import Stream
+from ...core.compiled.chance import draw
+from ...core.compiled.state import Record
+from ...core.compiler import local, rule
+from ..cards import NONE, PACK
+from ..dealing import DEALING_ORDER
+from ..state import GOALIE
+
+_CARDS = len(PACK)
+_TICKETS = np.dtype([("of", np.int64, 64)])  # rounded up to whole vectors; the spare ones are zero
+
+
+@rule
+def rank(card: int) -> int:
+    return card >> 2
+
+
+@rule
+def shuffle(match: Record) -> None:
+    """Each card draws a ticket of 55 random bits, and the deck is in the order of the tickets."""
+    key, tickets = draw(draw(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
+    for card in range(_CARDS):
+        tickets[card] = np.int64(draw(key, card) >> np.uint64(9)) << 8 | PACK[card]
+    for card in range(_CARDS):
+        higher = 0
+        for other in range(len(tickets)):
+            higher += tickets[other] > tickets[card]
+        match.deck[_CARDS - 1 - higher] = PACK[card]
+
+
+@rule
+def deal(match: Record, script: Ints) -> None:
+    """Begin the next period: shuffle all cards, unless its deck is scripted, and lay out both rinks (H3)."""
+    if match.period < len(script) and script[match.period, 0] != NONE:
+        for place in range(_CARDS):
+            match.deck[place] = script[match.period, place]
+    else:
+        shuffle(match)
+    match.period += 1
+    match.deck_size = _CARDS
+    for number in range(len(match.unseen)):
+        match.unseen[number] = 4
+    for player in range(2):
+        for place in DEALING_ORDER:
+            match.rinks[player, place] = NONE
+        refill(match, player)
+
+
+@rule
+def refill(match: Record, player: int) -> None:
+    """Fill a rink's empty places, as far as the deck goes (H4). H2: nobody sees the new goalie."""
+    for place in DEALING_ORDER:
+        if match.rinks[player, place] == NONE and match.deck_size > 0:
+            match.deck_size -= 1
+            match.rinks[player, place] = card = match.deck[match.deck_size]
+            if place != GOALIE:
+                match.unseen[rank(card)] -= 1
+
+
+@rule
+def draw_card(match: Record) -> None:
+    """The player to move takes the top card."""
+    match.deck_size -= 1
+    match.drawn = match.deck[match.deck_size]
+    match.unseen[rank(match.drawn)] -= 1

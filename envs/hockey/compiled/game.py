@@ -1,0 +1,20 @@
+"""Compiled Hockey behind the Game interface."""
+
+from ...core.compiled.game import CompiledGame
+from ...core.compiled.state import RecordState
+from ..game import Hockey
+from . import kernels
+from .state import LOG, HockeyRecords
+
+
+class CompiledHockey(CompiledGame, Hockey):
+    state_class, kernels, log_format = HockeyRecords, kernels, LOG
+
+    def __init__(self, game: Hockey) -> None:
+        super().__init__(game, game.periods)
+
+    def begin(self, state: RecordState) -> None:
+        kernels.begin(state.records, state.scripts)
+
+    def most_events(self, state: RecordState) -> int:
+        return 3  # a shot, its goal and the end of the period

@@ -1,0 +1,36 @@
+"""The rules over a batch. `CompiledGame` says what each kernel does."""
+
+from ...core.arrays import Array, Bools, Floats, Ints
+from ...core.compiled.log import sign
+from ...core.compiler import rule_kernel
+from . import rules
+from .observation import observe
+
+
+@rule_kernel
+def begin(matches: Array, scripts: Ints) -> None:
+    for row in range(len(matches)):
+        rules.begin(matches[row], scripts[row])
+
+
+@rule_kernel
+def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array, masks: Bools, seen: Floats) -> None:
+    for row in range(len(matches)):
+        match, told = matches[row], log[0].game
+        if not match.done:
+            rules.play(periods, match, scripts[row], actions[row], log)
+            sign(log, told, row)
+        if len(masks):
+            rules.legal(match, masks[row])
+        if len(seen):
+            observe(periods, match, match.to_move, seen[row])
+
+
+@rule_kernel
+def look(periods: int, matches: Array, players: Ints, masks: Bools, seen: Floats) -> None:
+    for row in range(len(matches)):
+        match = matches[row]
+        if len(masks):
+            rules.legal(match, masks[row])
+        if len(seen):
+            observe(periods, match, players[row] if len(players) else match.to_move, seen[row])

@@ -1,0 +1,80 @@
+"""Hockey's rules: what a player may do, and what follows."""
+
+from ...core.arrays import Array, Bools, Ints
+from ...core.chance import Stream
+from ...core.compiled.chance import below, draw
+from ...core.compiled.log import note
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..cards import NONE
+from ..rules import IN_FRONT
+from ..state import GOALIE, Action
+from .dealing import deal, draw_card, rank, refill
+from .state import Kind
+
+_NOTHING, _MIDFIELD, _DEFENCE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIELD_0, Action.DEFENCE_0, Action.SHOOT))
+
+
+@rule
+def begin(match: Record, script: Ints) -> None:
+    """H1: a coin decides who opens."""
+    match.to_move = match.opener = below(draw(match.seed, Stream.COIN), 2)
+    deal(match, script)
+    draw_card(match)
+
+
+@rule
+def legal(match: Record, mask: Bools) -> None:
+    """Fill `mask` [A]. With `&` and `|`, as the processor cannot guess at cards, and `and` would make it try."""
+    rink, drawn, live = match.rinks[1 - match.to_move], rank(match.drawn), not match.done
+    mask[_NOTHING] = live
+    for place in range(_MIDFIELD, GOALIE):
+        mask[place] = live & (rink[place] != NONE) & (drawn >= rank(rink[place]))
+    for defender in range(len(IN_FRONT)):  # he can be reached once a midfielder in front of him is gone
+        left, right = IN_FRONT[defender]
+        mask[_DEFENCE + defender] &= (rink[_MIDFIELD + left] == NONE) | (rink[_MIDFIELD + right] == NONE)
+    mask[_SHOOT] = live & ((rink[_DEFENCE] == NONE) | (rink[_DEFENCE + 1] == NONE))
+
+
+@rule
+def play(periods: int, match: Record, script: Ints, action: int, log: Array) -> None:
+    """A legal action, and all that follows from it up to the next decision. It empties the place of its number."""
+    player = match.to_move
+    target = match.rinks[1 - player, action]
+    match.rinks[1 - player, action] = NONE
+    event = note(log, Kind.SHOT if action == _SHOOT else Kind.KNOCKOUT if target != NONE else Kind.NOTHING, player)
+    event.card, event.place, event.target = match.drawn, action, target
+    if action == _SHOOT:
+        shoot(match, target, log)
+
+    if match.deck_size > 0:
+        match.to_move = 1 - player
+    else:
+        end_period(periods, match, script, log)
+    if not match.done:
+        draw_card(match)
+
+
+@rule
+def shoot(match: Record, goalie: int, log: Array) -> None:
+    """The goalie is shown, and a card that is at least as high scores. Either way the rink is filled again."""
+    match.unseen[rank(goalie)] -= 1
+    if rank(match.drawn) >= rank(goalie):
+        match.score[match.to_move] += 1
+        event = note(log, Kind.GOAL, match.to_move)
+        event.score[0], event.score[1] = match.score[0], match.score[1]
+    refill(match, 1 - match.to_move)
+
+
+@rule
+def end_period(periods: int, match: Record, script: Ints, log: Array) -> None:
+    """Deal the next period, or end the match."""
+    match.done = match.period == periods
+    event = note(log, Kind.FULL_TIME if match.done else Kind.PERIOD_END, match.to_move)
+    event.period, event.score[0], event.score[1] = match.period, match.score[0], match.score[1]
+    if match.done:
+        match.result = 1 if match.score[0] > match.score[1] else -1 if match.score[0] < match.score[1] else 0  # H5
+        match.to_move, match.drawn = 1 - match.to_move, NONE
+    else:
+        match.to_move = match.opener = 1 - match.opener  # H1
+        deal(match, script)
