@@ -21,13 +21,6 @@ class Options:
     rows: Ints  # [M] the decision that each belongs to
     bounds: Ints  # [N + 1] decision n has the options from bounds[n] up to bounds[n + 1]
 
-    @classmethod
-    def of(cls, masks: Bools) -> "Options":
-        legal = masks.reshape(-1).nonzero()[0]
-        bounds = legal.searchsorted(np.arange(0, masks.size + 1, masks.shape[1]))
-        rows = np.arange(len(masks)).repeat(np.diff(bounds))
-        return cls(legal - rows * masks.shape[1], rows, bounds)
-
     def best(self, scores: Array) -> Ints:
         """[N]: each decision's first option with the highest of `scores` [M]."""
         tops = (scores == np.maximum.reduceat(scores, self.bounds[:-1])[self.rows]).nonzero()[0]
@@ -48,14 +41,19 @@ class Inputs:
     """Decisions, as a network reads them."""
 
     options: Options
-    state_features: Array  # [N, any]
-    option_features: Array  # [any, M]
+    state_features: Floats  # [N, S]
+    option_features: Array  # [M, D] float32, or int8 in eighths
 
     def only(self, kept: Ints) -> "Inputs":
-        """The same decisions with just these options, in rising order and at least one for each decision."""
+        """The same decisions with just these options, in rising order and at least one for each decision.
+
+        Training stores them. Options' features are whole eighths, so they are kept in a quarter of the memory.
+        """
         options = self.options
         fewer = Options(options.actions[kept], options.rows[kept], kept.searchsorted(options.bounds))
-        return Inputs(fewer, self.state_features, self.option_features.take(kept, axis=1))
+        eighths = self.option_features.take(kept, axis=0)
+        eighths *= 8
+        return Inputs(fewer, self.state_features, eighths.astype(np.int8))
 
 
 class Network(nn.Module, ABC):
@@ -66,10 +64,13 @@ class Network(nn.Module, ABC):
     def __init__(self, game: Game[Any], width: int, critics: int) -> None:
         super().__init__()
         self.game, self.width, self.critics = game, width, critics
+        self.features = game.feature_maker()
 
-    @abstractmethod
     def encode(self, observations: Floats, masks: Bools) -> Inputs:
         """The features of live matches. It uses no weights, so training encodes each decision once."""
+        made = self.features(observations, masks)
+        options = Options(made.actions, made.rows, made.rows.searchsorted(np.arange(len(masks) + 1)))
+        return Inputs(options, made.state, made.per_action)
 
     @abstractmethod
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:

@@ -5,9 +5,10 @@ import pettingzoo
 
 from . import football_v0, hockey_v0
 from .core.checks import InputError
+from .feature_makers import features
 from .games import GAMES, make_game
 
-__all__ = ["InputError", "football_v0", "hockey_v0", "make_game"]
+__all__ = ["InputError", "features", "football_v0", "hockey_v0", "make_game"]
 
 for _name in GAMES:
     pettingzoo.register("aec", f"bordsport/{_name}-v0", entry_point=f"{__name__}.{_name}_v0:env")

@@ -24,6 +24,7 @@ PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^#+ `?([^`\n]+)`?\n(.*?)(?=^#|\Z)", PAGE, re.MULTILINE | re.DOTALL))
 MODULES = [title for title in SECTIONS if title.startswith("bordsport.")]
 RESULTS = {
+    "Features": "envs.core.features:Features",
     "Record": "envs.records:Record",
     "Step": "envs.records:Step",
     "Run": "agents.training.run:Run",

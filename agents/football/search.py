@@ -7,10 +7,10 @@ import numpy as np
 
 from ...envs.core.arrays import Array, Floats, Ints
 from ...envs.football.actions import Action
+from ...envs.football.features.layouts import ACTION
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState, Phase
 from .appraisal import FINE, ROUGH, appraise, second_look
-from .feature import Feature
 from .network import FootballNetwork
 
 BEAM = 16  # lines kept at each depth, for each match
@@ -58,9 +58,8 @@ def search(game: Football, network: FootballNetwork, observations: Floats) -> Li
         odds -= np.maximum.reduceat(odds, inputs.options.bounds[:-1])[rows]
         matches, promise = paths.matches[rows], values[rows, 0] + EXPLORING * (odds + paths.priors[rows] / 2)
 
-        closes = (inputs.option_features[Feature.MAY_SCORE] > 0) | (actions == Action.END) & (
-            (odds > -3) | (depth == 0)
-        )
+        may_score = ACTION.read(inputs.option_features, "may_score") > 0
+        closes = may_score | (actions == Action.END) & ((odds > -3) | (depth == 0))
         tried = ((actions != Action.END) & ~closes).nonzero()[0]
         tried = tried[_best(matches[tried], promise[tried], BEAM * 3 // 2)]
         after = state.take(rows[tried])

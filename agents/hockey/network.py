@@ -5,15 +5,12 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ...envs.core.arrays import Array, Bools, Floats, Ints
+from ...envs.core.arrays import Array, Ints
 from ...envs.core.game import Game
-from ...envs.hockey.cards import ACE, LOWEST
-from ...envs.hockey.observation import LAYOUT, goal_chances
-from ...envs.hockey.state import FULL_DECK, Action, HockeyState
-from ..network import Inputs, Network, Options, layer
-
-_FEATURES = 48
-_LAST_CARDS = np.arange(8)[:, None]
+from ...envs.hockey.features import STATE
+from ...envs.hockey.observation import goal_chances
+from ...envs.hockey.state import Action, HockeyState
+from ..network import Inputs, Network, layer
 
 
 class HockeyNetwork(Network):
@@ -21,38 +18,9 @@ class HockeyNetwork(Network):
 
     def __init__(self, game: Game[Any], width: int, critics: int) -> None:
         super().__init__(game, width, critics)
-        self.trunk = nn.Sequential(layer(_FEATURES, width), nn.ReLU(True), layer(width, width), nn.ReLU(True))
+        self.trunk = nn.Sequential(layer(STATE.size, width), nn.ReLU(True), layer(width, width), nn.ReLU(True))
         self.policy = layer(width, len(Action), gain=0.01)
         self.value = layer(width, critics, gain=1)
-
-    def encode(self, observations: Floats, masks: Bools) -> Inputs:
-        def read(name: str) -> Floats:
-            return LAYOUT.read(observations, name).T
-
-        count = len(observations)
-        up_to = np.zeros((ACE + 1, count), np.float32)  # by rank: the share of the unseen cards that it beats
-        np.cumsum(read("unseen"), axis=0, out=up_to[LOWEST:])
-        up_to /= up_to[ACE]
-        columns = np.arange(count)
-        cards = np.concatenate([read("their_rink"), read("own_rink")]).astype(np.intp)
-        standing = cards > 0
-        safety = up_to.take(np.maximum(cards - 1, 0) * count + columns)  # the chance that a draw fails to beat it
-        chances = up_to[read("drawn").astype(np.intp), columns]
-        deck, lead = read("deck_size"), np.clip(read("own_goals") - read("their_goals"), -4, 4) / 2
-        last = read("periods_left") == 0
-        gone = 1 - deck / FULL_DECK
-        features = np.vstack(
-            [
-                *(standing - np.float32(0.5), 3 * (safety - np.float32(0.5)) * standing, masks.T[1:] - np.float32(0.5)),
-                *(3 * (chances - 0.5), (read("drawn") - 8) / 4, 4 * (up_to[8] - 0.54), 4 * (up_to[11] - 0.77)),
-                *(2 * gone - 1, np.minimum(deck, 16) / 8 - 1, deck % 2 - 0.5, deck == _LAST_CARDS),
-                *(lead, last, last * lead, last * gone * lead, last * gone * np.sign(lead), last * gone * (lead == 0)),
-                np.minimum(read("periods_left"), 3) / 2,
-            ],
-            dtype=np.float32,
-        )
-        options = Options.of(masks)
-        return Inputs(options, features.T, np.empty((0, len(options.rows)), np.int8))
 
     def luck(
         self, before: HockeyState, actions: Ints, after: HockeyState, goal_reward: float, generator: np.random.Generator

@@ -35,7 +35,8 @@ def test_a_return_stops_at_the_end_of_a_match_and_the_last_decision_only_lends_i
 
 
 def test_options_are_drawn_by_their_probabilities():
-    options = Options.of(np.tile([[True, False, True, True], [False, True, False, False]], (500, 1)))
+    rows, actions = np.tile([[True, False, True, True], [False, True, False, False]], (500, 1)).nonzero()
+    options = Options(actions, rows, rows.searchsorted(np.arange(1001)))
     probabilities = np.tile([0.2, 0.0, 0.8, 1.0], 500)
     actions = options.actions[options.sample(probabilities, np.arange(1000) / 1000)]
     assert np.bincount(actions).tolist() == pytest.approx([100, 500, 0, 400], abs=1)

@@ -1,0 +1,88 @@
+"""Features: what a network reads of a position and of each legal action, in named columns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from math import prod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .checks import InputError
+from .layout import Field, Layout
+
+
+@dataclass(frozen=True)
+class Features:
+    """The features of N positions and of their K legal actions, which are in order of position and then of action."""
+
+    state: Floats  # [N, S]
+    rows: Ints  # [K] the position that each legal action belongs to
+    actions: Ints  # [K]
+    per_action: Floats  # [K, D]
+    state_names: tuple[str, ...]  # [S]
+    action_names: tuple[str, ...]  # [D]
+
+
+@dataclass(frozen=True)
+class Feature(Field):
+    """A quantity, which a network reads as `(clip(quantity, low, high) - centre) * scale`."""
+
+    centre: float = 0
+    scale: float = 1
+
+
+class FeatureLayout(Layout):
+    """Features laid end to end. Its `low` and `high` bound the columns as a network reads them."""
+
+    def __init__(self, *features: Feature) -> None:
+        super().__init__(*features)
+        self.names = tuple(
+            f"{feature.name}{list(index) or ''}" for feature in features for index in np.ndindex(feature.shape)
+        )
+        sizes = [prod(feature.shape) for feature in features]
+        centre = np.array([feature.centre for feature in features], np.float32).repeat(sizes)
+        scale = np.array([feature.scale for feature in features], np.float32).repeat(sizes)
+        self.scaling: Floats = np.array([self.low, self.high, centre, scale])  # [4, size]
+        self.low, self.high = (self.low - centre) * scale, (self.high - centre) * scale
+
+
+class FeatureMaker(ABC):
+    """Makes one game's features from its flat observations. `Game.feature_maker` gives one."""
+
+    state_layout: ClassVar[FeatureLayout]
+    action_layout: ClassVar[FeatureLayout]
+
+    def __init__(self, game: Any) -> None:
+        self._name, self._width, self._action_count = game.name, game.layout.size, game.action_count
+
+    def __call__(self, observations: Floats, masks: Bools) -> Features:
+        """Observations [N, F] of the players to move, and their masks [N, A], which may allow nothing."""
+        observations = self._checked(observations)
+        if masks.shape != (len(observations), self._action_count):
+            raise InputError(
+                f"the masks of {len(observations)} {self._name} observations are "
+                f"[{len(observations)}, {self._action_count}], not {list(masks.shape)}"
+            )
+        legal = masks.reshape(-1).nonzero()[0]
+        rows = legal // self._action_count
+        actions = legal - rows * self._action_count
+        state, per_action = self._make(observations, rows, actions)
+        return Features(state, rows, actions, per_action, self.state_layout.names, self.action_layout.names)
+
+    def state(self, observations: Floats) -> Floats:
+        """[N, S]: the state features alone, which are all that a value needs."""
+        none = np.empty(0, np.intp)
+        return self._make(self._checked(observations), none, none)[0]
+
+    @abstractmethod
+    def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
+        """[N, S] and [K, D]. An observation that the game cannot have given is an InputError."""
+
+    def _checked(self, observations: Floats) -> Floats:
+        if observations.shape[1:] != (self._width,):
+            raise InputError(
+                f"{self._name}'s features are made from flat observations [N, {self._width}], "
+                f"not {list(observations.shape)}; for one match, pass observation[None]"
+            )
+        return np.require(observations, np.float32, "CAW")  # any other kind of array would be compiled for anew

@@ -1,0 +1,65 @@
+"""Football's features. They fit any board, and are made one match at a time by compiled code."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.arrays import Array, Floats, Ints
+from ...core.columns import clear, record_type, rescale
+from ...core.compiler import local, rule_kernel
+from ...core.features import FeatureMaker
+from .action import write_action
+from .layouts import ACTION, STATE
+from .sight import OBSERVATION, SIGHT, look, refusal
+from .state import write_board, write_prospects, write_teams, write_turn_and_clock
+from .survey import SURVEY, take_survey
+from .tables import feature_tables
+
+if TYPE_CHECKING:
+    from ..game import Football
+
+_STATE_RECORD, _ACTION_RECORD = record_type(STATE), record_type(ACTION)
+_STATE_SCALING, _ACTION_SCALING = STATE.scaling, ACTION.scaling
+
+
+class FootballFeatures(FeatureMaker):
+    state_layout, action_layout = STATE, ACTION
+
+    def __init__(self, game: "Football") -> None:
+        super().__init__(game)
+        self._pitch = feature_tables(game.rules, game.pitch)
+
+    def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
+        state = np.empty((len(observations), STATE.size), np.float32)
+        per_action = np.empty((len(actions), ACTION.size), np.float32)
+        records = observations.view(OBSERVATION), state.view(_STATE_RECORD), per_action.view(_ACTION_RECORD)
+        made = _write(self._pitch, rows, actions, *records)
+        if made < len(observations):
+            raise refusal(self._pitch, observations, made)
+        return state, per_action
+
+
+@rule_kernel
+def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state: Array, per_action: Array) -> int:
+    """The last three are records [any, 1]. Returns the first row that it refuses, or else N."""
+    pitch, sight, survey = pitches[0], local(SIGHT), local(SURVEY)
+    legal = 0
+    for row in range(len(observations)):
+        seen, out = observations[row, 0], state[row, 0]
+        if not look(pitch, seen, sight):
+            return row
+        take_survey(pitch, seen, sight, survey)
+
+        clear(out)
+        write_board(pitch, sight, out)
+        write_teams(pitch, seen, sight, survey, out)
+        write_prospects(pitch, seen, sight, survey, out)
+        write_turn_and_clock(seen, out)
+        rescale(out, _STATE_SCALING)
+
+        while legal < len(rows) and rows[legal] == row:
+            clear(per_action[legal, 0])
+            write_action(pitch, seen, sight, survey, actions[legal], per_action[legal, 0])
+            rescale(per_action[legal, 0], _ACTION_SCALING)
+            legal += 1
+    return len(observations)

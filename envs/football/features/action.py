@@ -1,0 +1,171 @@
+"""An action's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
+
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
+from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
+from ..state import NOBODY, OTHER, OWN, Phase
+from .layouts import CHAIN_PASSES, HOPELESS
+from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, scoring_faces
+from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
+
+
+@rule
+def write_action(pitch: Record, seen: Record, sight: Record, survey: Record, action: int, out: Record) -> None:
+    """At most one piece `moves`, from `origin` to `target`, and the ball is `played` to `target` or stays."""
+    kind, ball, holder = KIND[action], int(sight.ball), sight.on_ball[OWN]
+    ends, runs = kind == Action.END, (kind == Action.STEP) | (kind == Action.JUMP)
+    carries, short, long = kind == Action.CARRY, kind == Action.SHORT_PASS, kind == Action.LONG_PASS
+    picks, corner = kind == Action.PICK, kind == Action.CORNER
+    takes = picks & (seen.phase == Phase.TAKER.value)
+    moves, played = runs | carries | corner | takes, carries | short | long | corner | (picks & ~takes)
+    actor, origin = (holder, ball) if SLOT[action] == NOBODY else (SLOT[action], sight.pieces[OWN, SLOT[action]])
+    target = ball if takes else _target(pitch, seen, sight, action, origin)
+    out.ends, out.runs, out.carries, out.short_pass, out.long_pass, out.picks = ends, runs, carries, short, long, picks
+
+    # Where the ball is afterwards, and who has it.
+    after = target if played else ball
+    mover = BIT[actor] * moves
+    arrives = moves & (target == after)
+    waiting = BIT[sight.slot_on[OWN, after]] & ~mover
+    has_ball = arrives | (waiting != 0)
+    owner = actor if arrives else sight.slot_on[OWN, after] if has_ball else NOBODY
+    marker = sight.slot_on[OTHER, after]
+    shared = has_ball & (marker != NOBODY)
+    out.has_ball, out.shared, out.opponent_on_ball = has_ball, shared, marker != NOBODY
+    if shared:
+        tackle = int(seen.ratings[OWN, owner, TACKLE]) if owner != NOBODY else 0
+        out.duel_edge = tackle - seen.ratings[OTHER, marker, TACKLE]
+    beside_target = survey.beside[OWN, target] & ~mover
+    out.mates_by_target = SIZE[beside_target]
+    out.mates_by_ball = SIZE[survey.beside[OWN, after] & ~mover]
+    _write_ball(pitch, sight, survey, after, out)
+
+    cost = runs + CARRY_COST * carries + LONG_PASS_COST * long + STRAY_COST * ((short | long) & ~has_ball)
+    if seen.phase == Phase.GOAL_KICK.value:
+        cost += pitch.distance[pitch.own_goal, target]
+    points = 0 if ends else int(seen.points) - cost
+    out.points, out.spent = points, points == 0
+
+    # Offside (F11). A piece that has just crossed the line is onside for the next play.
+    if short | long:
+        offenders = survey.beyond & ~BIT[holder] & ~BIT[int(seen.runner)]
+        out.offside = (offenders != 0) & (pitch.rank[target] > pitch.rank[ball])
+    stays_beyond = runs & ~arrives & (min(pitch.rank[origin], pitch.rank[target]) > seen.offside_line)
+    out.still_beyond = stays_beyond | (survey.beyond & ~mover & ~BIT[owner] != 0)
+
+    shot, tackle = 0, 0
+    if actor != NOBODY:
+        shot, tackle = int(seen.ratings[OWN, actor, SHOT]), int(seen.ratings[OWN, actor, TACKLE])
+    out.shot, out.tackle = shot - 5, tackle - 4
+
+    # The chain that free passes then reach. The moved piece `joins` it in his new place.
+    locked = shared & (played | arrives | (seen.locked > 0))  # F5
+    if has_ball & ~locked & ~ends:
+        barred = mover | survey.passed * (cost == 0) | BIT[holder] * short  # F3
+        chain, joins = _free_passes(sight, survey, waiting, barred, beside_target * moves, arrives)
+        margin, furthest, safety = best_of(sight, survey, OWN, chain)
+        if joins:
+            margin = max(margin, max(shot - pitch.shot_loss[target] - survey.save[OWN], HOPELESS))
+            furthest, safety = max(furthest, pitch.rank[target]), max(safety, survey.way[OTHER, target])
+        out.joins_chain = joins & ~arrives
+        out.chain_chance = margin + points - 1
+        out.chain_margin = margin + points
+        out.chain_rank = furthest - pitch.ranks // 2
+        out.chain_gain = furthest - pitch.rank[ball]
+        out.chain_safety = safety
+        out.chain_size = SIZE[chain] + joins
+
+    if moves:
+        _write_move(pitch, sight, survey, actor, origin, target, runs, out)
+    elif kind == Action.SUBSTITUTE:
+        _write_substitution(seen, action, out)
+    elif kind == Action.SHOOT or kind == Action.HEADER or (picks and seen.phase == Phase.PLAY.value and not shared):
+        total = seen.points + seen.ratings[OWN, actor, SHOT if kind == Action.SHOOT else HEADER]
+        total += seen.ratings[OWN, holder, CROSS] * picks
+        faces = scoring_faces(seen, sight, int(total) - pitch.shot_loss[target])
+        out.goal_chance, out.may_score = faces, faces > 0
+    if takes:
+        out.special = seen.ratings[OWN, actor, FREE_KICK] / 2
+
+
+@rule
+def _target(pitch: Record, seen: Record, sight: Record, action: int, origin: int) -> int:
+    """Where an action sends the piece or the ball. It is `origin` for a picked receiver, and if nothing moves."""
+    kind, direction = KIND[action], DIRECTION[action]
+    target: int = origin
+    if kind == Action.JUMP:
+        target = pitch.behind[origin, direction]
+        if seen.options[2]:  # with `row_tackles`, a jump along an unbroken row of pieces lands on the ball
+            point = pitch.neighbour[origin, direction]
+            while max(sight.slot_on[OWN, point], sight.slot_on[OTHER, point]) != NOBODY:
+                point = pitch.neighbour[point, direction]
+                if point == sight.ball:
+                    target = point
+    elif direction >= 0:
+        target = pitch.neighbour[origin, direction]
+    elif kind == Action.LONG_PASS:
+        target = pitch.turned[origin]
+    elif kind == Action.CORNER:
+        target = pitch.corners[action - Action.CORNER.value]
+    return target
+
+
+@rule
+def _free_passes(
+    sight: Record, survey: Record, chain: int, barred: int, beside_mover: int, joins: bool
+) -> tuple[int, bool]:
+    """The set that free passes reach from `chain`, and whether they reach the moved piece, who is kept out of it."""
+    newest = chain
+    for _ in range(CHAIN_PASSES):
+        joins |= chain & beside_mover != 0
+        receivers = beside_mover * joins
+        while newest:
+            receivers |= survey.beside[OWN, sight.pieces[OWN, FIRST[newest]]]
+            newest &= newest - 1
+        newest = receivers & ~barred & ~chain
+        if not newest:
+            break
+        chain |= newest
+    return chain, joins
+
+
+@rule
+def _write_ball(pitch: Record, sight: Record, survey: Record, after: int, out: Record) -> None:
+    """What the ball's next point is like, and what opponents who win it there could do."""
+    out.ball_rank = pitch.rank[after] - pitch.ranks // 2
+    out.ball_gain = pitch.rank[after] - pitch.rank[sight.ball]
+    out.ball_width = pitch.width[after]
+    out.ball_safety = survey.way[OTHER, after]
+    out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, after))
+
+
+@rule
+def _write_move(
+    pitch: Record, sight: Record, survey: Record, actor: int, origin: int, target: int, runs: bool, out: Record
+) -> None:
+    rank = pitch.rank[target]
+    out.keeper_leaves = (actor == KEEPER) & (origin == pitch.own_goal)
+    out.keeper_returns = (actor == KEEPER) & (target == pitch.own_goal)
+    out.mates_by_origin = SIZE[survey.beside[OWN, origin]]
+    out.target_safety = survey.way[OTHER, target]
+    out.target_rank = rank - pitch.ranks // 2
+    out.piece_gain = rank - pitch.rank[origin]
+    out.target_width = pitch.width[target] - 3
+    if runs:
+        out.foul = (target != sight.ball) & (sight.slot_on[OTHER, target] != NOBODY)
+        out.nearest = survey.way[FROM_BALL, origin] == survey.to_ball[OWN]
+        out.way_before = survey.way[FROM_BALL, origin]
+        out.way_after = survey.way[FROM_BALL, target]
+        out.ahead_of_ball = rank - pitch.rank[sight.ball]
+        out.inwards = pitch.width[origin] - pitch.width[target]
+
+
+@rule
+def _write_substitution(seen: Record, action: int, out: Record) -> None:
+    ratings, going, coming = seen.ratings, SLOT[action], SLOTS + BENCH_PLACE[action]
+    out.substitutes = 1
+    out.shot = ratings[OWN, coming, SHOT] - ratings[OWN, going, SHOT]
+    out.tackle = ratings[OWN, coming, TACKLE] - ratings[OWN, going, TACKLE]
+    saves = int(ratings[OWN, coming, SAVE] - ratings[OWN, going, SAVE])
+    out.special = min(max(saves, -6), 6) + seen.yellow[OWN, going]

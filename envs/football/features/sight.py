@@ -1,0 +1,77 @@
+"""One observation, read as pieces on numbered points. The features and the compiled rules of thumb start here."""
+
+import numpy as np
+
+from ...core.arrays import Array, Floats
+from ...core.checks import InputError
+from ...core.columns import record_type, within
+from ...core.compiled.state import Record
+from ...core.compiler import rule
+from ..actions import KEEPER, SLOTS
+from ..compiled.pitch import POINTS
+from ..observation import LAYOUT
+from ..shots import MIN_TOTAL, goal_chance
+from ..squad import Rating
+from ..state import NOBODY, OTHER, OWN
+
+OBSERVATION = record_type(LAYOUT)
+_LOW, _HIGH = LAYOUT.low, LAYOUT.high
+SHOT, TACKLE, HEADER, CROSS, FREE_KICK, PENALTY, SAVE, _ = map(int, Rating)
+
+# An axis of 2 is by side, OWN then OTHER.
+SIGHT = np.dtype(
+    [
+        ("ball", np.uint8),
+        ("pieces", np.uint8, (2, SLOTS)),  # the point by slot, or `off`
+        ("slot_on", np.int8, (2, POINTS)),  # the slot by point, or NOBODY
+        ("on_ball", np.int8, 2),  # a slot, or NOBODY
+        ("keeper_home", np.uint8, 2),
+    ],
+    align=True,
+)
+
+_FACES = np.rint(6 * goal_chance(np.arange(7), 0)).astype(np.intp)  # by an attempt's total less the keeper's `save`
+
+
+def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
+    """The error for a row that `look` refused."""
+    pitch, (files, ranks) = pitches[0], LAYOUT.read(observations[row], "board")
+    return InputError(
+        f"observation {row} is no flat football observation on a board of {pitch['files']} by {pitch['ranks']} points "
+        f"(it says {files:g} by {ranks:g}): pass what the env gave, and give the same `board` here as there"
+    )
+
+
+@rule
+def look(pitch: Record, seen: Record, sight: Record) -> bool:
+    """Fill `sight` from an observation. False if it does not fit this pitch, since compiled code checks no index."""
+    if not within(seen, _LOW, _HIGH):
+        return False
+    file, rank = int(seen.ball[0]), int(seen.ball[1])
+    fits = (seen.board[0] == pitch.files) & (seen.board[1] == pitch.ranks) & (seen.offside_line < pitch.ranks)
+    if not fits or file >= pitch.files or rank >= pitch.ranks:
+        return False
+    sight.ball = rank * pitch.files + file
+    for side in range(2):
+        for point in range(POINTS):
+            sight.slot_on[side, point] = NOBODY
+        for slot in range(SLOTS):
+            file, rank = int(seen.pieces[side, slot, 0]), int(seen.pieces[side, slot, 1])
+            if file >= pitch.files or rank >= pitch.ranks or (file < 0) != (rank < 0):
+                return False
+            point = pitch.off if file < 0 else rank * pitch.files + file
+            sight.pieces[side, slot] = point
+            sight.slot_on[side, point] = slot
+        sight.slot_on[side, pitch.off] = NOBODY
+        sight.on_ball[side] = seen.on_ball[side]
+        sight.keeper_home[side] = sight.pieces[side, KEEPER] == (pitch.own_goal if side == OWN else pitch.goal)
+    return True
+
+
+@rule
+def scoring_faces(seen: Record, sight: Record, total: int) -> int:
+    """How many of the six faces of the keeper's die would let in an own attempt with this total."""
+    if not sight.keeper_home[OTHER]:
+        return 6 if total >= MIN_TOTAL else 0
+    faces: int = _FACES[min(max(total - int(seen.ratings[OTHER, KEEPER, SAVE]), 0), 6)]
+    return faces

@@ -1,0 +1,131 @@
+"""What a glance at the board tells: who can pass to whom, who gets where how soon, and what a shot is worth.
+
+A set of a side's slots is a number with a bit for each.
+"""
+
+import numpy as np
+
+from ...core.compiled.state import Record
+from ...core.compiler import local, rule
+from ..actions import KEEPER, SLOTS
+from ..compiled.pitch import POINTS
+from ..state import OTHER, OWN, SLOT_BIT, SLOTS_IN
+from .layouts import EMPTY_GOAL, FAR, HOPELESS
+from .sight import SAVE, SHOT
+from .tables import PAD
+
+BIT = np.append(SLOT_BIT, 0).astype(np.int64)  # by slot; the last entry serves NOBODY
+SIZE = SLOTS_IN.sum(axis=1).astype(np.uint8)  # by set
+FIRST = SLOTS_IN.argmax(axis=1).astype(np.uint8)  # by set: its lowest slot
+FROM_BALL = OWN  # the row of `way` that is not the opponents'
+
+# An axis of 2 is by side, OWN then OTHER.
+SURVEY = np.dtype(
+    [
+        ("beyond", np.int64),  # the set of own slots beyond the offside line
+        ("passed", np.int64),  # the set of those who may not receive a free pass again (F3)
+        ("save", np.int64, 2),  # what each side's shots have to beat
+        ("nearest", np.int64, 2),  # the first slot with the shortest way to the ball
+        ("to_ball", np.int64, 2),  # that way
+        ("margin", np.int64, (2, SLOTS)),  # what a shot by each slot has over that `save`, before any points
+        ("advance", np.int64, (2, SLOTS)),  # each slot's rank, counted from his own goal line
+        ("chain", np.int64, (2, SLOTS)),  # the set that free passes reach from each slot, with himself
+        ("beside", np.uint16, (2, POINTS)),  # by point: the set of slots one line away
+        ("way", np.uint8, (2, POINTS)),  # by point: steps and jumps from the ball, and from the nearest opponent
+    ],
+    align=True,
+)
+_MAP = np.dtype([("at", np.uint8, PAD + POINTS + PAD)])
+
+
+@rule
+def take_survey(pitch: Record, seen: Record, sight: Record, survey: Record) -> None:
+    _find_ways(pitch, sight, survey)
+    survey.beyond = survey.passed = 0
+    for slot in range(SLOTS):
+        survey.beyond |= (pitch.rank[sight.pieces[OWN, slot]] > seen.offside_line) << slot
+        survey.passed |= (seen.passed[slot] > 0) << slot
+    for side in range(2):
+        _find_chains(pitch, sight, survey, side)
+        save = int(seen.ratings[1 - side, KEEPER, SAVE]) if sight.keeper_home[1 - side] else EMPTY_GOAL
+        nearest, shortest = 0, FAR
+        for slot in range(SLOTS):
+            point = sight.pieces[side, slot]
+            if survey.way[FROM_BALL, point] < shortest:
+                nearest, shortest = slot, survey.way[FROM_BALL, point]
+            if side == OTHER:
+                point = pitch.turned[point]
+            survey.margin[side, slot] = max(
+                int(seen.ratings[side, slot, SHOT]) - pitch.shot_loss[point] - save, HOPELESS
+            )
+            survey.advance[side, slot] = pitch.rank[point]
+        survey.save[side], survey.nearest[side], survey.to_ball[side] = save, nearest, shortest
+
+
+@rule
+def _find_chains(pitch: Record, sight: Record, survey: Record, side: int) -> None:
+    for point in range(POINTS):
+        survey.beside[side, point] = 0
+    for slot in range(SLOTS):
+        point = sight.pieces[side, slot]
+        for direction in range(8):
+            survey.beside[side, pitch.neighbour[point, direction]] |= 1 << slot
+    survey.beside[side, pitch.off] = 0
+    for slot in range(SLOTS):
+        survey.chain[side, slot] = survey.beside[side, sight.pieces[side, slot]] | 1 << slot
+    for link in range(SLOTS):  # Warshall's algorithm: whoever reaches `link` reaches all that he does
+        onwards = survey.chain[side, link]
+        for slot in range(SLOTS):
+            survey.chain[side, slot] |= onwards * (survey.chain[side, slot] >> link & 1)
+
+
+@rule
+def _find_ways(pitch: Record, sight: Record, survey: Record) -> None:
+    """Two breadth-first searches at once, each in one bit of a map. A way may end on a piece, but not lead on from him.
+
+    Each inner loop does the same to every point, so the CPU takes many points at a time.
+    """
+    taken, front, reached = local(_MAP).at, local(_MAP).at, local(_MAP).at
+    front[PAD + sight.ball] = 1 << FROM_BALL
+    for slot in range(SLOTS):
+        taken[PAD + sight.pieces[OWN, slot]] = taken[PAD + sight.pieces[OTHER, slot]] = 255
+        front[PAD + sight.pieces[OTHER, slot]] |= 1 << OTHER
+    front[PAD + pitch.off] = 0
+    for point in range(POINTS):
+        reached[point] = front[PAD + point]
+        survey.way[FROM_BALL, point], survey.way[OTHER, point] = ~reached[point] & 1, ~reached[point] >> 1 & 1
+    for _ in range(FAR - 1):
+        for direction in range(8):
+            near, far = pitch.shift[direction, 0], pitch.shift[direction, 1]
+            for point in range(POINTS):
+                steps = front[near + point] & pitch.lines[direction, 0, point]
+                jumps = front[far + point] & taken[near + point] & pitch.lines[direction, 1, point]
+                reached[point] |= steps | jumps
+        for point in range(POINTS):
+            front[PAD + point] = reached[point] & ~taken[PAD + point]
+            survey.way[FROM_BALL, point] += ~reached[point] & 1
+            survey.way[OTHER, point] += ~reached[point] >> 1 & 1
+
+
+@rule
+def chains_at(sight: Record, survey: Record, side: int, point: int) -> int:
+    """The set that a side's free passes reach from its pieces on and beside a point."""
+    slots = survey.beside[side, point] | BIT[sight.slot_on[side, point]]
+    chains = 0
+    while slots:
+        chains |= survey.chain[side, FIRST[slots]]
+        slots &= ~chains
+    return chains
+
+
+@rule
+def best_of(sight: Record, survey: Record, side: int, slots: int) -> tuple[int, int, int]:
+    """Of a set of slots: the best margin, the furthest advance, and the opponents' longest way to one."""
+    margin, advance, safety = HOPELESS, 0, 0
+    while slots:
+        slot = FIRST[slots]
+        slots &= slots - 1
+        margin = max(margin, survey.margin[side, slot])
+        advance = max(advance, survey.advance[side, slot])
+        safety = max(safety, survey.way[OTHER, sight.pieces[side, slot]])
+    return margin, advance, safety
