@@ -62,4 +62,8 @@ class RandomAgent(Agent):
     """Any legal action, each as likely as the next."""
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        if self.game.backend == "numba":
+            from . import compiled_picking
+
+            return compiled_picking.pick(masks, keys)
         return pick(masks, keys)

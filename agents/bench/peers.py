@@ -9,7 +9,6 @@ import numpy as np
 import pettingzoo
 
 from ...envs.core.chance import as_seeds, draw
-from ..picking import pick
 from .runners import Runner, turn_based
 from .targets import AEC, ENGINE
 
@@ -70,6 +69,8 @@ def _pgx(game: str, batch: int) -> Runner:
 
 
 def _envpool(game: str, batch: int) -> Runner:
+    from ..compiled_picking import pick  # our quickest way of choosing
+
     env = import_module("envpool").make_gymnasium(game, num_envs=batch, num_threads=1, seed=0)
     masks, playing, keys = env.reset()[1]["legal_action_mask"], batch, as_seeds(0, batch)
 

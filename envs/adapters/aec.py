@@ -18,7 +18,7 @@ from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
 _ONLY = np.zeros(1, np.intp)
-_INTEGERS = (int, np.int64)
+_INTEGERS, _INT8 = (np.int64, int), np.dtype(np.int8)
 
 
 class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
@@ -51,6 +51,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._screen = Screen(render_mode, self.metadata)
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
+        self._listening = self._tell or self._screen.draws
         self._match: Matches | None = None
         self._unread: Floats | None = None  # the mover's observation, if the step gave it and nobody has had it yet
 
@@ -61,7 +62,8 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         return self._match
 
     def last(self, observe: bool = True) -> Any:
-        self.match  # noqa: B018  # says what is wrong if there has been no reset
+        if self._match is None:
+            self.match  # noqa: B018  # says what is wrong
         agent = self.agent_selection
         seen = self.observe(agent) if observe else None
         return (
@@ -87,58 +89,55 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._match = Matches(self.game, seeds, start_options(self.game, options))
         self._unread = None
         self._paid = int(self._match.standing(self._referee.reward)[0])
-        self._score = self._match.state.score.tolist()
+        self._score = self._match.state.score.tobytes()
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.truncations = dict.fromkeys(PLAYERS, False)
-        self._publish([])
+        self._publish(self._match, [])
         if self._screen.draws:
             self._screen.begin(self._match, _ONLY)
 
     def observe(self, agent: str) -> dict[str, Array]:
         match = self.match
-        if agent == PLAYERS[match.state.to_move.item()]:
+        if agent == self._mover:
             seen, self._unread = match.observe() if self._unread is None else self._unread, None
-            return {"observation": seen[0], "action_mask": match.mask[0].astype(np.int8)}
+            return {"observation": seen[0], "action_mask": match.mask[0].astype(_INT8)}
         seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
         return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
 
     def step(self, action: Any) -> None:
         match = self.match
-        if match.state.done.item():
+        if self._over:
             if not self.agents:
                 raise RuntimeError("the match is over: call reset()")
             self._was_dead_step(action)
             return
         events: list[Event] = []
-        listening = self._tell or self._screen.draws
         plain = type(action) in _INTEGERS and 0 <= action < self.game.action_count and match.mask.item(action)
-        if plain and not listening:  # the usual case needs none of the batched checks
+        if plain and not self._listening:  # the usual case needs none of the batched checks
             self._unread = match.play_one(action)
         else:
-            actions = np.array([action]) if plain else as_actions(action, self.game, 1)
-            if not plain:
-                self._referee.judge(match, actions)
-            match.play(actions, events if listening else None)
+            actions = as_actions(action, self.game, 1)
+            self._referee.judge(match, actions)
+            match.play(actions, events if self._listening else None)
             self._unread = None
 
         self._cumulative_rewards[self.agent_selection] = 0.0
-        self.rewards = {"player_0": 0.0, "player_1": 0.0}
-        score = match.state.score.tolist()
-        if score != self._score or match.state.done.item():  # nothing else pays
+        self._publish(match, events)
+        if self._over or match.state.score.tobytes() != self._score:  # nothing else pays
             standing = match.standing(self._referee.reward).item()
             self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
-            self._paid, self._score = standing, score
+            self._paid, self._score = standing, match.state.score.tobytes()
             self._accumulate_rewards()
-        self._publish(events)
+        else:
+            self.rewards = {"player_0": 0.0, "player_1": 0.0}
         if self._screen.draws:
             self._screen.follow(match, _ONLY, events)
 
-    def _publish(self, events: list[Event]) -> None:
-        match = self.match
-        over = match.state.done.item()
-        self.agent_selection: str = PLAYERS[match.state.to_move.item()]
+    def _publish(self, match: Matches, events: list[Event]) -> None:
+        over = self._over = match.state.done.item()
+        self.agent_selection = self._mover = PLAYERS[match.state.to_move.item()]
         self.terminations = {"player_0": over, "player_1": over}
         self.infos: dict[str, dict[str, Any]] = {"player_0": {}, "player_1": {}}
         if self._tell or over:

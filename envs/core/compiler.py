@@ -16,6 +16,7 @@ from numba.core import cgutils, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from .sources import fingerprint
@@ -42,7 +43,13 @@ def rule_kernel(function: F) -> F:
 
 def rule(function: F) -> F:
     """A `compiled` function that makes no arrays. Whole numbers arrive as int64, but for 64 random bits."""
-    return cast(F, _Rule(function, targetoptions={"nopython": True, "_nrt": False, "error_model": "numpy", **_INNER}))
+    return cast(
+        F,
+        _Rule(
+            function,
+            targetoptions={"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": True, **_INNER},
+        ),
+    )
 
 
 @intrinsic
@@ -104,11 +111,12 @@ class _Cache(FunctionCache):
         return FileLock(Path(self.cache_path, f"{self._stem}.lock"))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if (found := super().load_overload(sig, target_context)) is None:
+        rtsys.initialize(target_context)  # numba would load its whole compiler here, which takes over a second
+        if (found := self._load_overload(sig, target_context)) is None:
             _announce(self._module, "once")
         return found
 
 
 @cache
 def _announce(module: str, how_often: str) -> None:
-    print(f"Compiling {module}, which can take half a minute. This is done {how_often}.", file=sys.stderr, flush=True)
+    print(f"Compiling {module} to machine code. This is done {how_often}.", file=sys.stderr, flush=True)

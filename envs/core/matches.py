@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
-from .chance import Stream, draw, stream
+from .chance import Stream
 from .checks import InputError
 from .events import Event
 from .game import Game
@@ -73,7 +73,7 @@ class Matches:
 
     def keys(self) -> Keys:
         """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
-        return draw(stream(self.state.seed, Stream.AGENT), self.decisions)
+        return self.state.bits(Stream.AGENT, self.decisions)
 
     def standing(self, reward: str) -> Ints:
         """[N]: all that player 0 has earned so far. A step's reward is the change in it."""

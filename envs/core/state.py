@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from .arrays import Array, Bools, Ints, Keys, put_rows
+from .chance import Stream, draw, stream
 
 
 @dataclass(kw_only=True)
@@ -22,6 +23,10 @@ class State:
 
     def __len__(self) -> int:
         return len(self.seed)
+
+    def bits(self, which: Stream, counters: Ints) -> Keys:
+        """[N]: the random bits at `counters` [N] in one stream of each game's seed."""
+        return draw(stream(self.seed, which), counters)
 
     def take(self, rows: Ints) -> Self:
         """A copy of the games with these row numbers, which may repeat."""

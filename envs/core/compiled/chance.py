@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..arrays import Array, Ints, Keys
 from ..chance import FIRST, GOLDEN, SECOND
-from ..compiler import rule
+from ..compiler import rule, rule_kernel
 
 
 @rule
@@ -13,6 +14,12 @@ def draw(key: np.uint64, counter: int) -> np.uint64:
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(FIRST)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(SECOND)
     return bits ^ bits >> np.uint64(31)
+
+
+@rule_kernel
+def draw_for_each(matches: Array, stream: int, counters: Ints, bits: Keys) -> None:
+    for row in range(len(matches)):
+        bits[row] = draw(draw(matches[row].seed, stream), counters[row])
 
 
 @rule

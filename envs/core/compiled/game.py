@@ -16,6 +16,7 @@ from ..svg import Picture
 from .log import LogFormat
 from .state import RecordState
 
+_FLOAT = np.dtype(np.float32)
 _LOGGED_AT_ONCE = 8192  # matches
 _NO_MASKS, _NO_OBSERVATIONS, _MOVERS = np.empty((0, 0), bool), np.empty((0, 0), np.float32), np.empty(0, np.int8)
 
@@ -90,7 +91,7 @@ class CompiledGame(Game[Any]):
         return masks
 
     def step_one(self, state: Any, action: int, masks: Bools) -> Floats | None:
-        actions, observations = self._as_batch[action], np.empty((1, self.layout.size), np.float32)
+        actions, observations = self._as_batch[action], np.empty((1, self.layout.size), _FLOAT)
         self.kernels.step(self.setting, state.records, state.scripts, actions, self._unheard, masks, observations)
         return observations
 

@@ -6,8 +6,10 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Ints
+from ..arrays import Array, Ints, Keys
+from ..chance import Stream
 from ..state import State, lengthen
+from .chance import draw_for_each
 
 Record: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
 
@@ -75,6 +77,11 @@ class RecordState(State):
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def bits(self, which: Stream, counters: Ints) -> Keys:
+        bits = np.empty(len(self), np.uint64)
+        draw_for_each(self.records, int(which), np.array(counters, np.int64).reshape(len(self)), bits)
+        return bits
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.records.take(rows), self.scripts.take(rows, axis=0))

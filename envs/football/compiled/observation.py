@@ -5,7 +5,7 @@ from ...core.compiled.state import Record
 from ...core.compiler import rule
 from ..actions import BENCH, SLOTS
 from ..observation import LAYOUT
-from .state import CARD
+from .state import SQUAD_RATINGS
 
 _AT = LAYOUT.starts()
 
@@ -45,6 +45,6 @@ def observe_side(pitch: Record, match: Record, side: int, waiting: int, seen: Fl
         seen[_AT.yellow + SLOTS * side + slot] = match.yellow[kept, slot]
     for place in range(BENCH):
         seen[_AT.bench + BENCH * side + place] = match.bench[kept, place]
-    for card in range(SLOTS + BENCH):
-        for rating in range(CARD):
-            seen[_AT.ratings + CARD * ((SLOTS + BENCH) * side + card) + rating] = match.ratings[kept, card, rating]
+    ratings = match.ratings[kept].flat  # one long loop is vectorised, and short ones are not
+    for number in range(SQUAD_RATINGS):
+        seen[_AT.ratings + SQUAD_RATINGS * side + number] = ratings[number]

@@ -17,6 +17,7 @@ _ANY_RULES = Rules(advanced=True, half_length=1, off_ball_fouls=False, row_tackl
 _SAMPLE = set_out(_ANY_RULES, Pitch(DEFAULT_BOARD), ())
 MATCH = record_of(_SAMPLE, "dice")
 CARD = len(RATINGS)
+SQUAD_RATINGS = (SLOTS + BENCH) * CARD
 
 
 class FootballRecords(RecordState, FootballState):
@@ -90,9 +91,9 @@ def turn_round(pitch: Record, match: Record) -> None:
     for slot in range(SLOTS):
         pieces[OWN, slot], pieces[OTHER, slot] = turned[pieces[OTHER, slot]], turned[pieces[OWN, slot]]
         yellow[OWN, slot], yellow[OTHER, slot] = yellow[OTHER, slot], yellow[OWN, slot]
-    for card in range(SLOTS + BENCH):
-        for at in range(CARD):
-            ratings[OWN, card, at], ratings[OTHER, card, at] = ratings[OTHER, card, at], ratings[OWN, card, at]
+    own, other = ratings[OWN].flat, ratings[OTHER].flat
+    for number in range(SQUAD_RATINGS):
+        own[number], other[number] = other[number], own[number]
     for place in range(BENCH):
         bench[OWN, place], bench[OTHER, place] = bench[OTHER, place], bench[OWN, place]
     on_ball, injured, left = match.on_ball, match.injured, match.substitutions
