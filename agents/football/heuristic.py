@@ -3,15 +3,16 @@
 From the highest down: bring the keeper home; pass for free to gain ground; shoot, head or cross if the chance is
 good; chase the ball and tackle; run to just ahead of the ball; get back onside; carry; get the ball off a shared
 point; carry it into a tackle; move up in support; end the turn.
+
+`compiled_heuristic.py` has the same rules for one match at a time, and is the easier to read. A test holds them equal.
 """
 
 from abc import abstractmethod
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
-from ...envs.core.chance import below, draw
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
@@ -24,25 +25,22 @@ from .routes import (
     ATTEMPT,
     END,
     ERRAND,
+    GOOD_CHANCE,
     KEEPER_HOME,
     LEVEL,
     NEVER,
     ONSIDE,
     PASS,
     SUPPORT,
+    TIE_BREAKS,
     Routes,
 )
 from .view import View
 
 V = TypeVar("V", bound=View)
 
-GOOD_CHANCE = 3  # in six
 MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), span(Action.SHORT_PASS)
 PICKS, SUBSTITUTES = span(Action.PICK), span(Action.SUBSTITUTE)
-
-_TIE_BREAKS = 1 + below(draw(np.zeros(1, np.uint64), np.arange(256 * ACTION_COUNT)), 7).astype(np.int16).reshape(
-    256, -1
-)
 
 
 class RulesOfThumb(Agent, Generic[V]):
@@ -59,7 +57,7 @@ class RulesOfThumb(Agent, Generic[V]):
         urges = self.urges(self.look(observations, masks))
         np.maximum(urges, NEVER, out=urges)
         urges *= 8
-        urges += _TIE_BREAKS.take(keys.astype(np.uint8), axis=0)
+        urges += TIE_BREAKS.take(keys.astype(np.uint8), axis=0)
         urges *= masks
         chosen: Ints = urges.argmax(axis=1)
         return chosen
@@ -189,6 +187,19 @@ class RulesOfThumb(Agent, Generic[V]):
 
 class Heuristic(RulesOfThumb[View]):
     """Relays the ball towards goal along its team-mates."""
+
+    def __init__(self, game: Game[Any], seed: int = 0) -> None:
+        super().__init__(game, seed)
+        self._compiled = None
+        if game.backend == "numba" and type(self) is Heuristic:  # a subclass has rules of its own
+            from .compiled_heuristic import CompiledHeuristic
+
+            self._compiled = CompiledHeuristic(cast(Football, game), self.routes)
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        if self._compiled:
+            return self._compiled.choose(observations, masks, keys)
+        return super().choose(observations, masks, keys)
 
     def look(self, observations: Floats, masks: Bools) -> View:
         return View(self.pitch, observations, masks)

@@ -12,7 +12,8 @@ from ...envs.hockey.observation import LAYOUT
 from ...envs.hockey.state import FACE_UP, Action
 from ..base import Agent
 
-_BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # added to the ranks of midfield 0-2 and defence 0-1
+BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # added to the ranks of midfield 0-2 and defence 0-1
+LAST_CARDS = 2  # with so few left in the deck, any shot is taken
 
 
 class Heuristic(Agent):
@@ -26,9 +27,15 @@ class Heuristic(Agent):
         self.threshold = whole_number("the heuristic's threshold", threshold, LOWEST, ACE)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        if self.game.backend == "numba":
+            from .compiled_heuristic import choose
+
+            return choose(observations, masks, self.threshold)
         appeal = np.zeros(masks.shape, np.float32)
-        appeal[:, FACE_UP] = LAYOUT.read(observations, "their_rink") + _BONUS
-        good = (LAYOUT.read(observations, "drawn") >= self.threshold) | (LAYOUT.read(observations, "deck_size") <= 2)
+        appeal[:, FACE_UP] = LAYOUT.read(observations, "their_rink") + BONUS
+        good = (LAYOUT.read(observations, "drawn") >= self.threshold) | (
+            LAYOUT.read(observations, "deck_size") <= LAST_CARDS
+        )
         appeal[:, Action.SHOOT] = 1000 * good
         chosen: Ints = (appeal * masks).argmax(axis=1)
         return chosen

@@ -1,15 +1,17 @@
 """A row of a layout as compiled code sees it: a record with the fields by name, and with all of them as `columns`."""
 
+from typing import Any, cast
+
 import numpy as np
 
 from .arrays import Floats
 from .compiled.state import Record
-from .compiler import rule
+from .compiler import F, rule
 from .layout import Layout
 
 
 def record_type(layout: Layout) -> np.dtype[np.void]:
-    """The type that views a float32 row as such a record."""
+    """The type with which `np.frombuffer` views float32 rows as such records."""
     return np.dtype(
         {
             "names": [*layout.fields, "columns"],
@@ -20,7 +22,17 @@ def record_type(layout: Layout) -> np.dtype[np.void]:
     )
 
 
-@rule
+def _inlined(function: F) -> F:
+    """A `rule` that becomes part of its caller, which then knows its sizes and tables.
+
+    It also leaves no symbol for two cached kernels to share: numba's names do not tell record types apart for certain.
+    """
+    made = rule(function)
+    cast(Any, made).targetoptions["forceinline"] = True
+    return made
+
+
+@_inlined
 def within(row: Record, low: Floats, high: Floats) -> bool:
     """Whether each number is within its bounds. NaN is not."""
     inside = True
@@ -29,13 +41,13 @@ def within(row: Record, low: Floats, high: Floats) -> bool:
     return inside
 
 
-@rule
+@_inlined
 def clear(row: Record) -> None:
     for column in range(len(row.columns)):
         row.columns[column] = 0
 
 
-@rule
+@_inlined
 def rescale(row: Record, scaling: Floats) -> None:
     """Turn quantities into what a network reads, by a `FeatureLayout.scaling`."""
     for column in range(len(row.columns)):

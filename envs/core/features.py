@@ -85,4 +85,5 @@ class FeatureMaker(ABC):
                 f"{self._name}'s features are made from flat observations [N, {self._width}], "
                 f"not {list(observations.shape)}; for one match, pass observation[None]"
             )
-        return np.require(observations, np.float32, "CAW")  # any other kind of array would be compiled for anew
+        # For any other kind of array, a kernel would be compiled anew.
+        return np.require(observations, np.float32, ("C", "A", "W"))

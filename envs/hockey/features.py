@@ -49,7 +49,7 @@ class HockeyFeatures(FeatureMaker):
 
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
         state = np.empty((len(observations), STATE.size), np.float32)
-        made = _write(observations.view(_OBSERVATION), state.view(_RECORD))
+        made = _write(np.frombuffer(observations, _OBSERVATION), np.frombuffer(state, _RECORD))
         if made < len(observations):
             raise InputError(f"observation {made} is no flat hockey observation: pass what the env gave")
         return state, np.empty((len(actions), 0), np.float32)
@@ -57,9 +57,9 @@ class HockeyFeatures(FeatureMaker):
 
 @rule_kernel
 def _write(observations: Array, state: Array) -> int:
-    """Both are records [N, 1]. Returns the first row that it refuses, or else N."""
+    """Both are records. Returns the first row that it refuses, or else N."""
     for row in range(len(observations)):
-        seen, out = observations[row, 0], state[row, 0]
+        seen, out = observations[row], state[row]
         if not within(seen, _LOW, _HIGH):
             return row
         clear(out)

@@ -32,8 +32,8 @@ class FootballFeatures(FeatureMaker):
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
         state = np.empty((len(observations), STATE.size), np.float32)
         per_action = np.empty((len(actions), ACTION.size), np.float32)
-        records = observations.view(OBSERVATION), state.view(_STATE_RECORD), per_action.view(_ACTION_RECORD)
-        made = _write(self._pitch, rows, actions, *records)
+        records = np.frombuffer(state, _STATE_RECORD), np.frombuffer(per_action, _ACTION_RECORD)
+        made = _write(self._pitch, rows, actions, np.frombuffer(observations, OBSERVATION), *records)
         if made < len(observations):
             raise refusal(self._pitch, observations, made)
         return state, per_action
@@ -41,11 +41,11 @@ class FootballFeatures(FeatureMaker):
 
 @rule_kernel
 def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state: Array, per_action: Array) -> int:
-    """The last three are records [any, 1]. Returns the first row that it refuses, or else N."""
+    """The last three are records. Returns the first row that it refuses, or else N."""
     pitch, sight, survey = pitches[0], local(SIGHT), local(SURVEY)
-    legal = 0
+    stop = 0
     for row in range(len(observations)):
-        seen, out = observations[row, 0], state[row, 0]
+        seen, out = observations[row], state[row]
         if not look(pitch, seen, sight):
             return row
         take_survey(pitch, seen, sight, survey)
@@ -57,9 +57,11 @@ def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state
         write_turn_and_clock(seen, out)
         rescale(out, _STATE_SCALING)
 
-        while legal < len(rows) and rows[legal] == row:
-            clear(per_action[legal, 0])
-            write_action(pitch, seen, sight, survey, actions[legal], per_action[legal, 0])
-            rescale(per_action[legal, 0], _ACTION_SCALING)
-            legal += 1
+        first = stop
+        while stop < len(rows) and rows[stop] == row:
+            clear(per_action[stop])
+            write_action(pitch, seen, sight, survey, actions[stop], per_action[stop])
+            stop += 1
+        for legal in range(first, stop):  # apart, as a CPU is slow to read as a whole what it has just written in parts
+            rescale(per_action[legal], _ACTION_SCALING)
     return len(observations)

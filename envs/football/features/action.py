@@ -6,7 +6,7 @@ from ..actions import BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
 from ..state import NOBODY, OTHER, OWN, Phase
 from .layouts import CHAIN_PASSES, HOPELESS
-from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, scoring_faces
+from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, row_leads_to_ball, scoring_faces
 from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
 
 
@@ -95,13 +95,8 @@ def _target(pitch: Record, seen: Record, sight: Record, action: int, origin: int
     kind, direction = KIND[action], DIRECTION[action]
     target: int = origin
     if kind == Action.JUMP:
-        target = pitch.behind[origin, direction]
-        if seen.options[2]:  # with `row_tackles`, a jump along an unbroken row of pieces lands on the ball
-            point = pitch.neighbour[origin, direction]
-            while max(sight.slot_on[OWN, point], sight.slot_on[OTHER, point]) != NOBODY:
-                point = pitch.neighbour[point, direction]
-                if point == sight.ball:
-                    target = point
+        tackles = seen.options[2] > 0 and row_leads_to_ball(pitch, sight, origin, direction)
+        target = sight.ball if tackles else pitch.behind[origin, direction]
     elif direction >= 0:
         target = pitch.neighbour[origin, direction]
     elif kind == Action.LONG_PASS:
@@ -137,7 +132,10 @@ def _write_ball(pitch: Record, sight: Record, survey: Record, after: int, out: R
     out.ball_gain = pitch.rank[after] - pitch.rank[sight.ball]
     out.ball_width = pitch.width[after]
     out.ball_safety = survey.way[OTHER, after]
-    out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, after))
+    if after == sight.ball:
+        out.their_margin, out.their_rank = survey.threat[0], survey.threat[1]
+    else:
+        out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, after))
 
 
 @rule

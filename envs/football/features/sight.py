@@ -69,6 +69,17 @@ def look(pitch: Record, seen: Record, sight: Record) -> bool:
 
 
 @rule
+def row_leads_to_ball(pitch: Record, sight: Record, origin: int, direction: int) -> bool:
+    """Whether an unbroken row of pieces does. With `row_tackles`, a jump along it lands on the ball."""
+    point = pitch.neighbour[origin, direction]
+    while max(sight.slot_on[OWN, point], sight.slot_on[OTHER, point]) != NOBODY:
+        point = pitch.neighbour[point, direction]
+        if point == sight.ball:
+            return True
+    return False
+
+
+@rule
 def scoring_faces(seen: Record, sight: Record, total: int) -> int:
     """How many of the six faces of the keeper's die would let in an own attempt with this total."""
     if not sight.keeper_home[OTHER]:

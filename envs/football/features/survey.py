@@ -30,6 +30,7 @@ SURVEY = np.dtype(
         ("margin", np.int64, (2, SLOTS)),  # what a shot by each slot has over that `save`, before any points
         ("advance", np.int64, (2, SLOTS)),  # each slot's rank, counted from his own goal line
         ("chain", np.int64, (2, SLOTS)),  # the set that free passes reach from each slot, with himself
+        ("threat", np.int64, 2),  # the best margin and the furthest advance in the opponents' chains at the ball
         ("beside", np.uint16, (2, POINTS)),  # by point: the set of slots one line away
         ("way", np.uint8, (2, POINTS)),  # by point: steps and jumps from the ball, and from the nearest opponent
     ],
@@ -60,6 +61,8 @@ def take_survey(pitch: Record, seen: Record, sight: Record, survey: Record) -> N
             )
             survey.advance[side, slot] = pitch.rank[point]
         survey.save[side], survey.nearest[side], survey.to_ball[side] = save, nearest, shortest
+    by_ball = chains_at(sight, survey, OTHER, sight.ball)
+    survey.threat[0], survey.threat[1], _ = best_of(sight, survey, OTHER, by_ball)
 
 
 @rule
