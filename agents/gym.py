@@ -20,12 +20,13 @@ def make_versus(
     opponent: Any = "random",
     seat: int | str = "random",
     reward: str = "win",
+    backend: str = "numpy",
     max_episode_steps: int | None = None,
     disable_env_checker: bool | None = None,  # a keyword of gymnasium.make; a batch has no checker to disable
     **rules: Any,
 ) -> Versus:
     return Versus(
-        make_game(game, **rules),
+        make_game(game, **rules).on(backend),
         opponent,
         count,
         load=as_agent,

@@ -5,9 +5,10 @@ import pettingzoo
 
 from . import football_v0, hockey_v0
 from .core.checks import InputError
+from .feature_makers import features
 from .games import GAMES, make_game
 
-__all__ = ["InputError", "football_v0", "hockey_v0", "make_game"]
+__all__ = ["InputError", "features", "football_v0", "hockey_v0", "make_game"]
 
 for _name in GAMES:
     if hasattr(pettingzoo, "register"):  # its older versions have no registry

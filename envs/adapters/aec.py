@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..core.arrays import Array
+from ..core.arrays import Array, Floats
 from ..core.chance import as_seeds, next_seeds
 from ..core.checks import InputError, flag, one_of
 from ..core.events import Event, events_of
@@ -19,6 +19,7 @@ from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
 _ONLY = np.zeros(1, np.intp)
+_INTEGERS, _INT8 = (np.int64, int), np.dtype(np.int8)
 
 
 class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
@@ -32,10 +33,11 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         reward: str = "win",
         illegal: str = "raise",
         events: bool = False,
+        backend: str = "numpy",
         **rules: Any,
     ) -> None:
         super().__init__()
-        self.game = make_game(game, **rules)
+        self.game = make_game(game, **rules).on(backend)
         self.metadata = METADATA | {"name": self.game.version, "is_parallelizable": False}
         self.render_mode = render_mode
         self.possible_agents = list(PLAYERS)
@@ -50,7 +52,9 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         self._screen = Screen(render_mode, self.metadata)
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
+        self._listening = self._tell or self._screen.draws
         self._match: Matches | None = None
+        self._unread: Floats | None = None  # the mover's observation, if the step gave it and nobody has had it yet
         self._fix(self.game, render_mode=render_mode, reward=reward, illegal=illegal, events=events)
 
     @property
@@ -60,8 +64,17 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         return self._match
 
     def last(self, observe: bool = True) -> Any:
-        self.match  # noqa: B018  # says what is wrong if there has been no reset
-        return super().last(observe)
+        if self._match is None:
+            self.match  # noqa: B018  # says what is wrong
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self.match  # noqa: B018
@@ -76,50 +89,57 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         seeds = next_seeds(self._match.state.seed) if seed is None and self._match else as_seeds(seed)
         self._match = Matches(self.game, seeds, start_options(self.game, options))
+        self._unread = None
         self._paid = int(self._match.standing(self._referee.reward)[0])
+        self._score = self._match.state.score.tobytes()
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.truncations = dict.fromkeys(PLAYERS, False)
-        self._publish([])
+        self._publish(self._match, [])
         if self._screen.draws:
             self._screen.begin(self._match, _ONLY)
 
     def observe(self, agent: str) -> dict[str, Array]:
         match = self.match
-        if agent == PLAYERS[match.state.to_move.item()]:
-            return {"observation": match.observe()[0], "action_mask": match.mask[0].astype(np.int8)}
+        if agent == self._mover:
+            seen, self._unread = match.observe() if self._unread is None else self._unread, None
+            return {"observation": seen[0], "action_mask": match.mask[0].astype(_INT8)}
         seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
         return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
 
     def step(self, action: Any) -> None:
         match = self.match
-        if match.state.done[0]:
+        if self._over:
             if not self.agents:
                 raise RuntimeError("the match is over: call reset()")
             self._was_dead_step(action)
             return
-        if type(action) in (int, np.int64) and 0 <= action < self.game.action_count and match.mask[0, action]:
-            actions = np.array([action])  # the usual case needs none of the batched checks
+        events: list[Event] = []
+        plain = type(action) in _INTEGERS and 0 <= action < self.game.action_count and match.mask.item(action)
+        if plain and not self._listening:  # the usual case needs none of the batched checks
+            self._unread = match.play_one(action)
         else:
             actions = as_actions(action, self.game, 1)
             self._referee.judge(match, actions)
-        events: list[Event] = []
-        match.play(actions, events if self._tell or self._screen.draws else None)
+            match.play(actions, events if self._listening else None)
+            self._unread = None
 
-        standing = match.standing(self._referee.reward).item()
-        self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
-        self._paid = standing
         self._cumulative_rewards[self.agent_selection] = 0.0
-        self._accumulate_rewards()
-        self._publish(events)
+        self._publish(match, events)
+        if self._over or match.state.score.tobytes() != self._score:  # nothing else pays
+            standing = match.standing(self._referee.reward).item()
+            self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
+            self._paid, self._score = standing, match.state.score.tobytes()
+            self._accumulate_rewards()
+        else:
+            self.rewards = {"player_0": 0.0, "player_1": 0.0}
         if self._screen.draws:
             self._screen.follow(match, _ONLY, events)
 
-    def _publish(self, events: list[Event]) -> None:
-        match = self.match
-        over = match.state.done.item()
-        self.agent_selection: str = PLAYERS[match.state.to_move.item()]
+    def _publish(self, match: Matches, events: list[Event]) -> None:
+        over = self._over = match.state.done.item()
+        self.agent_selection = self._mover = PLAYERS[match.state.to_move.item()]
         self.terminations = {"player_0": over, "player_1": over}
         self.infos: dict[str, dict[str, Any]] = {"player_0": {}, "player_1": {}}
         if self._tell or over:

@@ -12,7 +12,7 @@ class FixedOptions:
 
     def _fix(self, game: Game[Any], **options: Any) -> None:
         """From now on the game, its rule options and these can be read, but not changed."""
-        options |= {"game": game, **game.options()}
+        options |= {"game": game, "backend": game.backend, **game.options()}
         vars(self).update(options)
         self._fixed = self._fixed.union(options)
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from .arrays import Array, Bools, Floats, Ints, Keys, blocks, put_rows, row_starts
-from .chance import Stream, draw, stream
+from .chance import Stream
 from .checks import InputError, short
 from .events import Event
 from .game import Game
@@ -84,7 +84,7 @@ class Matches:
 
     def keys(self) -> Keys:
         """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
-        return draw(stream(self.state.seed, Stream.AGENT), self.decisions)
+        return self.state.bits(Stream.AGENT, self.decisions)
 
     def standing(self, reward: str) -> Ints:
         """[N]: all that player 0 has earned so far. A step's reward is the change in it."""
@@ -113,10 +113,12 @@ class Matches:
 
     def play(self, actions: Ints, events: list[Event] | None = None) -> None:
         """Play an action [N] in each live match, where it must be legal. Finished matches ignore theirs."""
-        if not np.count_nonzero(self.state.done):
+        if self.game.backend == "numba":
+            self.decisions += ~self.state.done
+            self.mask = self.game.play(self.state, actions, events)
+        elif not np.count_nonzero(self.state.done):
             if len(self) <= BLOCK:
-                self.game.step(self.state, actions, events)
-                self.mask = self.game.legal(self.state)
+                self.mask = self.game.play(self.state, actions, events)
             else:
                 self._play_in_blocks(actions, events)
             self.decisions += 1
@@ -127,6 +129,11 @@ class Matches:
             self.put(rows, part)
             if events is not None:
                 events += [event._replace(games=rows[event.games]) for event in told]
+
+    def play_one(self, action: int) -> Floats | None:
+        """`play` for a batch of one live match. Gives what `observe` would, if that comes cheap."""
+        self.decisions[0] = self.decisions.item() + 1
+        return self.game.step_one(self.state, action, self.mask)
 
     def _play_in_blocks(self, actions: Ints, events: list[Event] | None) -> None:
         self.mask = np.empty_like(self.mask)
