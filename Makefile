@@ -32,6 +32,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
+	"$(BIN)/lint-imports" --no-cache
 
 # mypy cannot follow the package mapping in pyproject.toml, so it reads the source through links.
 types: .venv/.dev

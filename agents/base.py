@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys
-from ..envs.core.chance import Stream, as_seeds, draw, stream
+from ..envs.core.chance import Stream, as_seeds, random_bits, stream
 from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from .picking import pick
@@ -37,7 +37,7 @@ class Agent(ABC):
                 "for one match, pass observation[None] and mask[None]"
             )
         masks = np.ascontiguousarray(masks, bool)
-        keys = draw(self._key, self._decisions + np.arange(len(masks)))
+        keys = random_bits(self._key, self._decisions + np.arange(len(masks)))
         self._decisions += len(masks)
         chosen, live = np.zeros(len(masks), np.intp), np.flatnonzero(masks.any(axis=1))
         if len(live):

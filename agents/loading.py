@@ -1,77 +1,72 @@
 """Agents by name."""
 
 import warnings
-from importlib import import_module
 from os import PathLike, fspath
 from os.path import expanduser, isdir, isfile
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.games import make_game
 from .base import Agent
+from .catalog import catalog_for
 from .outside.agent import Outside, checked_for, is_ours
 from .outside.imported import Imported, is_outside_name, model_file
 
-# Classes are named rather than imported, so that only those who play a network wait for torch.
-BUILT_IN = {
-    "hockey": {
-        "random": ".base:RandomAgent",
-        "heuristic": ".hockey.heuristic:Heuristic",
-        "five-line": ".hockey.five_line:FiveLine",
-        "ppo": ".trained:Trained",
-        "solver": ".hockey.solver:Solver",
-        "champion": ".hockey.champion:Champion",
-    },
-    "football": {
-        "random": ".base:RandomAgent",
-        "heuristic": ".football.heuristic:Heuristic",
-        "long-ball": ".football.long_ball:LongBall",
-        "fortress": ".football.fortress:Fortress",
-        "ppo": ".trained:Trained",
-        "champion": ".football.champion:Champion",
-    },
-}
+
+def built_in_agents(game: str | Game[Any]) -> dict[str, str | Path]:
+    return {"random": f"{__package__}.base:RandomAgent", **catalog_for(game).agents}
 
 
 def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, **rules: Any) -> Agent:
     """An agent for `game`, whose `act(observations, masks)` gives actions.
 
     `name` is a built-in agent, a run folder, "module:attribute", "file.py:attribute" or an SB3 .zip file; the last
-    three run code. `rules` are the game's options, which a Football agent needs on any board but the default one.
+    three run code. `rules` are the game's options, which must be those of the matches that it is to play.
     A folder with a built-in agent's name is given as a Path, or as "./ppo".
     """
     game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
         raise InputError(f"an agent is given by its name or path, not as {type(name).__name__}")
-    text, built_in = fspath(name), BUILT_IN[game.name]
-    base, colon, threshold = text.lower().partition(":")
-    if isinstance(name, str) and is_built_in(text, game.name):
+    text = fspath(name)
+    if isinstance(name, str) and is_built_in(text, game):
         if isfile(Path(text, "agent.json")) or model_file(text, Path()):
             warnings.warn(f"{text} is the built-in agent; for your own of that name, write ./{text}", stacklevel=2)
-        if not colon:
-            return _build(built_in[base], game, seed)
-        if (game.name, base) == ("hockey", "heuristic"):
-            return _build(built_in[base], game, seed, threshold=int(threshold) if threshold.isdecimal() else threshold)
-        raise InputError(f"{game.name}'s {base} takes no setting, so {text!r} is no agent")
+        return _built_in(text.lower(), game, seed)
     folder, outside = expanduser(text), is_outside_name(text, Path.cwd())
     if isdir(folder) and (not outside or isfile(Path(folder, "agent.json"))):
-        return _build(".trained:Trained", game, seed, folder=Path(folder))
+        return _from_run(Path(folder), game, seed)
     if outside:
         return Imported(game, seed, text, Path.cwd())
-    raise InputError(f"unknown {game.name} agent {text!r}: use {', '.join(built_in)}, a run folder or module:attribute")
+    known = ", ".join(built_in_agents(game))
+    raise InputError(f"unknown {game.name} agent {text!r}: use {known}, a run folder or module:attribute")
 
 
-def is_built_in(name: str, game: str) -> bool:
+def is_built_in(name: str, game: str | Game[Any]) -> bool:
     """Whether `load_agent` takes this text for a built-in agent, even if a folder has the same name."""
-    return name.lower().partition(":")[0] in BUILT_IN[game]
+    return name.lower().partition(":")[0] in built_in_agents(game)
 
 
-def _build(entry: str, game: Game[Any], seed: int, **settings: Any) -> Agent:
-    module, _, attribute = entry.partition(":")
-    agent: Agent = getattr(import_module(module, __package__), attribute)(game, seed, **settings)
+def _built_in(name: str, game: Game[Any], seed: int) -> Agent:
+    """NAME:VALUE passes the value to a class that names a keyword as its `setting`."""
+    base, colon, value = name.partition(":")
+    entry = built_in_agents(game)[base]
+    kind = resolve_name(entry) if isinstance(entry, str) else None
+    if colon and not hasattr(kind, "setting"):
+        raise InputError(f"{game.name}'s {base} takes no setting, so {name!r} is no agent")
+    if kind is None:
+        return _from_run(Path(entry), game, seed)
+    settings = {kind.setting: int(value) if value.isdecimal() and len(value) < 10 else value} if colon else {}
+    agent: Agent = kind(game, seed, **settings)
     return agent
+
+
+def _from_run(folder: Path, game: Game[Any], seed: int) -> Agent:
+    from .trained import Trained, read_network  # which import torch
+
+    return Trained(game, seed, read_network(folder, game))
 
 
 def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:

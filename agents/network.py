@@ -1,8 +1,8 @@
-"""What the two games' policy networks share: they score the legal actions only."""
+"""What all games' policy networks share: they score the legal actions only."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,24 +11,25 @@ from torch import Tensor, nn
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints
 from ..envs.core.game import Game
+from .catalog import catalog_for
 
 
 @dataclass(frozen=True)
-class Options:
+class LegalActions:
     """The M legal actions of N decisions, decision by decision."""
 
     actions: Ints  # [M]
     rows: Ints  # [M] the decision that each belongs to
-    bounds: Ints  # [N + 1] decision n has the options from bounds[n] up to bounds[n + 1]
+    bounds: Ints  # [N + 1] decision n has the legal actions from bounds[n] up to bounds[n + 1]
 
     def best(self, scores: Array) -> Ints:
-        """[N]: each decision's first option with the highest of `scores` [M]."""
+        """[N]: each decision's first action with the highest of `scores` [M]."""
         tops = (scores == np.maximum.reduceat(scores, self.bounds[:-1])[self.rows]).nonzero()[0]
         first: Ints = tops[tops.searchsorted(self.bounds[:-1])]
         return first
 
     def sample(self, probabilities: Array, uniforms: Array) -> Ints:
-        """[N]: an option for each decision, drawn by `probabilities` [M] with one of `uniforms` [N]."""
+        """[N]: an action for each decision, drawn by `probabilities` [M] with one of `uniforms` [N]."""
         running = np.concatenate([[0], probabilities.cumsum(dtype=np.float64)])
         first, last = running[self.bounds[:-1]], running[self.bounds[1:]]
         drawn = running.searchsorted(first + uniforms * (last - first), side="right") - 1
@@ -40,18 +41,18 @@ class Options:
 class Inputs:
     """Decisions, as a network reads them."""
 
-    options: Options
+    legal: LegalActions
     state_features: Floats  # [N, S]
-    option_features: Array  # [M, D] float32, or int8 in eighths
+    action_features: Array  # [M, D] float32, or int8 in eighths
 
     def only(self, kept: Ints) -> "Inputs":
-        """The same decisions with just these options, in rising order and at least one for each decision.
+        """The same decisions with just these legal actions, in rising order and at least one for each decision.
 
-        Training stores them. Options' features are whole eighths, so they are kept in a quarter of the memory.
+        Training stores them. Action features are whole eighths, so they are kept in a quarter of the memory.
         """
-        options = self.options
-        fewer = Options(options.actions[kept], options.rows[kept], kept.searchsorted(options.bounds))
-        eighths = self.option_features.take(kept, axis=0)
+        legal = self.legal
+        fewer = LegalActions(legal.actions[kept], legal.rows[kept], kept.searchsorted(legal.bounds))
+        eighths = self.action_features.take(kept, axis=0)
         eighths *= 8
         return Inputs(fewer, self.state_features, eighths.astype(np.int8))
 
@@ -69,31 +70,33 @@ class Network(nn.Module, ABC):
     def encode(self, observations: Floats, masks: Bools) -> Inputs:
         """The features of live matches. It uses no weights, so training encodes each decision once."""
         made = self.features(observations, masks)
-        options = Options(made.actions, made.rows, made.rows.searchsorted(np.arange(len(masks) + 1)))
-        return Inputs(options, made.state, made.per_action)
+        legal = LegalActions(made.actions, made.rows, made.rows.searchsorted(np.arange(len(masks) + 1)))
+        return Inputs(legal, made.state, made.per_action)
 
     @abstractmethod
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The options' logits [M] and the mover's values [N, critics]."""
+        """The legal actions' logits [M] and the mover's values [N, critics]."""
 
-    @abstractmethod
-    def luck(self, before: Any, actions: Ints, after: Any, goal_reward: float, generator: np.random.Generator) -> Array:
+    def chance_baseline(
+        self, before: Any, actions: Ints, after: Any, goal_reward: float, generator: np.random.Generator
+    ) -> Array:
         """[N]: what chance gave player 0 in the step between two states, in rewards and in prospects.
 
         Its mean is zero whatever the action. Training takes it off the rewards, which leaves far less noise in them.
         """
+        return np.zeros(len(actions), np.float32)
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The options' log-probabilities [M] and the mover's values [N, critics]."""
+        """The legal actions' log-probabilities [M] and the mover's values [N, critics]."""
         logits, values = self.score(inputs)
-        rows, bounds = self.tensor(inputs.options.rows), self.tensor(inputs.options.bounds)
+        rows, bounds = self.tensor(inputs.legal.rows), self.tensor(inputs.legal.bounds)
         tops = torch.segment_reduce(logits.detach(), "max", offsets=bounds, unsafe=True)
         shifted = (logits - tops.gather(0, rows)).clamp(min=-30)  # below that, exp() gets slow and nothing changes
         totals = torch.zeros_like(tops).scatter_add(0, rows, shifted.exp())
         return shifted - totals.log().gather(0, rows), values
 
-    def consider(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        """The options' probabilities [M] and the mover's values [N, critics], without gradients."""
+    def policy_and_value(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """The legal actions' probabilities [M] and the mover's values [N, critics], without gradients."""
         with torch.inference_mode():
             log_probabilities, values = self(inputs)
             return log_probabilities.exp().cpu().numpy(), values.cpu().numpy()
@@ -102,9 +105,10 @@ class Network(nn.Module, ABC):
         return torch.as_tensor(array, device=next(self.parameters()).device)
 
 
-def make_network(game: Game[Any], width: int, critics: int, seed: int = 0) -> Network:
-    """A new network for `game`. torch's global generator is left as it was."""
-    kind = getattr(import_module(f".{game.name}.network", __package__), f"{game.name.title()}Network")
+def make_network(game: Game[Any], width: int, critics: int, seed: int = 0, architecture: str | None = None) -> Network:
+    """A new network, by default of the game's newest architecture. torch's global generator is left as it was."""
+    networks = catalog_for(game).networks
+    kind = resolve_name(networks[architecture or list(networks)[-1]])
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         network: Network = kind(game, width, critics)

@@ -14,12 +14,13 @@ import numpy as np
 from ..envs.core.chance import as_seeds
 from ..envs.core.game import Game
 from ..envs.core.matches import Matches
-from .base import Agent, RandomAgent
+from .base import Agent
 from .digests import file_digest, weights_digest
 from .loading import is_built_in
 from .outside.agent import weights_of_agent
 from .outside.guards import seeded_globals
 from .outside.imported import Imported
+from .random_play import random_decisions
 from .referee import decide
 
 BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
@@ -51,7 +52,7 @@ def source_of(given: Any, agent: Agent) -> Source:
     if isinstance(agent, Imported):
         files = {_relative(path, agent): file_digest(path) for path in sorted(agent.files)}
         return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=files)
-    if isinstance(given, str) and is_built_in(given, agent.game.name):
+    if isinstance(given, str) and is_built_in(given, agent.game):
         return Source(kind=BUILT_IN, entry=given.lower(), revision=getattr(agent, "revision", 1), weights=weights)
     if isinstance(given, str | PathLike):
         return Source(kind=RUN, entry="", weights=weights)
@@ -120,12 +121,6 @@ def _relative(path: Path, agent: Imported) -> str:
 
 def _probe_positions(game: Game[Any]) -> Matches:
     """From random play, and in every release the same. Each offers a choice."""
-    matches, anyone = Matches(game, as_seeds(0, _PROBE_MATCHES)), RandomAgent(game)
-    found, count = matches.take(np.zeros(_PROBE_POSITIONS, np.intp)), 0
-    while count < _PROBE_POSITIONS and len(live := np.flatnonzero(~matches.state.done)):
-        matches = matches.take(live)
-        wanted = (np.count_nonzero(matches.mask, axis=1) > 1) & (matches.keys() % np.uint64(2) == 0)
-        rows = np.flatnonzero(wanted)[: _PROBE_POSITIONS - count]
-        found.put(np.arange(count, count := count + len(rows)), matches.take(rows))
-        matches.play(anyone.choose(matches.observe(), matches.mask, matches.keys() << np.uint64(1)))
-    return found.take(np.arange(count))
+    found = random_decisions(game, as_seeds(0, _PROBE_MATCHES))
+    rows = np.flatnonzero(np.count_nonzero(found.mask, axis=1) > 1)
+    return found.take(rows[found.keys()[rows].argsort()[:_PROBE_POSITIONS]])

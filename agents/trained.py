@@ -11,6 +11,7 @@ from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ..envs.core.checks import InputError, whole_number
 from ..envs.core.game import Game
 from .base import Agent
+from .catalog import catalog_for
 from .network import Network, make_network
 from .storage import read_arrays, read_json, write_arrays, write_json
 
@@ -21,27 +22,25 @@ _AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit 
 
 
 class Trained(Agent):
-    """Plays the action that a run folder's network likes best. Without a folder it is the `ppo` that we ship."""
+    """Plays the action that its network finds likeliest."""
 
     view = "probability"
 
-    def __init__(
-        self, game: Game[Any], seed: int = 0, folder: Path | None = None, network: Network | None = None
-    ) -> None:
+    def __init__(self, game: Game[Any], seed: int, network: Network) -> None:
         super().__init__(game, seed)
-        self.network = network or read_network(folder or Path(__file__).parent / game.name / "ppo", game)
+        self.network = network
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         actions = np.empty(len(masks), np.intp)
         for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
             inputs = self.network.encode(observations[rows], masks[rows])
-            probabilities, _ = self.network.consider(inputs)
-            actions[rows] = inputs.options.actions[inputs.options.best(probabilities)]
+            probabilities, _ = self.network.policy_and_value(inputs)
+            actions[rows] = inputs.legal.actions[inputs.legal.best(probabilities)]
         return actions
 
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         shares = np.full(masks.shape, np.nan)
-        shares[masks], _ = self.network.consider(self.network.encode(observations, masks))
+        shares[masks], _ = self.network.policy_and_value(self.network.encode(observations, masks))
         return shares
 
     def weights(self) -> dict[str, Array]:
@@ -69,9 +68,10 @@ def read_network(folder: Path, game: Game[Any]) -> Network:
     if described["env"] != game.version:
         raise InputError(f"the agent in {folder} plays {described['env']}, not {game.version}")
     width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
-    network = make_network(game, width, whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS))
-    if described["architecture"] != network.architecture:
+    critics = whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS)
+    if described["architecture"] not in list(catalog_for(game).networks):
         raise InputError(f"{path} names the architecture {described['architecture']!r}, which this bordsport lacks")
+    network = make_network(game, width, critics, architecture=described["architecture"])
     weights, _ = read_arrays(folder / WEIGHTS)
     try:
         set_weights(network, weights)

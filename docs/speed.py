@@ -8,7 +8,7 @@ from pathlib import Path
 
 from matplotlib import figure, ticker
 
-from bordsport.agents.bench.targets import ENGINE, US, Figure
+from bordsport.scripts.bench.targets import ENGINE, US, Figure
 
 PAGE = Path(__file__).with_suffix(".md")
 PANELS = {

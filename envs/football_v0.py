@@ -2,14 +2,18 @@
 
 from typing import Any
 
-from .adapters.aec import TableEnv
+from .adapters.aec import TurnBasedEnv
+from .football.game import Football
+from .registration import register
 
 __all__ = ["env"]
 
+register(Football)
 
-def env(render_mode: str | None = None, **options: Any) -> TableEnv:
+
+def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
     """A match of Football. The options are `reward`, `illegal`, `events` and the rule options.
 
     Those are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
     """
-    return TableEnv("football", render_mode=render_mode, **options)
+    return TurnBasedEnv(Football.version, render_mode=render_mode, **options)

@@ -2,11 +2,15 @@
 
 from typing import Any
 
-from .adapters.aec import TableEnv
+from .adapters.aec import TurnBasedEnv
+from .hockey.game import Hockey
+from .registration import register
 
 __all__ = ["env"]
 
+register(Hockey)
 
-def env(render_mode: str | None = None, **options: Any) -> TableEnv:
+
+def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
     """A match of Hockey. The options are `reward`, `illegal`, `events` and the rule option `periods`."""
-    return TableEnv("hockey", render_mode=render_mode, **options)
+    return TurnBasedEnv(Hockey.version, render_mode=render_mode, **options)

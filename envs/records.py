@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .core.chance import MAX_SEED, as_seeds
-from .core.checks import InputError, items, keyed, one_of, short, whole_number
+from .core.checks import InputError, items, keyed, short, whole_number
 from .core.events import Event, events_of
 from .core.files import open_input, refuse_workbook
 from .core.game import Game
 from .core.matches import Matches
-from .games import GAMES, make_game
+from .games import make_game, stored_class
 
 FORMAT, VERSION = "bordsport-record", 1
 MAX_BYTES = 1_000_000  # of one line
@@ -23,7 +23,6 @@ MAX_ACTIONS = 100_000
 MAX_TEXT = 1000  # characters in a name or in the reason for a forfeit
 
 _KEYS = ("format", "version", "env", "options", "seed", "start", "players", "score", "result", "forfeit", "actions")
-_FILE_OPTIONS = ("board", "squads")  # these take paths too, and opening a record must read no other file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,17 +86,14 @@ def _text(name: str, value: Any) -> str:
 
 
 def _game(version: Any, options: Any) -> Game[Any]:
-    name = one_of("the record's game", _text("env", version).rpartition("_v")[0] or version, GAMES)
+    kind = stored_class(_text("env", version), "the record")
     if not isinstance(options, dict):
         raise InputError(f"options must be a mapping, not {short(options)}")
-    for key in _FILE_OPTIONS:
+    for key in kind.file_options:  # opening a record must read no other file
         given = options.get(key)
         if any(isinstance(part, str) for part in (given if isinstance(given, list) else [given])):
             raise InputError(f"a record must hold its {key} in full, not the name of a file")
-    game = make_game(name, **options)
-    if game.version != version:
-        raise InputError(f"the record is of {short(version)}, and this bordsport plays {game.version}")
-    return game
+    return make_game(version, **options)
 
 
 class Step(NamedTuple):

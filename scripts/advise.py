@@ -1,10 +1,9 @@
-"""`bordsport advise`, with a command for each game."""
+"""`bordsport advise`, with a command for each game that gives advice."""
 
 import typer
 
-from .advise_football import football
-from .advise_hockey import hockey
+from .games import games_with, part_of
 
 advise = typer.Typer(name="advise", no_args_is_help=True, help="Ask for the best play in a position.")
-for command in (hockey, football):
-    advise.command()(command)
+for game in games_with("advise.py"):
+    advise.command(game)(part_of(game, "advise").advise)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from .advise import advise
-from .bench import bench
+from .bench.command import bench
 from .match import match
 from .play import play
 from .replay import replay
@@ -43,9 +43,9 @@ def bordsport(
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    from ..agents.arena.reports import printable
+    from ..agents.text import escaped
 
-    print(f"warning: {printable(str(message))}", file=sys.stderr)
+    print(f"warning: {escaped(str(message))}", file=sys.stderr)
 
 
 def main() -> None:
@@ -56,12 +56,12 @@ def main() -> None:
             warnings.showwarning = _show_warning
             app(prog_name="bordsport")
     except (ValueError, OSError) as error:
-        from ..agents.arena.reports import printable
+        from ..agents.text import escaped
         from ..envs import InputError
 
         if not isinstance(error, InputError | OSError):
             raise
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        print(f"error: {escaped(str(error))}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -35,7 +35,7 @@ def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -
             for move in chosen:
                 shot = any(event["kind"] == "shot" for event in steps[move].events)
                 seconds = SECONDS_AT_THE_END if move == chosen[-1] else SECONDS_FOR_A_SHOT if shot else SECONDS
-                yield record.game.draw(steps[move].matches.state, 0, scene_at(steps, move, record.players)), seconds
+                yield record.game.picture(steps[move].matches.state, 0, scene_at(steps, move, record.players)), seconds
                 advance(1)
 
     save_gif(expanduser(path), frames())

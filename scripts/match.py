@@ -4,31 +4,31 @@ from typing import Annotated
 
 import typer
 
-from . import options
+from . import flags
 from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 
 def match(
-    game: options.GameName,
-    first: Annotated[str, typer.Argument(metavar="A", help=options.AGENT_HELP, show_default=False)],
+    game: flags.GameName,
+    first: Annotated[str, typer.Argument(metavar="A", help=flags.AGENT_HELP, show_default=False)],
     second: Annotated[str, typer.Argument(metavar="B", help="Its opponent.", show_default=False)],
     games: Annotated[int, typer.Option(help="An even number: each seed is played from both seats.")] = 1000,
-    seed: options.Seed = 0,
-    rule: options.Rules = None,
-    records: options.RecordsFile = None,
-    out: options.ResultsFolder = None,
-    resume: options.Resume = False,
-    jobs: options.Jobs = None,
-    ray: options.OnRay = False,
-    batch: options.Batch = None,
-    as_json: options.AsJson = False,
+    seed: flags.Seed = 0,
+    rule: flags.Rules = None,
+    records: flags.RecordsFile = None,
+    out: flags.ResultsFolder = None,
+    resume: flags.Resume = False,
+    jobs: flags.Jobs = None,
+    ray: flags.OnRay = False,
+    batch: flags.Batch = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Play two agents against each other, and give A's score with its 95% interval."""
     from .. import agents, envs
 
     with stray_output_to_stderr(), progress_bar("Playing", games) as advance:
         result = agents.match(
-            envs.make_game(game, **options.parse_rules(rule)),
+            envs.make_game(game, **flags.parse_rules(rule)),
             first,
             second,
             games=games,

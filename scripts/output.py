@@ -24,20 +24,20 @@ def print_json(data: Any) -> None:
 
 def print_line(text: str) -> None:
     """One line that may hold users' text, whose control characters are spelt out."""
-    from ..agents.arena.reports import printable
+    from ..agents.text import escaped
 
-    out.print(printable(text), soft_wrap=True)
+    out.print(escaped(text), soft_wrap=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column is set to the left and the others, which hold figures, to the right."""
-    from ..agents.arena.reports import printable
+    from ..agents.text import escaped
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, heading in enumerate(headings):
-        table.add_column(Text(printable(heading)), justify="right" if number else "left", overflow="fold")
+        table.add_column(Text(escaped(heading)), justify="right" if number else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        table.add_row(*(Text(escaped(cell)) for cell in row))
     if out.is_terminal:
         out.print(table)
     else:  # a file or a pipe has no width to fold the cells to

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Rules, parse_rules
+from .flags import Rules, parse_rules
 from .output import out
 
 _EVERYWHERE = ("0.0.0.0", "::")

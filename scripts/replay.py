@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import AsJson
+from .flags import AsJson
 from .output import print_json, print_line
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from . import options
+from . import flags
 from .output import err, print_json, print_line, print_table, stray_output_to_stderr, with_interval
 
 
 def sweep(
-    game: options.GameName,
+    game: flags.GameName,
     vary: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY=A,B", help="A training setting and its values. Repeat it to cross several."),
@@ -22,12 +22,12 @@ def sweep(
     steps: Annotated[int | None, typer.Option(help="Short for --set steps=N.")] = None,
     seeds: Annotated[int, typer.Option(help="How many seeds to train each variant with.")] = 3,
     seed: Annotated[int, typer.Option(help="The first of them.")] = 0,
-    rule: options.Rules = None,
+    rule: flags.Rules = None,
     out: Annotated[Path | None, typer.Option(help="The sweep's folder. Without it, a new one under runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with --out, or the latest sweep.")] = False,
-    jobs: options.Jobs = None,
-    ray: options.OnRay = False,
-    as_json: options.AsJson = False,
+    jobs: flags.Jobs = None,
+    ray: flags.OnRay = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Train over several seeds and settings, and sum them up in one table and one picture."""
     from .. import agents
@@ -35,10 +35,10 @@ def sweep(
     from ..envs.core.checks import keyed
 
     values: dict[str, list[Any]] = {}
-    for key, text in options.key_values("--vary", vary):
-        value = options.parse_value(text)
+    for key, text in flags.key_values("--vary", vary):
+        value = flags.parse_value(text)
         values.setdefault(key, []).extend(value if isinstance(value, list) else [value])
-    settings = {key: options.parse_value(text) for key, text in options.key_values("--set", fixed)}
+    settings = {key: flags.parse_value(text) for key, text in flags.key_values("--set", fixed)}
     settings |= {} if steps is None else {"steps": steps}
     keyed("--set", settings, (), [key for key in Settings.__annotations__ if key != "seed"])
 
@@ -52,7 +52,7 @@ def sweep(
             resume=resume,
             jobs=jobs,
             ray=ray,
-            rules=options.parse_rules(rule),
+            rules=flags.parse_rules(rule),
             progress=lambda done, total: err.print(f"{done:,} of {total:,} runs are done"),
             **settings,
         )

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from . import options
+from . import flags
 from .output import out as terminal
 from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
-    from ..agents.arena.tournament import TournamentResult
+    from ..agents.arena.standings import TournamentResult
 
 
 def tournament(
-    game: options.GameName,
-    entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=options.AGENT_HELP, show_default=False)],
+    game: flags.GameName,
+    entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=flags.AGENT_HELP, show_default=False)],
     games: Annotated[int | None, typer.Option(help="Games a pairing, an even number.", show_default="1000")] = None,
     precision: Annotated[
         float | None,
@@ -24,15 +24,15 @@ def tournament(
     name: Annotated[
         list[str] | None, typer.Option(help="A name to show. Give one for each agent, in order.", show_default=False)
     ] = None,
-    seed: options.Seed = 0,
-    rule: options.Rules = None,
-    records: options.RecordsFile = None,
-    out: options.ResultsFolder = None,
-    resume: options.Resume = False,
-    jobs: options.Jobs = None,
-    ray: options.OnRay = False,
-    batch: options.Batch = None,
-    as_json: options.AsJson = False,
+    seed: flags.Seed = 0,
+    rule: flags.Rules = None,
+    records: flags.RecordsFile = None,
+    out: flags.ResultsFolder = None,
+    resume: flags.Resume = False,
+    jobs: flags.Jobs = None,
+    ray: flags.OnRay = False,
+    batch: flags.Batch = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Play a round robin, and give ratings and scores with 95% intervals. --out adds CSV files and a picture."""
     from .. import agents, envs
@@ -43,7 +43,7 @@ def tournament(
     total = None if precision else (games or DEFAULT_GAMES) * comb(len(entrants), 2)
     with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
         result = agents.tournament(
-            envs.make_game(game, **options.parse_rules(rule)),
+            envs.make_game(game, **flags.parse_rules(rule)),
             dict(zip(name, entrants, strict=True)) if name else entrants,
             games=games,
             precision=precision,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import AGENT_HELP, AsJson, GameName, Rules, parse_rules
+from .flags import AGENT_HELP, AsJson, GameName, Rules, parse_rules
 from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
-    from ..agents.arena.reports import printable
+    from ..agents.text import escaped
 
     advance: Callable[[int], None] | None = None
     folder, shown = "", 0
@@ -141,13 +141,13 @@ def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
     def show(progress: "Progress") -> None:
         nonlocal advance, folder, shown
         if advance is None:
-            folder = printable(str(progress.folder))
+            folder = escaped(str(progress.folder))
             err.print(f"Training in {folder}, on {progress.device}", soft_wrap=True)
             advance = stack.enter_context(progress_bar("Training", progress.total))
         advance(progress.steps - shown)
         shown = progress.steps
         if progress.rows:
-            scores = ", ".join(f"{row['score']:.3f} against {printable(row['opponent'])}" for row in progress.rows)
+            scores = ", ".join(f"{row['score']:.3f} against {escaped(row['opponent'])}" for row in progress.rows)
             err.print(
                 f"{progress.steps:>12,} decisions {progress.rows[0]['seconds']:5.0f} s   {scores}", soft_wrap=True
             )

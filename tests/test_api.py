@@ -11,8 +11,8 @@ import pytest
 import typer
 
 from bordsport.agents import storage, trained
-from bordsport.agents.analysis import position_file
 from bordsport.agents.arena import ledger, reports
+from bordsport.agents.football import position_file
 from bordsport.agents.training import folder
 from bordsport.envs import InputError, hockey_v0, make_game, records
 from bordsport.envs.football import files
@@ -31,16 +31,16 @@ RESULTS = {
     "Progress report": "agents.training.run:Progress",
     "Best response": "agents.training.best_response:Exploit",
     "Match result": "agents.arena.tally:MatchResult",
-    "Tournament result": "agents.arena.tournament:TournamentResult",
-    "Standing": "agents.arena.tournament:Standing",
-    "Pairing": "agents.arena.tournament:Pairing",
-    "Sweep result": "agents.training.sweep:SweepResult",
-    "Row of its summary": "agents.training.sweep:Summary",
-    "Run of a sweep": "agents.training.sweep:SweepRun",
+    "Tournament result": "agents.arena.standings:TournamentResult",
+    "Standing": "agents.arena.standings:Standing",
+    "Pairing": "agents.arena.standings:Pairing",
+    "Sweep result": "agents.training.sweep_result:SweepResult",
+    "Row of its summary": "agents.training.sweep_result:Summary",
+    "Run of a sweep": "agents.training.sweep_result:SweepRun",
     "Hockey advice": "agents.hockey.advice:Advice",
     "Hockey play": "agents.hockey.advice:Play",
-    "Football advice": "agents.analysis.advice:Advice",
-    "Football play": "agents.analysis.advice:Play",
+    "Football advice": "agents.football.advice:Advice",
+    "Football play": "agents.football.advice:Play",
 }
 
 

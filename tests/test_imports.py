@@ -1,12 +1,10 @@
-"""Imports run one way, from scripts to agents to envs, and the environments do without torch."""
+"""The environments start without the heavy libraries. `make lint` holds the layers of imports."""
 
 import ast
 import subprocess
 import sys
 from importlib.util import resolve_name
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parents[1]
 
@@ -21,23 +19,7 @@ def imported(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize(
-    ("folder", "barred"),
-    [
-        ("agents", ("bordsport.scripts",)),
-        ("envs", ("bordsport.scripts", "bordsport.agents", "torch", "stable_baselines3", "sb3_contrib")),
-        ("envs/core", ("bordsport.envs.adapters", "bordsport.envs.hockey", "bordsport.envs.football")),
-        ("envs/hockey", ("bordsport.envs.adapters", "bordsport.envs.football", "gymnasium", "pettingzoo")),
-        ("envs/football", ("bordsport.envs.adapters", "bordsport.envs.hockey", "gymnasium", "pettingzoo")),
-    ],
-)
-def test_imports_run_one_way(folder, barred):
-    imports = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imported(path)]
-    assert imports
-    assert [(file, name) for file, name in imports if name.startswith(barred)] == []
-
-
-def test_playing_either_game_never_imports_torch():
+def test_playing_either_game_imports_nothing_heavy():
     program = """
 import sys, gymnasium, bordsport.envs
 assert "bordsport.agents" not in sys.modules
@@ -45,6 +27,6 @@ for game in "hockey", "football":
     getattr(bordsport.envs, f"{game}_v0").env().reset()
     gymnasium.make(f"bordsport/{game.title()}-v0", opponent="heuristic").reset()
     gymnasium.make_vec(f"bordsport/{game.title()}-v0", 8).reset()
-assert "torch" not in sys.modules
+assert not (heavy := sys.modules.keys() & {"torch", "scipy", "numba", "bordsport.agents.arena"}), heavy
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -131,7 +131,7 @@ def test_an_agent_decides_as_it_did(game, rules, count):
         observations, masks = stored["observations"], stored["masks"]
         assert len(masks) == count
         assert agent.act(observations, masks).tolist() == stored["actions"].tolist()
-        probabilities, values = agent.network.consider(agent.network.encode(observations, masks))
+        probabilities, values = agent.network.policy_and_value(agent.network.encode(observations, masks))
         np.testing.assert_allclose(probabilities, stored["probabilities"], atol=1e-5)
         np.testing.assert_allclose(values, stored["values"], atol=1e-5)
 

@@ -1,10 +1,15 @@
 """Questions about play: what each action is worth, what happened in many matches, and what a change of rules does."""
 
-from ..hockey.advice import advise_hockey
-from .advice import advise_football
+from typing import TYPE_CHECKING
+
+from ..lazy import on_first_use
 from .averages import average, compare
 from .sample import Sample, read_sample, simulate
 from .worth import action_worths, goal_chances
+
+if TYPE_CHECKING:
+    from ..football.advice import advise_football
+    from ..hockey.advice import advise_hockey
 
 __all__ = [
     "Sample",
@@ -17,3 +22,6 @@ __all__ = [
     "read_sample",
     "simulate",
 ]
+
+# These two are their games' own, and build on this package.
+__getattr__, __dir__ = on_first_use(__name__, advise_football="..football.advice", advise_hockey="..hockey.advice")

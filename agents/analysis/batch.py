@@ -13,8 +13,8 @@ from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from .lenses import lens_for
-from .playout import STOP, Endings, Listener, play_out
+from ...envs.core.playout import STOP, Endings, Listener, play_out
+from .lens import lens_for
 
 Columns = dict[str, Array]
 

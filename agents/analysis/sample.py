@@ -16,13 +16,14 @@ from ...envs.core.checks import InputError, items, keyed, one_of, whole_number
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.core.playout import STOP, Endings, Policy, play_out
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..loading import as_agent
 from ..sources import given_name
 from .batch import Batch
-from .lenses import lens_for
-from .playout import BATCH, STOP, Endings, Policy, play_out, seated
+from .lens import lens_for
+from .policies import BATCH, seated
 
 MAX_GAMES = 10**7
 Filter = Callable[[pd.DataFrame], Any]
@@ -119,11 +120,11 @@ def read_sample(path: str | PathLike[str]) -> Sample:
     """The matches in a file of records, all of one game. One that is unfinished has no score."""
     alike: dict[str, list[tuple[int, Record]]] = defaultdict(list)
     for number, record in enumerate(read_records(path), 1):
-        group = alike[json.dumps([record.game.name, record.game.options(), record.start])]
+        group = alike[json.dumps([record.game.version, record.game.options(), record.start])]
         group.append((number, replace(record, game=group[0][1].game) if group else record))  # a game's tables are large
-    games = {group[0][1].game.name for group in alike.values()}
+    games = {group[0][1].game.version for group in alike.values()}
     if len(games) != 1:
-        raise InputError(f"{path} holds {'matches of both games' if games else 'no match'}")
+        raise InputError(f"{path} holds {'matches of several games' if games else 'no match'}")
     try:
         read = [_read(group[part]) for group in alike.values() for part in blocks(len(group), BATCH)]
     except InputError as error:
@@ -165,7 +166,7 @@ def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[Batch, pd.DataFrame]:
     batch = Batch(records[0].game, records[0].start, np.array(numbers), seeds, actions)
     counts = _Counts(batch.game, len(records))
     endings = batch.replay(listener=counts)
-    for (number, record), goals, result, finished, moves in zip(numbered, *endings, strict=True):
+    for (number, record), goals, result, finished, _, moves in zip(numbered, *endings, strict=True):
         fits = record.result == result if finished else (record.result is None) == (record.forfeit is None)
         if not fits or (*goals, moves) != (*record.score, len(record.actions)):
             raise InputError(f"match {number} does not fit the rules: its actions do not lead to its score and result")

@@ -11,12 +11,13 @@ from ...envs.core.chance import Stream, series
 from ...envs.core.checks import InputError, items, whole_number
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.core.playout import play_out
 from ...envs.games import make_game
 from ..base import Agent
 from ..loading import as_agent
 from .averages import gain_interval, worth_interval
-from .lenses import lens_for
-from .playout import BATCH, ask, play_out, seated
+from .lens import lens_for
+from .policies import BATCH, ask, seated
 
 MAX_ROLLOUTS = 10**6
 

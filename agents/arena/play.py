@@ -12,6 +12,7 @@ from ...envs.core.arrays import Array, Bools, Ints, Keys
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.core.playout import play_out
 from ...envs.records import Record
 from ..base import Agent
 from ..outside.agent import Outside
@@ -40,16 +41,14 @@ def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_a
 
 
 def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_actions: bool) -> Outcomes:
-    matches, total = Matches(game, seeds.repeat(2)), 2 * len(seeds)
-    numbers = np.arange(total)  # of the matches still on; the first agent has seat number % 2
-    results, forfeited, goals = np.zeros(total, np.int8), np.zeros(total, bool), np.zeros((total, 2), np.int64)
+    total = 2 * len(seeds)  # the first agent has seat 0 in the even matches
     counts = {kind: np.zeros(2, np.int64) for kind in game.statistics.values()}
     moves, seconds = np.zeros(2, np.int64), np.zeros(2)
     reasons: dict[int, str] = {}
     played: list[Ints] = []
-    while len(numbers):
-        seats = numbers % 2
-        observations, keys, sides = matches.observe(), matches.keys(), matches.state.to_move ^ seats
+
+    def policy(matches: Matches, numbers: Ints, _move: int) -> Ints:
+        observations, keys, sides = matches.observe(), matches.keys(), matches.state.to_move ^ numbers % 2
         actions = np.zeros(len(matches), np.intp)
         for side, agent in enumerate(agents):
             if len(rows := np.flatnonzero(sides == side)):
@@ -59,28 +58,23 @@ def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_action
                 moves[side] += len(rows)
                 if faults:
                     matches.forfeit(rows[list(faults)])
-                    reasons |= {int(numbers[rows[row]]): reason for row, reason in faults.items()}
+                    reasons.update({int(numbers[rows[row]]): reason for row, reason in faults.items()})
         if keep_actions:
             played.append(np.full(total, -1, np.int16))
             played[-1][numbers] = np.where(matches.forfeited, -1, actions)
-        events: list[Event] = []
-        matches.play(actions, events)
+        return actions
+
+    def count(events: list[Event], numbers: Ints, _move: int) -> None:
         for event in events:
             if event.kind in counts:
-                counts[event.kind] += np.bincount(event.player ^ seats[event.games], minlength=2)
+                counts[event.kind] += np.bincount(event.player ^ numbers[event.games] % 2, minlength=2)
 
-        state = matches.state
-        if len(rows := np.flatnonzero(state.done)):
-            ended = numbers[rows]
-            results[ended] = state.result[rows] * (1 - 2 * seats[rows])
-            goals[ended] = state.score[rows[:, None], seats[rows, None] ^ np.arange(2)]
-            forfeited[ended] = matches.forfeited[rows]
-            live = np.flatnonzero(~state.done)
-            matches, numbers = matches.take(live), numbers[live]
+    endings = play_out(Matches(game, seeds.repeat(2)), policy, count)
+    goals = endings.goals.reshape(-1, 2, 2)
     return Outcomes(
-        results=results.reshape(-1, 2),
-        goals=goals.reshape(-1, 2, 2),
-        forfeited=forfeited.reshape(-1, 2),
+        results=endings.results.reshape(-1, 2) * [1, -1],
+        goals=np.stack([goals[:, 0], goals[:, 1, ::-1]], axis=1),
+        forfeited=endings.forfeited.reshape(-1, 2),
         counts={label: counts[kind] for label, kind in game.statistics.items()},
         reasons=reasons,
         moves=moves,

@@ -1,6 +1,5 @@
 """Bradley-Terry ratings on the Elo scale, and how sure they are."""
 
-import choix
 import numpy as np
 from scipy.special import expit
 
@@ -22,10 +21,10 @@ def rate(pairs: Ints, count: int, seed: int) -> tuple[Array, Array]:
     Bayesian bootstrap, which weighs whole pairs anew and so keeps what the two games of a seed have in common.
     """
     weights = pairs + _PRIOR
-    strengths = choix.ilsr_pairwise_dense(score_matrix(weights, count), max_iter=10_000)
+    strengths = fit(score_matrix(weights, count)[None], np.zeros(count), 1e-9)[0]
     resampled = np.random.default_rng(seed).gamma(weights, size=(RESAMPLES, *weights.shape))
     parts = np.array_split(resampled, 1 + count**2 // 250)  # to bound the memory
-    spread = np.concatenate([refit(score_matrix(part, count), strengths) for part in parts])
+    spread = np.concatenate([fit(score_matrix(part, count), strengths, 1e-4) for part in parts])
     return ELO * strengths, ELO * np.quantile(spread, (0.025, 0.975), axis=0).T
 
 
@@ -38,20 +37,20 @@ def score_matrix(weights: Array, count: int) -> Array:
     return matrix
 
 
-def refit(scores: Array, start: Array) -> Array:
-    """The strengths [R, K] for many score matrices [R, K, K] at once, by Newton's method from nearby ones [K].
+def fit(scores: Array, start: Array, tolerance: float) -> Array:
+    """The strengths [R, K] for many score matrices [R, K, K] at once, by Newton's method from `start` [K].
 
-    It solves the same equations as choix, which takes one matrix at a time and is too slow for a bootstrap.
+    Libraries for Bradley-Terry models fit one matrix at a time, which is too slow for a bootstrap.
     """
     strengths, eye = np.tile(start, (len(scores), 1)), np.eye(len(start))
     rows = np.arange(len(scores))  # those that still move
-    for _ in range(100):
+    for _ in range(1000):
         expected = expit(strengths[rows, :, None] - strengths[rows, None, :]) * (1 - eye)
         slopes = expected * expected.mT
         hessian = slopes.sum(axis=2)[:, :, None] * eye - slopes + 1  # the 1 holds the mean in place
         step = np.linalg.solve(hessian, (scores[rows] - expected).sum(axis=2)[..., None])[..., 0]
         size = np.abs(step).max(axis=1, keepdims=True)
         strengths[rows] += step / np.maximum(size, 1)
-        if not len(rows := rows[size[:, 0] > 1e-4]):
+        if not len(rows := rows[size[:, 0] > tolerance]):
             break
     return strengths

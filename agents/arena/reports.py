@@ -7,13 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..storage import replacing, write_json
+from ..text import escaped
 
 FORMAT, VERSION = "bordsport-results", 1
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with its control characters spelt out."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def write_results(folder: Path, result: Any, plan: Mapping[str, Any]) -> None:
@@ -38,5 +34,5 @@ def _cell(value: Any) -> Any:
     """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value
-    text = printable(value)
+    text = escaped(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

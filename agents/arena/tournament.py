@@ -1,7 +1,6 @@
-"""A round robin, and what it tells."""
+"""A round robin."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -17,52 +16,10 @@ from .match import DEFAULT_GAMES
 from .plan import Entrant, Plan, enter, pairings
 from .reports import write_csv, write_results
 from .schedule import play_plan
+from .standings import Pairing, Standing, TournamentResult
 from .tally import Tally
 
 MAX_AGENTS = 50
-
-
-@dataclass(frozen=True)
-class Standing:
-    agent: str
-    rating: float  # on the Elo scale; the field's mean is 0
-    ci95: tuple[float, float]  # of the rating
-    score: float  # the mean of its scores against the others
-    games: int
-    forfeits: int
-    forfeit_reason: str | None  # of the first
-    ms_a_move: float  # the one figure that the seed does not decide
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """One cell of the score matrix, from the side of `agent`."""
-
-    agent: str
-    opponent: str
-    games: int
-    wins: int
-    draws: int
-    losses: int
-    score: float
-    ci95: tuple[float, float]
-    goals_for: float
-    goals_against: float
-    forfeits: int
-
-
-@dataclass(frozen=True)
-class TournamentResult:
-    env: str
-    seed: int
-    standings: list[Standing]  # the best first
-    pairings: list[Pairing]  # each from both sides, in the order of the standings
-    provenance: dict[str, Any] = field(compare=False)
-
-    def matrix(self) -> list[list[Pairing | None]]:
-        """Each row's agent against each column's, in the order of the standings."""
-        cells = {(pairing.agent, pairing.opponent): pairing for pairing in self.pairings}
-        return [[cells.get((row.agent, column.agent)) for column in self.standings] for row in self.standings]
 
 
 def tournament(
@@ -162,9 +119,10 @@ def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
-    from .pictures import draw_tournament, save
+    from ..charts import save
+    from .chart import plot_tournament
 
     write_results(folder, result, plan.to_data())
     write_csv(folder / "ratings.csv", map(vars, result.standings))
     write_csv(folder / "scores.csv", map(vars, result.pairings))
-    save(draw_tournament(result), folder / "tournament.png")
+    save(plot_tournament(result), folder / "tournament.png")

@@ -55,7 +55,7 @@ def second_look(game: Football, network: FootballNetwork, state: FootballState, 
         last[rows] = masks.argmax(axis=1)
         if len(choosing := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
             inputs = network.encode(game.observe(playing)[choosing], masks[choosing])
-            last[rows[choosing]] = inputs.options.actions[inputs.options.best(network.consider(inputs)[0])]
+            last[rows[choosing]] = inputs.legal.actions[inputs.legal.best(network.policy_and_value(inputs)[0])]
         latest.put(rows, playing)
         game.step(playing, last[rows])
         going = np.flatnonzero((playing.rolls == 0) & ~playing.done)
@@ -82,5 +82,5 @@ def _outcomes(
 
 
 def _estimates(game: Football, network: FootballNetwork, state: FootballState) -> Array:
-    to_come = network.prospects(state)
+    to_come = network.state_values(state)
     return np.stack([state.score[:, 0] + to_come - state.score[:, 1], expected_scores(game, state, to_come)])

@@ -10,7 +10,7 @@ from ...envs.football.game import Football
 from ...envs.football.observation import LAYOUT
 from ...envs.football.state import Phase
 from ..base import Agent
-from ..trained import Trained
+from ..trained import Trained, read_network
 from .appraisal import FINE, appraise
 from .network import FootballNetwork
 from .search import first_actions, search
@@ -31,7 +31,7 @@ class Champion(Agent):
 
     def __init__(self, game: Football, seed: int = 0, folder: Path | None = None) -> None:
         super().__init__(game, seed)
-        self._policy = Trained(game, seed, folder)
+        self._policy = Trained(game, seed, read_network(folder or Path(__file__).with_name("ppo"), game))
         self._network = cast(FootballNetwork, self._policy.network)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:

@@ -48,13 +48,13 @@ class FootballNetwork(Network):
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))
-        rows = self.tensor(inputs.options.rows)
+        rows = self.tensor(inputs.legal.rows)
         context = self.context(hidden).index_select(0, rows)
-        unit = 1 / 8 if inputs.option_features.dtype == np.int8 else 1
-        first = context.addmm_(self.tensor(inputs.option_features).float(), self.option.weight.T, alpha=unit)
+        unit = 1 / 8 if inputs.action_features.dtype == np.int8 else 1
+        first = context.addmm_(self.tensor(inputs.action_features).float(), self.option.weight.T, alpha=unit)
         return self.scorer(first).squeeze(1), self.value(hidden)
 
-    def luck(
+    def chance_baseline(
         self,
         before: FootballState,
         actions: Ints,
@@ -75,7 +75,7 @@ class FootballNetwork(Network):
             dice[:, 1:, 1] = 1 + (dice[:, :1, 1] + generator.permuted(turns, axis=1)) % 6
             tried = self.tried(before.take(rows), actions[rows], dice)
             leads = tried.score[:, 0].astype(np.float32) - tried.score[:, 1]
-            worths = (goal_reward * leads + self.prospects(tried)).reshape(-1, 6)
+            worths = (goal_reward * leads + self.state_values(tried)).reshape(-1, 6)
             luck[rows] = worths[:, 0] - worths.mean(axis=1)
         return luck
 
@@ -87,8 +87,8 @@ class FootballNetwork(Network):
         self.game.step(after, actions.repeat(dice.shape[1]))
         return after
 
-    def prospects(self, state: FootballState) -> Floats:
-        """[N] player 0's value in self-play. Without the options it costs a fraction of a decision."""
+    def state_values(self, state: FootballState) -> Floats:
+        """[N] player 0's value in self-play. Without the legal actions it costs a fraction of a decision."""
         features = self.features.state(self.game.observe(state))
         with torch.inference_mode():
             values: Floats = self.value(self.trunk(self.tensor(features)))[:, 0].cpu().numpy()

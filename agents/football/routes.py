@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...envs.core.arrays import Bools, Ints
-from ...envs.core.chance import below, draw
+from ...envs.core.chance import below, random_bits
 from ...envs.football.actions import ACTION_COUNT
 from ...envs.football.pitch import Pitch
 
@@ -17,7 +17,7 @@ USELESS = -16 * LEVEL  # keeps a move below NEVER whatever is added to it
 GOOD_CHANCE = 3  # in six
 
 # [256, A] by a key's last byte: 1 to 7, which is added to 8 times the urge.
-TIE_BREAKS = 1 + below(draw(np.zeros((256, 1), np.uint64), np.arange(256 * ACTION_COUNT).reshape(256, -1)), 7)
+TIE_BREAKS = 1 + below(random_bits(np.zeros((256, 1), np.uint64), np.arange(256 * ACTION_COUNT).reshape(256, -1)), 7)
 TIE_BREAKS = TIE_BREAKS.astype(np.int16)
 
 

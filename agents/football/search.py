@@ -64,13 +64,13 @@ def _explore(
     ends: list[tuple[FootballState, _Paths]] = []  # each with the state before its last action
     for depth in range(DEPTH):
         inputs = network.encode(game.observe(state), game.legal(state))
-        probabilities, values = network.consider(inputs)
-        rows, actions = inputs.options.rows, inputs.options.actions
+        probabilities, values = network.policy_and_value(inputs)
+        rows, actions = inputs.legal.rows, inputs.legal.actions
         odds = np.log(probabilities)
-        odds -= np.maximum.reduceat(odds, inputs.options.bounds[:-1])[rows]
+        odds -= np.maximum.reduceat(odds, inputs.legal.bounds[:-1])[rows]
         matches, promise = paths.matches[rows], values[rows, 0] + EXPLORING * (odds + paths.priors[rows] / 2)
 
-        may_score = ACTION.read(inputs.option_features, "may_score") > 0
+        may_score = ACTION.read(inputs.action_features, "may_score") > 0
         closes = may_score | (actions == Action.END) & ((odds > -3) | (depth == 0))
         tried = ((actions != Action.END) & ~closes).nonzero()[0]
         tried = tried[_best(matches[tried], promise[tried], BEAM * 3 // 2)]

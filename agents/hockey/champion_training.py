@@ -14,9 +14,10 @@ import numpy as np
 import torch
 import typer
 
-from ...envs.core.arrays import Floats
+from ...envs.core.arrays import Floats, Ints
 from ...envs.core.chance import Stream, series
 from ...envs.core.matches import Matches
+from ...envs.core.playout import play_out
 from ...envs.hockey.game import Hockey
 from ..storage import write_arrays
 from .champion import Champion, as_arrays
@@ -34,14 +35,16 @@ _RATE = 3e-3
 def _tables_from_self_play(layers: Layers, matches: Matches, chance: np.random.Generator) -> Table:
     """For each decision, the table after a legal play: as often a random one as the one that was made."""
     champion, seen, tried = Champion(matches.game, layers=layers), [], []
-    while len(live := np.flatnonzero(~matches.state.done)):
-        matches = matches.take(live)
-        observations = matches.observe()
-        best = np.nanargmax(champion.estimate(observations, matches.mask)[0], axis=1)
-        other, luck = (chance.random(matches.mask.shape) + matches.mask).argmax(axis=1), chance.random(len(live))
+
+    def exploring(live: Matches, *_: object) -> Ints:
+        observations = live.observe()
+        best = np.nanargmax(champion.estimate(observations, live.mask)[0], axis=1)
+        other, luck = (chance.random(live.mask.shape) + live.mask).argmax(axis=1), chance.random(len(live))
         seen.append(observations)
         tried.append(np.where(luck < 0.6, other, best))
-        matches.play(np.where(luck < _EXPLORATION, other, best))
+        return np.where(luck < _EXPLORATION, other, best)
+
+    play_out(matches, exploring)
     actions = np.concatenate(tried)
     tables = Table.seen_in(np.concatenate(seen)).after(np.arange(len(actions)), actions)
     return tables.take(np.flatnonzero(tables.deck))

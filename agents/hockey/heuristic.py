@@ -22,6 +22,8 @@ class Heuristic(Agent):
     Failing that it removes the best card it can: defenders before midfielders, and the centre as if five ranks higher.
     """
 
+    setting = "threshold"
+
     def __init__(self, game: Game[Any], seed: int = 0, threshold: int = 8) -> None:
         super().__init__(game, seed)
         self.threshold = whole_number("the heuristic's threshold", threshold, LOWEST, ACE)

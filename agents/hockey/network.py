@@ -22,7 +22,7 @@ class HockeyNetwork(Network):
         self.policy = layer(width, len(Action), gain=0.01)
         self.value = layer(width, critics, gain=1)
 
-    def luck(
+    def chance_baseline(
         self, before: HockeyState, actions: Ints, after: HockeyState, goal_reward: float, generator: np.random.Generator
     ) -> Array:
         """Of the shots alone: the goal, if any, less its chance."""
@@ -35,5 +35,5 @@ class HockeyNetwork(Network):
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))
-        legal = self.tensor(inputs.options.rows * len(Action) + inputs.options.actions)
+        legal = self.tensor(inputs.legal.rows * len(Action) + inputs.legal.actions)
         return self.policy(hidden).reshape(-1).gather(0, legal), self.value(hidden)

@@ -10,14 +10,9 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.tally import MatchResult
+from ..catalog import catalog_for
 from .run import Progress, train
 from .settings import MIX, SELF, agent_name
-
-# The response starts from the shipped agent, so that its steps go on the target's faults and not on the rules.
-DEFAULTS: dict[str, dict[str, Any]] = {
-    "hockey": {"start_from": "ppo", "steps": 10_000_000, "learning_rate": 1e-3, "checkpoints": 4},
-    "football": {"start_from": "ppo", "steps": 2_000_000, "envs": 768, "learning_rate": 1e-3, "checkpoints": 4},
-}
 
 
 @dataclass(frozen=True)
@@ -40,10 +35,10 @@ def exploit(
     **settings: Any,
 ) -> Exploit:
     """Train against the frozen `agent` alone. The other arguments are those of `train`."""
-    kind = make_game(game).name
-    name = agent_name(kind, "the agent", agent)
+    made = make_game(game)
+    name = agent_name(made, "the agent", agent)
     if "opponent" in settings or name in (SELF, MIX):
         raise InputError("a best response trains against one frozen agent, and no other opponent")
-    defaults = {} if resume else DEFAULTS[kind]
+    defaults = {} if resume else dict(catalog_for(made).best_response)
     run = train(game, out=out, resume=resume, rules=rules, progress=progress, opponent={name: 1}, **defaults | settings)
     return Exploit(run.folder, run.steps, run.scores[name])

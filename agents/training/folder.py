@@ -14,10 +14,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ...envs.core.arrays import Array
-from ...envs.core.checks import InputError
+from ...envs.core.checks import InputError, one_of
 from ...envs.core.game import Game
-from ...envs.games import make_game
+from ...envs.games import make_game, stored_class
 from ..arena.tally import MatchResult
+from ..catalog import catalog_for
 from ..storage import SCRATCH, read_arrays, read_json, write_arrays, write_json
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
 
@@ -94,7 +95,9 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_settings(folder: Path, game: Game[Any], settings: Settings, device: str, cast: Mapping[str, Any]) -> None:
+def write_settings(
+    folder: Path, game: Game[Any], settings: Settings, architecture: str, device: str, cast: Mapping[str, Any]
+) -> None:
     """Each start, and each resumption, adds its command, device and versions."""
     starts = read_description(folder)["starts"] if (folder / SETTINGS).exists() else []
     start = {
@@ -104,28 +107,41 @@ def write_settings(folder: Path, game: Game[Any], settings: Settings, device: st
     }
     described = {"game": game.name, "env": game.version, "settings": asdict(settings), "starts": [*starts, start]}
     write_json(
-        folder / SETTINGS, {"format": FORMAT, "version": VERSION} | described | {"rules": game.options(), **cast}
+        folder / SETTINGS,
+        {"format": FORMAT, "version": VERSION}
+        | described
+        | {"rules": game.options(), "architecture": architecture, **cast},
     )
 
 
 def read_settings(
-    folder: Path, name: str, rules: Mapping[str, Any], changes: Mapping[str, Any]
+    folder: Path, asked: str | Game[Any], rules: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> tuple[Game[Any], Settings]:
     """The game and settings of a run that is resumed. Only its length and where it runs may change."""
     stored = read_description(folder)
-    if stored["game"] != name:
-        raise InputError(f"the run in {folder} is of {stored['game']}, not {name}")
+    name = stored_class(stored["env"], f"the run in {folder}").version
+    if (wanted := asked.version if isinstance(asked, Game) else asked.lower()) not in (stored["game"], name):
+        raise InputError(f"the run in {folder} is of {name if '_v' in wanted else stored['game']}, not {wanted}")
     try:
-        game, old = make_game(name, **stored["rules"]), stored_settings(name, stored["settings"])
+        game = make_game(asked if isinstance(asked, Game) else name, **stored["rules"])
+        old = stored_settings(game, stored["settings"])
     except (InputError, TypeError) as error:
         raise InputError(f"{folder / SETTINGS} is damaged: {error}") from None
     if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
         raise InputError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
-    new = make_settings(name, asdict(old) | dict(changes))
+    new = make_settings(game, asdict(old) | dict(changes))
     for key in changes.keys() - {"steps", *FREE_ON_RESUME}:
         if getattr(new, key) != getattr(old, key):
             raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
     return game, replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
+
+
+def architecture_of(folder: Path, game: Game[Any]) -> str:
+    """The one that a run began with. Release 0.1 did not store it here, and had only each game's first."""
+    known = list(catalog_for(game).networks)
+    return one_of(
+        f"the architecture in {folder / SETTINGS}", read_description(folder).get("architecture", known[0]), known
+    )
 
 
 def write_scores(
@@ -150,7 +166,7 @@ def read_scores(folder: Path) -> dict[str, Any]:
 
 
 def read_description(folder: Path) -> dict[str, Any]:
-    stored = read_json(folder / SETTINGS, FORMAT, VERSION, ("game", "rules", "settings", "starts"))
+    stored = read_json(folder / SETTINGS, FORMAT, VERSION, ("game", "env", "rules", "settings", "starts"))
     if not isinstance(stored["starts"], list):
         raise InputError(f"{folder / SETTINGS} is damaged: its starts are not a list")
     return stored

@@ -7,9 +7,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ..arena.reports import printable, write_csv
+from ..arena.reports import write_csv
 from ..arena.tally import MatchResult
 from ..storage import replacing
+from ..text import escaped
 
 CSV, CURVE, EVENTS = "progress.csv", "curve.png", "tensorboard"
 _DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
@@ -70,6 +71,6 @@ class Log:
         axes.axhline(0.5, color="grey", linewidth=0.8, linestyle=":")
         title = f"{self._game.title()}: score over {self.rows[-1]['games']:,} games, with 95% interval"
         axes.set(title=title, xlabel="Decisions trained on (millions)", ylabel="Score", xlim=(0, None))
-        for text in axes.legend(lines, [f"against {printable(name)}" for name in opponents]).get_texts():
+        for text in axes.legend(lines, [f"against {escaped(name)}" for name in opponents]).get_texts():
             text.set_parse_math(False)
         return figure

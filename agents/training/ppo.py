@@ -13,11 +13,11 @@ from torch import Tensor, nn
 
 from ...envs.core.arrays import Array, Floats, Ints
 from ..network import Inputs, Network
-from .rollout import Decisions, Rollout
+from .rollout import Decisions, RolloutBuffer
+from .self_play import SelfPlayVecEnv
 from .settings import Settings
-from .sparring import Sparring
 
-# An option's gradient is in proportion to its probability. So the update leaves out those that are less likely than
+# An action's gradient is in proportion to its probability. So the update leaves out those that are less likely than
 # this and were not chosen, which in Football soon is most of them.
 NEGLIGIBLE = 0.003
 
@@ -48,16 +48,18 @@ class Policy(nn.Module):
     def evaluate_actions(
         self, observations: tuple[Inputs, Ints], chosen: Tensor, action_masks: None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The values and log-probabilities of the chosen options, and the mean entropy."""
+        """The values and log-probabilities of the chosen legal actions, and the mean entropy."""
         inputs, critics = observations
         log_probabilities, values = self.network(inputs)
-        rows = self.network.tensor(inputs.options.rows)[chosen]
+        rows = self.network.tensor(inputs.legal.rows)[chosen]
         entropy = -log_probabilities.exp().dot(log_probabilities) / len(values)
         return values[rows, self.network.tensor(critics)], log_probabilities[chosen], entropy
 
 
 class Learner(MaskablePPO):
-    def __init__(self, network: Network, env: Sparring, settings: Settings, generator: np.random.Generator) -> None:
+    def __init__(
+        self, network: Network, env: SelfPlayVecEnv, settings: Settings, generator: np.random.Generator
+    ) -> None:
         super().__init__(
             "MlpPolicy",
             env,
@@ -72,7 +74,7 @@ class Learner(MaskablePPO):
         self.clip_range = FloatSchedule(self.clip_range)
         self.set_logger(Logger(None, []))
         self.policy: Any = Policy(network)
-        self.rollout_buffer: Any = Rollout(settings.gamma, settings.gae_lambda, self.device, generator)
+        self.rollout_buffer: Any = RolloutBuffer(settings.gamma, settings.gae_lambda, self.device, generator)
         self.network, self._settings, self._generator = network, settings, generator
 
     def learn_until(self, steps: int, report: Callable[[int], None]) -> None:
@@ -96,27 +98,27 @@ class Learner(MaskablePPO):
             if rollout_buffer.finish():
                 return True
 
-    def _step(self, env: Sparring, rollout: Rollout) -> None:
+    def _step(self, env: SelfPlayVecEnv, rollout: RolloutBuffer) -> None:
         masks = env.action_masks()
         actions = masks.argmax(axis=1)
         rows = np.flatnonzero(env.learners & (np.count_nonzero(masks, axis=1) > 1))
         decisions = self._decide(env, rows) if len(rows) else None
         if decisions:
-            actions[rows] = decisions.inputs.options.actions[decisions.chosen]
+            actions[rows] = decisions.inputs.legal.actions[decisions.chosen]
         observations, rewards, ended, _ = env.step(actions)
         rollout.add(decisions, rewards, ended)
         self._last_obs = observations  # type: ignore[assignment]
         self.num_timesteps += len(rows)
 
-    def _decide(self, env: Sparring, rows: Ints) -> Decisions:
+    def _decide(self, env: SelfPlayVecEnv, rows: Ints) -> Decisions:
         observations: Floats = np.asarray(self._last_obs)
         inputs = self.network.encode(observations[rows], env.action_masks()[rows])
-        probabilities, values = self.network.consider(inputs)
-        chosen = inputs.options.sample(probabilities, self._generator.random(len(rows)))
+        probabilities, values = self.network.policy_and_value(inputs)
+        chosen = inputs.legal.sample(probabilities, self._generator.random(len(rows)))
         likely = probabilities > NEGLIGIBLE
         likely[chosen] = True
         kept = likely.nonzero()[0]
-        shares = probabilities[chosen] / np.add.reduceat(probabilities * likely, inputs.options.bounds[:-1])
+        shares = probabilities[chosen] / np.add.reduceat(probabilities * likely, inputs.legal.bounds[:-1])
         critics = env.groups[rows]
         own_values = values[np.arange(len(rows)), critics]
         return Decisions(

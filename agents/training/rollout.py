@@ -20,12 +20,12 @@ class Decisions:
     inputs: Inputs
     critics: Ints  # [K] which of the network's values applies: one for each opponent
     signs: Ints  # [K] +1 where it played as player 0, else -1
-    chosen: Ints  # [K] among the inputs' options
+    chosen: Ints  # [K] among the inputs' legal actions
     log_probabilities: Floats  # [K]
     values: Floats  # [K] for the mover
 
 
-class Rollout:
+class RolloutBuffer:
     def __init__(self, gamma: float, gae_lambda: float, device: torch.device, generator: np.random.Generator) -> None:
         self._gamma, self._lambda, self._device, self._generator = gamma, gae_lambda, device, generator
         self.reset()

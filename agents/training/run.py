@@ -27,8 +27,8 @@ from .device import choose_device, torch_threads
 from .folder import Checkpoint
 from .log import Log
 from .ppo import Learner
-from .settings import SELF, YARDSTICKS, Settings, make_settings, parent_agent
-from .sparring import Pool, Sparring
+from .self_play import SelfPlayVecEnv, SnapshotOpponent
+from .settings import SELF, Settings, make_settings, parent_agent, yardsticks
 
 POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
 POOL_SIZE = 16  # the latest checkpoints
@@ -73,16 +73,17 @@ def train(
     if resume:
         folder = folder or files.latest_folder(made.name)
         given = made.options() if isinstance(game, Game) else rules or {}
-        made, chosen = files.read_settings(folder, made.name, given, settings)
+        made, chosen = files.read_settings(folder, game, given, settings)
     else:
-        chosen = make_settings(made.name, settings)
+        chosen = make_settings(made, settings)
         if folder:
             files.refuse_if_used(folder)
 
     inherits = chosen.start_from is not None and not (folder and _has_begun(folder))
     parent = parent_agent(made, str(chosen.start_from)) if inherits else None
     with torch_threads(chosen.threads):
-        trainer = Trainer(made, chosen, parent, progress)  # whatever is wrong shows before anything is written
+        architecture = files.architecture_of(folder, made) if resume and folder else None
+        trainer = Trainer(made, chosen, parent, architecture, progress)  # faults show before anything is written
         folder = folder or files.numbered_folder(made.name)
         folder.mkdir(parents=True, exist_ok=True)
         with files.locked(folder):
@@ -93,13 +94,19 @@ def train(
 
 class Trainer:
     def __init__(
-        self, game: Game[Any], settings: Settings, parent: Trained | None, progress: Callable[[Progress], None] | None
+        self,
+        game: Game[Any],
+        settings: Settings,
+        parent: Trained | None,
+        architecture: str | None,
+        progress: Callable[[Progress], None] | None,
     ) -> None:
         self._game, self._settings, self._progress = game, settings, progress
         fixed = [name for name in settings.opponent if name != SELF]
-        self._cast = Cast(game, [*YARDSTICKS, *fixed], settings.seed)
+        self._cast = Cast(game, [*yardsticks(game), *fixed], settings.seed)
         # The first critic is always that of play against oneself, which is the one that searching agents use.
-        self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed)
+        architecture = parent.network.architecture if parent else architecture
+        self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed, architecture)
         if parent:
             _inherit(self._network, parent.network)
             self._cast.add_parent(str(settings.start_from), source_of(settings.start_from, parent))
@@ -116,7 +123,9 @@ class Trainer:
             raise InputError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
         if (folder / files.SETTINGS).exists():
             self._cast.go_on_from(files.read_description(folder), shown, f"{saved.steps:,} decisions")
-        files.write_settings(folder, self._game, settings, str(self._device), self._cast.to_data())
+        files.write_settings(
+            folder, self._game, settings, self._network.architecture, str(self._device), self._cast.to_data()
+        )
 
         with closing(Log(folder, self._game.name, saved.log)) as log:
             self._save(saved, log)
@@ -141,10 +150,12 @@ class Trainer:
         own = shares.pop(SELF, 0.0)
         earlier = [saved.parts[name] for name in sorted(saved.parts) if name.startswith("pool")]
         snapshots = [*earlier, weights_of(network)][-POOL_SIZE:] if own else []
-        pool = Pool(network, snapshots, generator) if own else None
+        pool = SnapshotOpponent(network, snapshots, generator) if own else None
         opponents = [(None, own * (1 - POOL_SHARE)), (pool, own * POOL_SHARE)]
         fixed = [(self._cast.agents[name], share) for name, share in shares.items()]
-        learner = Learner(network, Sparring(network, [*opponents, *fixed], settings, generator), settings, generator)
+        learner = Learner(
+            network, SelfPlayVecEnv(network, [*opponents, *fixed], settings, generator), settings, generator
+        )
         learner.num_timesteps = saved.steps
         learner.policy.set_moments(saved.parts.get("moments", {}))
 
@@ -162,7 +173,7 @@ class Trainer:
         log.write()
 
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
-        agent = Trained(self._game, network=self._network)
+        agent = Trained(self._game, 0, self._network)
         with seeded_globals(seed):
             return {
                 name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)

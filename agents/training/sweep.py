@@ -1,7 +1,7 @@
 """Training over several seeds and settings."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from itertools import product
 from math import prod
 from os import PathLike
@@ -9,56 +9,21 @@ from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..arena.intervals import mean_interval
 from ..arena.ledger import FILE, Ledger, open_ledger
 from ..arena.reports import write_csv, write_results
 from ..arena.workers import workers
 from ..storage import output_path
 from . import folder as runs
 from .cast import Cast
-from .settings import FREE_ON_RESUME, SELF, YARDSTICKS, Settings, make_settings, stored_settings
+from .settings import FREE_ON_RESUME, SELF, Settings, make_settings, stored_settings, yardsticks
+from .sweep_result import SweepResult, SweepRun, summarise
 
 MAX_RUNS = 1000
 _PLANNED = [key for key in Settings.__annotations__ if key != "seed"]
-
-
-@dataclass(frozen=True)
-class SweepRun:
-    variant: str  # the varied settings, as "entropy=0.01 width=32"
-    seed: int
-    folder: str  # inside the sweep's
-    steps: int
-    seconds: float
-    scores: dict[str, float]  # at the end, by opponent
-    curves: dict[str, list[list[float]]]  # by opponent: the steps and the score at each checkpoint
-
-
-@dataclass(frozen=True)
-class Summary:
-    """One variant against one opponent, over the seeds."""
-
-    variant: str
-    opponent: str
-    seeds: int
-    score: float
-    ci95: tuple[float, float] | None  # one seed tells nothing of how seeds differ
-    worst: float
-    best: float
-
-
-@dataclass(frozen=True)
-class SweepResult:
-    env: str
-    folder: str
-    summary: list[Summary]
-    runs: list[SweepRun]
-    provenance: dict[str, Any] = field(compare=False)
 
 
 def sweep(
@@ -117,7 +82,7 @@ def sweep(
                 report(done, total)
             entries = [entry for number in range(len(variants)) for entry in ledger.entries(number, 0, MAX_SEED)]
     finished = [SweepRun(**entry) for entry in entries]
-    result = SweepResult(made.version, str(shown), _summarise(finished), finished, cast.provenance())
+    result = SweepResult(made.version, str(shown), summarise(finished), finished, cast.provenance())
     _save(result, plan, folder)
     return result
 
@@ -141,7 +106,7 @@ def _changes(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> 
 def _variants(game: Game[Any], changes: list[tuple[str, dict[str, Any]]]) -> dict[str, Settings]:
     variants: dict[str, Settings] = {}
     for name, given in changes:
-        chosen = make_settings(game.name, given)
+        chosen = make_settings(game, given)
         if chosen in variants.values():
             raise InputError(f"{name} is in the sweep twice")
         variants[name] = chosen
@@ -150,7 +115,7 @@ def _variants(game: Game[Any], changes: list[tuple[str, dict[str, Any]]]) -> dic
 
 def _cast(game: Game[Any], variants: Mapping[str, Settings]) -> Cast:
     names = [name for chosen in variants.values() for name in (*chosen.opponent, chosen.start_from)]
-    return Cast(game, [*YARDSTICKS, *(name for name in names if name is not None and name != SELF)], 0)
+    return Cast(game, [*yardsticks(game), *(name for name in names if name is not None and name != SELF)], 0)
 
 
 def _stored_game(ledger: Ledger, game: Game[Any], rules: Mapping[str, Any]) -> Game[Any]:
@@ -169,8 +134,8 @@ def _stored_variants(
     if len(changes) != len(names):
         ledger.require({"variants": [name for name, _ in changes]})
     for number, (name, (_, given)) in enumerate(zip(names, changes, strict=True)):
-        old = stored_settings(game.name, {key: plan[key][number] for key in _PLANNED if key in plan})
-        new = make_settings(game.name, asdict(old) | given)
+        old = stored_settings(game, {key: plan[key][number] for key in _PLANNED if key in plan})
+        new = make_settings(game, asdict(old) | given)
         for key in given.keys() - FREE_ON_RESUME:
             if getattr(new, key) != getattr(old, key):
                 raise ledger.refusal(key, f"it was begun with {getattr(old, key)!r}, not {getattr(new, key)!r}")
@@ -207,20 +172,10 @@ def _train(
     return number, SweepRun(variant, chosen.seed, name, run.steps, run.seconds, scores, curves)
 
 
-def _summarise(finished: list[SweepRun]) -> list[Summary]:
-    groups: dict[tuple[str, str], list[float]] = {}
-    for run in finished:
-        for opponent, score in run.scores.items():
-            groups.setdefault((run.variant, opponent), []).append(score)
-    return [
-        Summary(*key, len(scores), float(np.mean(scores)), mean_interval(scores), min(scores), max(scores))
-        for key, scores in groups.items()
-    ]
-
-
 def _save(result: SweepResult, plan: dict[str, Any], folder: Path) -> None:
-    from ..arena.pictures import draw_sweep, save
+    from ..charts import save
+    from .sweep_chart import plot_sweep
 
     write_results(folder, result, plan)
     write_csv(folder / "summary.csv", map(vars, result.summary))
-    save(draw_sweep(result), folder / "curves.png")
+    save(plot_sweep(result), folder / "curves.png")

@@ -22,7 +22,7 @@ _ONLY = np.zeros(1, np.intp)
 _INTEGERS, _INT8 = (np.int64, int), np.dtype(np.int8)
 
 
-class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
+class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     """One match between `player_0` and `player_1`. Keywords that are not named here are the game's rule options."""
 
     def __init__(
@@ -52,7 +52,7 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         self._screen = Screen(render_mode, self.metadata)
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
-        self._listening = self._tell or self._screen.draws
+        self._listening = self._tell or self._screen.renders
         self._match: Matches | None = None
         self._unread: Floats | None = None  # the mover's observation, if the step gave it and nobody has had it yet
         self._fix(self.game, render_mode=render_mode, reward=reward, illegal=illegal, events=events)
@@ -90,14 +90,14 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         seeds = next_seeds(self._match.state.seed) if seed is None and self._match else as_seeds(seed)
         self._match = Matches(self.game, seeds, start_options(self.game, options))
         self._unread = None
-        self._paid = int(self._match.standing(self._referee.reward)[0])
+        self._paid = int(self._match.cumulative_reward(self._referee.reward)[0])
         self._score = self._match.state.score.tobytes()
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.truncations = dict.fromkeys(PLAYERS, False)
         self._publish(self._match, [])
-        if self._screen.draws:
+        if self._screen.renders:
             self._screen.begin(self._match, _ONLY)
 
     def observe(self, agent: str) -> dict[str, Array]:
@@ -128,13 +128,13 @@ class TableEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignor
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._publish(match, events)
         if self._over or match.state.score.tobytes() != self._score:  # nothing else pays
-            standing = match.standing(self._referee.reward).item()
-            self.rewards = {"player_0": float(standing - self._paid), "player_1": float(self._paid - standing)}
-            self._paid, self._score = standing, match.state.score.tobytes()
+            earned = match.cumulative_reward(self._referee.reward).item()
+            self.rewards = {"player_0": float(earned - self._paid), "player_1": float(self._paid - earned)}
+            self._paid, self._score = earned, match.state.score.tobytes()
             self._accumulate_rewards()
         else:
             self.rewards = {"player_0": 0.0, "player_1": 0.0}
-        if self._screen.draws:
+        if self._screen.renders:
             self._screen.follow(match, _ONLY, events)
 
     def _publish(self, match: Matches, events: list[Event]) -> None:

@@ -20,14 +20,14 @@ METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "svg", "ansi"
 
 
 class Screen:
-    """An environment that `draws` tells it of each new match and each step, so that pictures show the last plays.
+    """An environment that `renders` tells it of each new match and each step, so that pictures show the last plays.
 
     In the mode "human" that also shows the first match of the batch, at the pace of `metadata["render_fps"]`.
     """
 
     def __init__(self, mode: str | None, metadata: Mapping[str, Any] = METADATA) -> None:
         self.mode = one_of("render_mode", mode, (None, *METADATA["render_modes"]))
-        self.draws = self.mode not in (None, "ansi")
+        self.renders = self.mode not in (None, "ansi")
         self._metadata = metadata
         self._events: dict[int, deque[dict[str, Any]]] = defaultdict(partial(deque, maxlen=REMEMBERED_EVENTS))
         self._window = Window()
@@ -63,7 +63,7 @@ class Screen:
         self._window.close()
 
     def _picture(self, matches: Matches, row: int) -> Picture:
-        return matches.game.draw(matches.state, row, Scene(events=list(self._events[row])))
+        return matches.game.picture(matches.state, row, Scene(events=list(self._events[row])))
 
     def _show(self, matches: Matches, rows: Ints) -> None:
         if self.mode == "human" and 0 in rows:

@@ -99,8 +99,8 @@ class Versus:
             self.matches.put(rows, fresh)
         self._seats[rows] = below(stream(seeds, Stream.SEAT), 2) if self.seat == "random" else self.seat
         self._steps[rows] = 0
-        self._paid[rows] = fresh.standing(self.referee.reward)
-        if self.screen.draws:
+        self._paid[rows] = fresh.cumulative_reward(self.referee.reward)
+        if self.screen.renders:
             self.screen.begin(self.matches, rows)
         self._let_opponent_play()
 
@@ -115,9 +115,9 @@ class Versus:
             actions = np.where(waiting, matches.mask.argmax(axis=1), actions)
         self._play(matches, actions)
         self._let_opponent_play()
-        standing = matches.standing(self.referee.reward)
-        rewards: Floats = ((standing - self._paid) * (1 - 2 * self._seats)).astype(np.float32)
-        self._paid = standing
+        earned = matches.cumulative_reward(self.referee.reward)
+        rewards: Floats = ((earned - self._paid) * (1 - 2 * self._seats)).astype(np.float32)
+        self._paid = earned
         if waiting is not None:
             self._steps += 1
             rewards[waiting] = 0
@@ -155,10 +155,10 @@ class Versus:
         actions = as_actions(actions, self.game, len(matches))
         self.referee.judge(matches, actions)
         events: list[Event] = []
-        matches.play(actions, events if self.screen.draws else None)
+        matches.play(actions, events if self.screen.renders else None)
         if rows is not None:
             self.matches.put(rows, matches)
-        if self.screen.draws:
+        if self.screen.renders:
             self.screen.follow(self.matches, np.arange(self.count) if rows is None else rows, events)
 
     def _let_opponent_play(self) -> None:

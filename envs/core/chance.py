@@ -33,7 +33,7 @@ class Stream(IntEnum):
     SEARCH = 10
 
 
-def draw(keys: Keys, counters: Ints | int) -> Keys:
+def random_bits(keys: Keys, counters: Ints | int) -> Keys:
     """The 64 random bits at each counter of each key's sequence. Broadcasts. The result is itself a good key."""
     bits = keys + np.multiply(np.asarray(counters).astype(np.uint64), _GOLDEN)
     bits ^= bits >> _30
@@ -46,7 +46,7 @@ def draw(keys: Keys, counters: Ints | int) -> Keys:
 
 def stream(seeds: Keys, which: Stream) -> Keys:
     """The keys of one stream: [N] -> [N]."""
-    return draw(seeds, int(which))
+    return random_bits(seeds, int(which))
 
 
 def below(bits: Keys, limit: Ints | int) -> Ints:
@@ -65,7 +65,7 @@ def as_seeds(seed: Any, count: int = 1) -> Keys:
 
 def series(seed: int, numbers: Ints, which: Stream = Stream.SERIES) -> Keys:
     """The seeds of the given matches in a series. Series with another seed or stream share no matches with it."""
-    return draw(stream(as_seeds(seed), which), numbers) & np.uint64(MAX_SEED)
+    return random_bits(stream(as_seeds(seed), which), numbers) & np.uint64(MAX_SEED)
 
 
 def next_seeds(seeds: Keys) -> Keys:

@@ -24,10 +24,13 @@ BACKENDS = ("numpy", "numba")
 class Game(ABC, Generic[S]):
     """One game under one set of rule options, which are the constructor's keywords. It holds no match and pickles."""
 
-    name: ClassVar[str]  # "hockey"
-    version: ClassVar[str]  # "hockey_v0": changes when rules, actions or observations do
+    name: ClassVar[str]  # in lower case, as users type it
+    version: ClassVar[
+        str
+    ]  # NAME_v0 and so on, as files store it; a new one comes when rules, actions or observations do
     action_count: ClassVar[int]
     start_options: ClassVar[tuple[str, ...]]  # the keys that `new` reads
+    file_options: ClassVar[tuple[str, ...]] = ()  # the rule options that also take a file's path
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
@@ -108,7 +111,7 @@ class Game(ABC, Generic[S]):
         """The table as plain text, with nothing that is hidden from the players."""
 
     @abstractmethod
-    def draw(self, state: S, row: int, scene: Scene) -> Picture:
+    def picture(self, state: S, row: int, scene: Scene) -> Picture:
         """The table as a picture, likewise with nothing that is hidden."""
 
     def opening(self, state: S, row: int) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits, agents' chance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any, Protocol, Self
 
@@ -73,6 +73,14 @@ class Matches:
             setattr(part, name, getattr(self, name).take(rows, axis=0))
         return part
 
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """A copy of several batches of one game, end to end."""
+        whole, start = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp)), 0
+        for part in parts:
+            whole.put(np.arange(start, start := start + len(part)), part)
+        return whole
+
     def put(self, rows: Ints, part: "Matches") -> None:
         """Overwrite the matches with these row numbers."""
         self.state.put(rows, part.state)
@@ -86,7 +94,7 @@ class Matches:
         """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
         return self.state.bits(Stream.AGENT, self.decisions)
 
-    def standing(self, reward: str) -> Ints:
+    def cumulative_reward(self, reward: str) -> Ints:
         """[N]: all that player 0 has earned so far. A step's reward is the change in it."""
         state = self.state
         earned: Ints = state.result.astype(np.int64)

@@ -31,7 +31,9 @@ def token(player: int, x: float, y: float, radius: float, fill: str | None = Non
     return box(x, y, 1.8 * radius, 1.8 * radius, rx=radius / 6, **style)
 
 
-def picture(position: Mapping[str, Any], scene: Scene, clock: str, notes: Sequence[str], *parts: str) -> Picture:
+def with_scoreboard(
+    position: Mapping[str, Any], scene: Scene, clock: str, notes: Sequence[str], *parts: str
+) -> Picture:
     """A game's `parts` under the scoreboard, which has a line of `notes` for each player."""
     score = "{}–{}".format(*position["score"])
     board = [text(MIDDLE, 22, score, 26, PAPER, bold=True, room=110), text(MIDDLE, 47, clock, 13, MUTED)]

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .arrays import Array, Bools, Ints, Keys, put_rows
-from .chance import Stream, draw, stream
+from .chance import Stream, random_bits, stream
 
 
 @dataclass(kw_only=True)
@@ -26,7 +26,7 @@ class State:
 
     def bits(self, which: Stream, counters: Ints) -> Keys:
         """[N]: the random bits at `counters` [N] in one stream of each game's seed."""
-        return draw(stream(self.seed, which), counters)
+        return random_bits(stream(self.seed, which), counters)
 
     def take(self, rows: Ints) -> Self:
         """A copy of the games with these row numbers, which may repeat."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Ints, Keys
-from ..core.chance import Stream, below, draw, stream
+from ..core.chance import Stream, below, random_bits, stream
 from ..core.checks import items, whole_number
 
 
@@ -42,7 +42,7 @@ def roll(state: Dice, games: Ints) -> Ints:
 
 
 def _dice(state: Dice, games: Ints, numbers: Ints) -> Ints:
-    dice = below(draw(state.dice_key[games], numbers), 6) + 1
+    dice = below(random_bits(state.dice_key[games], numbers), 6) + 1
     if length := state.dice.shape[1]:
         scripted = state.dice[games, np.minimum(numbers, length - 1)]
         return np.where((numbers < length) & (scripted > 0), scripted, dice)

@@ -14,15 +14,15 @@ from ..core.scene import (
     WIDTH,
     Scene,
     banner,
-    picture,
     token,
     verdict,
+    with_scoreboard,
 )
 from ..core.svg import Picture, arrow, at, box, circle, lines, tag, text
 from .actions import KEEPER, SLOTS
 from .board import Board
-from .field import FIELD_HEIGHT, Field
-from .table import Rules
+from .context import Rules
+from .pitch_drawing import PITCH_HEIGHT, PitchDrawing
 from .words import restart_name, substitutions_left
 
 Row = Mapping[str, Any]
@@ -30,7 +30,7 @@ Row = Mapping[str, Any]
 _RADIUS, _UNIT = 18, 54  # a piece's radius where the points are this far apart
 _SHARED = 0.26  # how far two pieces on one point stand from it, in points
 _KEEPER_COLOURS = ("#7d1420", "#12327a")
-_STATUS_LINE, _NEWS_LINE = BOARD_HEIGHT + FIELD_HEIGHT + 23, BOARD_HEIGHT + FIELD_HEIGHT + 59
+_STATUS_LINE, _NEWS_LINE = BOARD_HEIGHT + PITCH_HEIGHT + 23, BOARD_HEIGHT + PITCH_HEIGHT + 59
 _RUNS = ("step", "jump")  # the plays that leave the ball
 _PIPS = {1: "5", 2: "37", 3: "357", 4: "1379", 5: "13579", 6: "134679"}  # as on a keypad
 _DECISIONS = {
@@ -46,21 +46,21 @@ def shirt(slot: int) -> str:
     return "K" if slot == KEEPER else str(slot)
 
 
-def draw(position: Row, result: int, line: int | None, rules: Rules, board: Board, scene: Scene) -> Picture:
+def picture(position: Row, result: int, line: int | None, rules: Rules, board: Board, scene: Scene) -> Picture:
     """`line` is the offside line's rank as the side to move sees it, or None where there is none."""
-    field = Field(board, scene.bottom)
+    pitch = PitchDrawing(board, scene.bottom)
     plays, news = _recent(scene.events)
-    parts = [field.draw(), *_gone(field, position)]
+    parts = [pitch.svg(), *_gone(pitch, position)]
     if line is not None:
-        parts.append(_offside_line(field, board.ranks - 1 - line if position["to_move"] else line))
-    parts += [*_arrows(field, plays), *_pieces(field, position), _status(position, scene), _news(news, scene)]
+        parts.append(_offside_line(pitch, board.ranks - 1 - line if position["to_move"] else line))
+    parts += [*_arrows(pitch, plays), *_pieces(pitch, position), _status(position, scene), _news(news, scene)]
     if position["over"]:
-        parts.append(verdict(BOARD_HEIGHT + FIELD_HEIGHT / 2, scene, result))
+        parts.append(verdict(BOARD_HEIGHT + PITCH_HEIGHT / 2, scene, result))
     if goal := news.get("goal"):
-        y = BOARD_HEIGHT + (25 if goal["player"] == scene.bottom else FIELD_HEIGHT - 25)
+        y = BOARD_HEIGHT + (25 if goal["player"] == scene.bottom else PITCH_HEIGHT - 25)
         parts.append(banner(MIDDLE + 118, y, "GOAL!"))
     clock = "Full time" if position["over"] else f"{position['minute']}′ of {2 * rules.half_length}"
-    return picture(position, scene, clock, [_note(position, rules, player) for player in (0, 1)], *parts)
+    return with_scoreboard(position, scene, clock, [_note(position, rules, player) for player in (0, 1)], *parts)
 
 
 def _recent(events: Sequence[Row]) -> tuple[list[Row], dict[str, Row]]:
@@ -89,34 +89,34 @@ def _note(position: Row, rules: Rules, player: int) -> str:
     return f"{playing} on" + f" · {left} sub{'s' * (left != 1)} left" * rules.advanced
 
 
-def _offside_line(field: Field, rank: int) -> str:
-    y = field.centre(rank * field.board.files)[1]
+def _offside_line(pitch: PitchDrawing, rank: int) -> str:
+    y = pitch.centre(rank * pitch.board.files)[1]
     line = lines([(36, y, WIDTH - 22, y)], stroke="#ffb066", stroke_width=2.5, stroke_dasharray="9 6")
     return line + at(WIDTH - 12, y, text(0, 0, "offside", 12, "#ffd9b3", bold=True), turn=90)
 
 
-def _arrows(field: Field, plays: Sequence[Row]) -> list[str]:
+def _arrows(pitch: PitchDrawing, plays: Sequence[Row]) -> list[str]:
     """A solid white arrow for a run and a dashed yellow one for the ball. All but the last are faint."""
     arrows = []
     for play in plays:
         shot, run = play["kind"] == "shot", play["kind"] in _RUNS
-        end = field.net(1 - play["player"]) if shot else field.centre(play["target"])
-        gap, dashed = 0 if shot else 0.33 * field.unit, not run and play["kind"] != "carry"
+        end = pitch.net(1 - play["player"]) if shot else pitch.centre(play["target"])
+        gap, dashed = 0 if shot else 0.33 * pitch.unit, not run and play["kind"] != "carry"
         drawn = arrow(
-            field.centre(play["origin"]), end, PAPER if run else GOLD, gap=gap, size=field.unit / 4.2, dashed=dashed
+            pitch.centre(play["origin"]), end, PAPER if run else GOLD, gap=gap, size=pitch.unit / 4.2, dashed=dashed
         )
         arrows.append(tag("g", drawn, opacity=1 if play is plays[-1] else 0.55))
     return arrows
 
 
-def _pieces(field: Field, position: Row) -> list[str]:
+def _pieces(pitch: PitchDrawing, position: Row) -> list[str]:
     """Each piece, and then the ball. `data-moves` lets a page follow them from one picture to the next."""
-    scale, drawn = field.unit / _UNIT, []
+    scale, drawn = pitch.unit / _UNIT, []
     for player, side in enumerate(position["pieces"]):
         for slot, point in enumerate(side):
             if point is None:
                 continue
-            x, y = field.centre(point)
+            x, y = pitch.centre(point)
             shared = point in position["pieces"][1 - player]
             parts = [token(player, 0, 0, _RADIUS, _KEEPER_COLOURS[player] if slot == KEEPER else None)]
             parts.append(text(0, 0, shirt(slot), 17, PAPER, bold=True))
@@ -125,22 +125,22 @@ def _pieces(field: Field, position: Row) -> list[str]:
             if position["injured"][player] and point == position["ball"]:
                 plus = lines([(-4.5, 0, 4.5, 0), (0, -4.5, 0, 4.5)], stroke="#c81e2e", stroke_width=3)
                 parts.append(at(14, -15, circle(0, 0, 8, fill=PAPER, stroke=INK), plus))
-            x += shared * (2 * player - 1) * _SHARED * field.unit
+            x += shared * (2 * player - 1) * _SHARED * pitch.unit
             drawn.append(at(x, y, *parts, scale=scale * (0.85 if shared else 1), data_moves=f"{player}-{slot}"))
 
-    x, y = field.centre(position["ball"])
+    x, y = pitch.centre(position["ball"])
     standing = sum(position["ball"] in side for side in position["pieces"])
     right, down = ((0, 0), (15, 14), (0, 15))[standing]
     return [*drawn, at(x + right * scale, y + down * scale, _ball(), scale=scale, data_moves="ball")]
 
 
-def _gone(field: Field, position: Row) -> list[str]:
+def _gone(pitch: PitchDrawing, position: Row) -> list[str]:
     """The pieces that have left and were not replaced, struck out in red behind their goal line."""
     stroke, drawn = lines([(-20, 20, 20, -20)], stroke="#ff4d3d", stroke_width=6, stroke_linecap="round"), []
     for player, side in enumerate(position["pieces"]):
         for column, slot in enumerate(slot for slot, point in enumerate(side) if point is None):
             piece = token(player, 0, 0, _RADIUS, SLATE) + stroke + text(0, 0, shirt(slot), 20, PAPER, bold=True)
-            drawn.append(at(82 + 23 * column, field.net(player)[1], piece, scale=0.55, data_gone=f"{player}-{slot}"))
+            drawn.append(at(82 + 23 * column, pitch.net(player)[1], piece, scale=0.55, data_gone=f"{player}-{slot}"))
     return drawn
 
 

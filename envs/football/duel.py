@@ -3,78 +3,78 @@
 import numpy as np
 
 from ..core.arrays import Ints
+from .context import Context, Stage
 from .dice import peek, roll
 from .squad import Rating
 from .state import OTHER, OWN, Restart, is_shared, take_off
-from .table import Stage, Table
 
 FREE_KICK_MARGIN, YELLOW_MARGIN, RED_MARGIN, DIVE_MARGIN = 5, 6, 7, 8
 
 _SIDES = np.array([OWN, OTHER])
 
 
-def end_turn(table: Table, games: Ints, actions: Ints) -> None:
+def end_turn(context: Context, games: Ints, actions: Ints) -> None:
     """F2: always by choice. There is a duel if both sides are on the ball's point, and else it is the other's turn."""
-    state = table.state
-    games = table.divert(games, is_shared(state, games), Stage.DUEL)
+    state = context.state
+    games = context.divert(games, is_shared(state, games), Stage.DUEL)
     state.restarter[games] ^= 1
-    table.send(games, Stage.CLOCK)
+    context.send(games, Stage.CLOCK)
 
 
-def duel(table: Table, games: Ints) -> None:
+def duel(context: Context, games: Ints) -> None:
     """Die + `tackle` each, or + `header` if the ball is in the air (F13). The winner has the next turn."""
-    state = table.state
+    state = context.state
     rating = np.where(state.in_air[games], Rating.HEADER.value, Rating.TACKLE.value)
     strength = state.ratings[games[:, None], _SIDES, state.on_ball.take(games, axis=0), rating[:, None]]
     margin = np.empty(len(games), np.intp)
     tied = np.arange(len(games))
     while len(tied):
-        margin[tied] = _round(table, games[tied], strength.take(tied, axis=0))
+        margin[tied] = _round(context, games[tied], strength.take(tied, axis=0))
         tied = (margin == 0).nonzero()[0]
 
     winners = (margin < 0).view(np.int8)
     state.restarter[games] = state.to_move[games] ^ winners
-    if not table.rules.advanced:
-        table.send(games, Stage.CLOCK)
+    if not context.rules.advanced:
+        context.send(games, Stage.CLOCK)
         return
     margin = np.abs(margin)
     rough = margin >= FREE_KICK_MARGIN
     if np.count_nonzero(rough):
-        _foul(table, games[rough], winners[rough], margin[rough])
+        _foul(context, games[rough], winners[rough], margin[rough])
     injured = state.injured.take(games, axis=0)
     may_lose_a_piece = (margin >= YELLOW_MARGIN) | injured[:, OWN] | injured[:, OTHER]
-    table.send(table.divert(games, may_lose_a_piece, Stage.INJURIES), Stage.CLOCK)
+    context.send(context.divert(games, may_lose_a_piece, Stage.INJURIES), Stage.CLOCK)
 
 
-def book(table: Table, games: Ints, sides: Ints, slots: Ints) -> None:
+def book(context: Context, games: Ints, sides: Ints, slots: Ints) -> None:
     """A yellow card. The second is a red."""
-    second = table.state.yellow[games, sides, slots]
-    table.tell("card", games, sides, slot=slots, red=second, yellow=np.ones(len(games), bool))
-    table.state.yellow[games, sides, slots] = True
+    second = context.state.yellow[games, sides, slots]
+    context.tell("card", games, sides, slot=slots, red=second, yellow=np.ones(len(games), bool))
+    context.state.yellow[games, sides, slots] = True
     if second.any():
-        take_off(table.pitch, table.state, games[second], sides[second], slots[second])
+        take_off(context.pitch, context.state, games[second], sides[second], slots[second])
 
 
-def send_off(table: Table, games: Ints, sides: Ints | int, slots: Ints) -> None:
+def send_off(context: Context, games: Ints, sides: Ints | int, slots: Ints) -> None:
     """A straight red card. F17: the piece is not replaced, even if it is injured."""
-    table.tell("card", games, sides, slot=slots, red=np.ones(len(games), bool), yellow=np.zeros(len(games), bool))
-    take_off(table.pitch, table.state, games, sides, slots)
+    context.tell("card", games, sides, slot=slots, red=np.ones(len(games), bool), yellow=np.zeros(len(games), bool))
+    take_off(context.pitch, context.state, games, sides, slots)
 
 
-def _round(table: Table, games: Ints, strength: Ints) -> Ints:
+def _round(context: Context, games: Ints, strength: Ints) -> Ints:
     """[K] the own piece's lead in one round. F20: both dice, the own first, and then an injury die for each 1."""
-    state = table.state
+    state = context.state
     dice = peek(state, games, 2)
     state.rolls[games] += 2
     lead: Ints = dice[OWN] - dice[OTHER] + strength[:, OWN] - strength[:, OTHER]
-    if table.rules.advanced:
+    if context.rules.advanced:
         for side in OWN, OTHER:
             if len(hurt := games[dice[side] == 1]):
                 state.injured[hurt[roll(state, hurt) == 1], side] = True
-    if table.events is not None:
+    if context.events is not None:
         for kind, which in ("tie", lead == 0), ("duel", lead != 0):
             told = games[which]
-            table.tell(
+            context.tell(
                 kind,
                 told,
                 slot=state.on_ball[told, OWN],
@@ -87,16 +87,16 @@ def _round(table: Table, games: Ints, strength: Ints) -> Ints:
     return lead
 
 
-def _foul(table: Table, games: Ints, winners: Ints, margin: Ints) -> None:
+def _foul(context: Context, games: Ints, winners: Ints, margin: Ints) -> None:
     """Too wide a margin is the winner's foul, and a wider one still is the loser's dive."""
-    state, pitch = table.state, table.pitch
+    state, pitch = context.state, context.pitch
     dive = margin >= DIVE_MARGIN
     offenders = winners ^ dive
     slots, points = state.on_ball[games, offenders], state.ball[games]
-    if table.events is not None:
+    if context.events is not None:
         foul, never = ~dive, np.zeros_like(dive)
-        table.tell("foul", games[foul], offenders[foul], slot=slots[foul], point=points[foul], off_ball=never[foul])
-        table.tell("dive", games[dive], offenders[dive], slot=slots[dive], point=points[dive])
+        context.tell("foul", games[foul], offenders[foul], slot=slots[foul], point=points[foul], off_ball=never[foul])
+        context.tell("dive", games[dive], offenders[dive], slot=slots[dive], point=points[dive])
 
     # F15: it is a penalty only in the offender's own box.
     in_box = np.where(offenders == OWN, pitch.in_own_box.take(points), pitch.in_box.take(points))
@@ -104,4 +104,4 @@ def _foul(table: Table, games: Ints, winners: Ints, margin: Ints) -> None:
     state.restarter[games] = state.to_move[games] ^ offenders ^ 1
     for card, which in (book, dive | (margin == YELLOW_MARGIN)), (send_off, margin == RED_MARGIN):
         if which.any():
-            card(table, games[which], offenders[which], slots[which])
+            card(context, games[which], offenders[which], slots[which])

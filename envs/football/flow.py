@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Ints
 from .actions import ACTION_COUNT, Action, span
 from .clock import clock
+from .context import Context, Stage
 from .duel import duel, end_turn
 from .moves import move
 from .passes import carry, goal_kick, long_pass, short_pass
@@ -14,9 +15,8 @@ from .restarts import choose_corner, pick_taker, restart, set_up
 from .shots import cross, header, shoot
 from .state import Phase
 from .substitutions import ask_next_side, ask_side_to_move, injuries, no_more_substitutions, replace_injured, substitute
-from .table import Stage, Table
 
-Play = Callable[[Table, Ints, Ints], None]
+Play = Callable[[Context, Ints, Ints], None]
 
 PLAYS: dict[tuple[Phase, Action], Play] = {
     (Phase.PLAY, Action.END): end_turn,
@@ -36,7 +36,7 @@ PLAYS: dict[tuple[Phase, Action], Play] = {
     (Phase.SUBSTITUTION, Action.SUBSTITUTE): substitute,
     (Phase.INJURY, Action.SUBSTITUTE): replace_injured,
 }
-STAGES: dict[Stage, Callable[[Table, Ints], None]] = {
+STAGES: dict[Stage, Callable[[Context, Ints], None]] = {
     Stage.DUEL: duel,
     Stage.INJURIES: injuries,
     Stage.CLOCK: clock,
@@ -53,14 +53,14 @@ for (_phase, _kind), _play in PLAYS.items():
 _FIRST_OF_PHASE = np.arange(len(Phase)) * ACTION_COUNT
 
 
-def step(table: Table, actions: Ints) -> None:
+def step(context: Context, actions: Ints) -> None:
     """The games are grouped by play, and only the plays that occur are run."""
     actions = np.asarray(actions, np.intp)
-    plays = _PLAY_NUMBER.take(_FIRST_OF_PHASE.take(table.state.phase) + actions)
+    plays = _PLAY_NUMBER.take(_FIRST_OF_PHASE.take(context.state.phase) + actions)
     for number in np.bincount(plays).nonzero()[0].tolist():
         games = (plays == number).nonzero()[0]
-        _DISTINCT_PLAYS[number](table, games, actions[games])
-    while table.waiting:
-        stage = min(table.waiting)
-        parts = table.waiting.pop(stage)
-        STAGES[stage](table, np.concatenate(parts) if len(parts) > 1 else parts[0])
+        _DISTINCT_PLAYS[number](context, games, actions[games])
+    while context.waiting:
+        stage = min(context.waiting)
+        parts = context.waiting.pop(stage)
+        STAGES[stage](context, np.concatenate(parts) if len(parts) > 1 else parts[0])

@@ -15,13 +15,13 @@ from ..core.svg import Picture
 from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
 from .board import DEFAULT_BOARD, Board
+from .context import Context, Rules
 from .dice import read_dice
 from .files import read_board, read_squad
 from .pitch import Pitch
 from .squad import DEFAULT_SQUAD, Squad, for_each_side
 from .start import begin, kick_offs, resume
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
-from .table import Rules, Table
 
 
 class Football(Game[FootballState]):
@@ -31,6 +31,7 @@ class Football(Game[FootballState]):
     version = "football_v0"
     action_count = ACTION_COUNT
     start_options = ("dice", "position")
+    file_options = ("board", "squads")
     statistics: ClassVar[Mapping[str, str]] = {
         "shots": "shot",
         "duels": "duel",
@@ -95,7 +96,7 @@ class Football(Game[FootballState]):
         return mask.legal(self.rules, self.pitch, state)
 
     def step(self, state: FootballState, actions: Ints, events: list[Event] | None = None) -> None:
-        flow.step(Table(self.rules, self.pitch, state, events), actions)
+        flow.step(Context(self.rules, self.pitch, state, events), actions)
 
     def observe(self, state: FootballState, players: Ints | None = None) -> Floats:
         return observation.observe(self.rules, self.pitch, state, players)
@@ -135,10 +136,10 @@ class Football(Game[FootballState]):
     def text(self, state: FootballState, row: int) -> str:
         return words.text(self.rules, self.board, self.pitch, self.position(state, row))
 
-    def draw(self, state: FootballState, row: int, scene: Scene) -> Picture:
+    def picture(self, state: FootballState, row: int, scene: Scene) -> Picture:
         in_turn = state.phase[row] < Phase.TAKER and not state.done[row]
         line = int(state.offside_line[row]) if in_turn and self.rules.advanced else None
-        return drawing.draw(self.position(state, row), int(state.result[row]), line, self.rules, self.board, scene)
+        return drawing.picture(self.position(state, row), int(state.result[row]), line, self.rules, self.board, scene)
 
     def opening(self, state: FootballState, row: int) -> list[dict[str, Any]]:
         if state.phase[row] != Phase.KICK_OFF:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints
 from .actions import ACTION_COUNT, Action, span
+from .context import Rules
 from .moves import legal_kick_offs, legal_moves
 from .passes import legal_carries_and_short_passes, legal_goal_kicks, legal_long_passes
 from .pitch import Pitch
@@ -12,7 +13,6 @@ from .shots import MIN_TOTAL, legal_crosses, totals
 from .squad import Rating
 from .state import NOBODY, OWN, FootballState, Phase
 from .substitutions import legal_replacements, legal_substitutions
-from .table import Rules
 
 _END, _LONG_PASS, _SHOOT, _HEADER = map(int, (Action.END, Action.LONG_PASS, Action.SHOOT, Action.HEADER))
 _STEP, _PICK, _CORNER, _SUBSTITUTE = map(span, (Action.STEP, Action.PICK, Action.CORNER, Action.SUBSTITUTE))

@@ -5,11 +5,11 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 from .actions import DIRECTION, KIND, SLOT, SLOTS, STRIKERS, Action
 from .clock import count_pieces
+from .context import Context, Rules
 from .duel import send_off
 from .offside import note_runner
 from .pitch import Pitch
 from .state import NOBODY, OTHER, OWN, FootballState, Phase, holders, slot_at
-from .table import Rules, Table
 
 _JUMPS = KIND == Action.JUMP
 _LANDING = DIRECTION + 8 * _JUMPS  # [A] the action's column in `Pitch.landing`
@@ -70,22 +70,22 @@ def destinations(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, 
     return targets
 
 
-def move(table: Table, games: Ints, actions: Ints) -> None:
+def move(context: Context, games: Ints, actions: Ints) -> None:
     """A step or a jump, for one point. F4: either may be a tackle."""
-    state, slots = table.state, SLOT[actions]
+    state, slots = context.state, SLOT[actions]
     pieces, places = state.pieces.reshape(-1), games * (2 * SLOTS) + slots
     origins = pieces[places]
-    targets = destinations(table.rules, table.pitch, state, games, origins, actions)
+    targets = destinations(context.rules, context.pitch, state, games, origins, actions)
     pieces[places] = targets
-    if table.events is not None:
+    if context.events is not None:
         for kind, which in ("step", ~_JUMPS[actions]), ("jump", _JUMPS[actions]):
-            table.tell(kind, games[which], slot=slots[which], origin=origins[which], target=targets[which])
+            context.tell(kind, games[which], slot=slots[which], origin=origins[which], target=targets[which])
 
     state.points[games] -= 1
     state.phase[games] = _PLAY
     state.passed[games] = 0
     state.may_head[games] = False
-    note_runner(table, games, slots, origins, targets)
+    note_runner(context, games, slots, origins, targets)
 
     balls = state.ball[games]
     rows = ((origins == balls) | (targets == balls)).nonzero()[0]
@@ -93,18 +93,18 @@ def move(table: Table, games: Ints, actions: Ints) -> None:
         at_ball, arrives = games[rows], targets[rows] == balls[rows]
         state.on_ball[at_ball, OWN] = np.where(arrives, slots[rows], NOBODY)
         state.locked[at_ball] = arrives & (state.on_ball[at_ball, OTHER] != NOBODY)  # F5
-    if table.rules.off_ball_fouls:
+    if context.rules.off_ball_fouls:
         foul = (slot_at(state.pieces.take(games, axis=0)[:, OTHER], targets) != NOBODY) & (targets != balls)
         if foul.any():
-            _foul_off_the_ball(table, games[foul], slots[foul], targets[foul])
+            _foul_off_the_ball(context, games[foul], slots[foul], targets[foul])
 
 
-def _foul_off_the_ball(table: Table, games: Ints, slots: Ints, points: Ints) -> None:
+def _foul_off_the_ball(context: Context, games: Ints, slots: Ints, points: Ints) -> None:
     """F8: the piece is sent off, and the turn goes on."""
-    table.tell("foul", games, slot=slots, point=points, off_ball=np.ones(len(games), bool))
-    table.state.runner[games] = NOBODY
-    send_off(table, games, OWN, slots)
-    count_pieces(table, games)
+    context.tell("foul", games, slot=slots, point=points, off_ball=np.ones(len(games), bool))
+    context.state.runner[games] = NOBODY
+    send_off(context, games, OWN, slots)
+    count_pieces(context, games)
 
 
 def _clears_row(pitch: Pitch, state: FootballState, games: Ints, origins: Ints) -> Bools:

@@ -8,6 +8,7 @@ from ..core.arrays import Array, Floats, Ints, Keys, blocks
 from ..core.layout import Field, Layout
 from .actions import BENCH, SLOTS
 from .board import MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
+from .context import Rules
 from .dice import Dice
 from .pitch import Pitch
 from .squad import MAX_RATING, RATINGS
@@ -23,7 +24,6 @@ from .state import (
     Restart,
     turn_round,
 )
-from .table import Rules
 
 
 def _codes(names: type[Phase] | type[Restart] | type[Reserve]) -> str:

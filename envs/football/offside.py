@@ -4,9 +4,9 @@ import numpy as np
 
 from ..core.arrays import Ints
 from .actions import KEEPER, SLOTS
+from .context import Context, Stage
 from .pitch import Pitch
 from .state import NOBODY, OTHER, OWN, FootballState, Phase, Restart, holders, put_ball
-from .table import Stage, Table
 
 _SLOTS = np.arange(SLOTS, dtype=np.int8)
 
@@ -18,18 +18,18 @@ def offside_line(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     return line
 
 
-def note_runner(table: Table, games: Ints, slots: Ints, origins: Ints, targets: Ints) -> None:
+def note_runner(context: Context, games: Ints, slots: Ints, origins: Ints, targets: Ints) -> None:
     """A piece that crosses the line is onside for the very next play."""
-    state, rank = table.state, table.pitch.rank
+    state, rank = context.state, context.pitch.rank
     line = state.offside_line[games]
     crosses = (rank.take(origins) <= line) & (rank.take(targets) > line)
     state.runner[games] = NOBODY
     state.runner[games[crosses]] = slots[crosses]
 
 
-def whistle_offside(table: Table, games: Ints, targets: Ints) -> tuple[Ints, Ints]:
+def whistle_offside(context: Context, games: Ints, targets: Ints) -> tuple[Ints, Ints]:
     """Stop the passes to `targets` that are offside, and return the games and targets of the rest."""
-    state, pitch = table.state, table.pitch
+    state, pitch = context.state, context.pitch
     line = state.offside_line[games]
     ranks = pitch.rank.take(state.pieces.take(games, axis=0)[:, OWN].T)  # [11, K]
     if not np.count_nonzero(ranks > line):
@@ -43,10 +43,10 @@ def whistle_offside(table: Table, games: Ints, targets: Ints) -> tuple[Ints, Int
     stopped, offenders = games[offside], ranks[:, offside].argmax(axis=0)
     files = pitch.file.take(state.pieces[stopped, OWN, offenders])
     points = line[offside].astype(np.intp) * pitch.files + files
-    table.tell("offside", stopped, slot=offenders, point=points)
+    context.tell("offside", stopped, slot=offenders, point=points)
     put_ball(state, stopped, points)
     state.restart[stopped] = Restart.FREE_KICK
     state.restarter[stopped] ^= 1
     state.phase[stopped] = Phase.TAKER
-    table.send(stopped, Stage.CLOCK)
+    context.send(stopped, Stage.CLOCK)
     return games[~offside], targets[~offside]

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints
 from .actions import DIRECTION, KEEPER, SLOT
+from .context import Context
 from .offside import whistle_offside
 from .pitch import Pitch
 from .state import NOBODY, OWN, SLOT_BIT, SLOTS_IN, FootballState, Phase, holders, is_shared, put_ball, slot_at
-from .table import Table
 
 CARRY_COST = 2
 LONG_PASS_COST = 2  # to a team-mate
@@ -44,49 +44,49 @@ def legal_goal_kicks(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     return legal
 
 
-def carry(table: Table, games: Ints, actions: Ints) -> None:
+def carry(context: Context, games: Ints, actions: Ints) -> None:
     """F4: in any direction, and onto an opponent too, which is a tackle."""
-    state, slots = table.state, holders(table.state, games)
-    targets = table.pitch.neighbour[state.ball[games], DIRECTION[actions]]
+    state, slots = context.state, holders(context.state, games)
+    targets = context.pitch.neighbour[state.ball[games], DIRECTION[actions]]
     state.pieces[games, OWN, slots] = targets
-    play_ball(table, "carry", games, targets)
+    play_ball(context, "carry", games, targets)
     _pay(state, games, CARRY_COST)
 
 
-def short_pass(table: Table, games: Ints, actions: Ints) -> None:
-    state = table.state
-    targets = table.pitch.neighbour[state.ball[games], DIRECTION[actions]]
-    games, targets = whistle_offside(table, games, targets)
+def short_pass(context: Context, games: Ints, actions: Ints) -> None:
+    state = context.state
+    targets = context.pitch.neighbour[state.ball[games], DIRECTION[actions]]
+    games, targets = whistle_offside(context, games, targets)
     passed = state.passed[games] | SLOT_BIT.take(holders(state, games))
-    play_ball(table, "short_pass", games, targets)
+    play_ball(context, "short_pass", games, targets)
     stray = holders(state, games) == NOBODY
     state.points[games] -= stray
     state.passed[games] = passed * ~stray  # F3
 
 
-def long_pass(table: Table, games: Ints, actions: Ints) -> None:
+def long_pass(context: Context, games: Ints, actions: Ints) -> None:
     """To the point mirrored through the centre."""
-    state = table.state
-    games, targets = whistle_offside(table, games, table.pitch.turned.take(state.ball[games]))
-    play_ball(table, "long_pass", games, targets, in_air=True)
+    state = context.state
+    games, targets = whistle_offside(context, games, context.pitch.turned.take(state.ball[games]))
+    play_ball(context, "long_pass", games, targets, in_air=True)
     stray = holders(state, games) == NOBODY
     _pay(state, games, LONG_PASS_COST + STRAY_COST * stray)
     state.may_head[games] = ~stray & ~state.locked[games]
 
 
-def goal_kick(table: Table, games: Ints, actions: Ints) -> None:
+def goal_kick(context: Context, games: Ints, actions: Ints) -> None:
     """F11: it is never offside."""
-    state = table.state
+    state = context.state
     targets = state.pieces[games, OWN, SLOT[actions]]
-    play_ball(table, "goal_kick", games, targets)
-    _pay(state, games, table.pitch.distance[table.pitch.own_goal].take(targets))
+    play_ball(context, "goal_kick", games, targets)
+    _pay(state, games, context.pitch.distance[context.pitch.own_goal].take(targets))
     state.phase[games] = Phase.PLAY
 
 
-def play_ball(table: Table, kind: str, games: Ints, targets: Ints, in_air: bool = False) -> None:
-    state = table.state
-    if table.events is not None:
-        table.tell(kind, games, slot=holders(state, games), origin=state.ball[games], target=targets)
+def play_ball(context: Context, kind: str, games: Ints, targets: Ints, in_air: bool = False) -> None:
+    state = context.state
+    if context.events is not None:
+        context.tell(kind, games, slot=holders(state, games), origin=state.ball[games], target=targets)
     put_ball(state, games, targets)
     state.locked[games] = is_shared(state, games)  # F5
     state.in_air[games] = in_air  # F13

@@ -10,6 +10,7 @@ from ..core.arrays import Bools
 from ..core.checks import InputError, flag, items, keyed, one_of, whole_number
 from .actions import BENCH, KEEPER, SLOTS
 from .board import Board
+from .context import Rules
 from .offside import offside_line
 from .pitch import Pitch
 from .position_checks import check_position
@@ -26,7 +27,6 @@ from .state import (
     put_ball,
     turn_round,
 )
-from .table import Rules
 
 Code = TypeVar("Code", bound=IntEnum)
 

@@ -5,12 +5,12 @@ import numpy as np
 from ..core.checks import InputError
 from .actions import KEEPER, SLOTS, STRIKERS
 from .clock import MIN_PIECES
+from .context import Rules
 from .passes import legal_goal_kicks
 from .pitch import Pitch
 from .squad import Rating
 from .state import NOBODY, OTHER, OWN, SLOTS_IN, FootballState, Phase, Restart, turn_round
 from .substitutions import legal_replacements, legal_substitutions
-from .table import Rules
 
 _ONLY = np.zeros(1, np.intp)
 _RESTARTS = {  # what may be pending in each phase between turns

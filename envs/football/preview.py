@@ -3,11 +3,11 @@
 import numpy as np
 
 from .actions import DIRECTION, KIND, SLOT, Action
+from .context import Rules
 from .moves import destinations
 from .passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
 from .pitch import Pitch
 from .state import OWN, FootballState, Phase
-from .table import Rules
 
 
 def ends(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int) -> tuple[int, int]:

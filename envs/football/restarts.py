@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints
 from .actions import SLOT, STRIKERS, Action
+from .context import Context, Stage
 from .dice import roll
 from .offside import offside_line
 from .passes import legal_goal_kicks
@@ -12,37 +13,36 @@ from .placing import clear_box, put_taker
 from .shots import penalty
 from .squad import Rating
 from .state import NOBODY, OWN, FootballState, Phase, Restart, holders, own_cards, put_ball
-from .table import Stage, Table
 
 
-def set_up(table: Table, games: Ints) -> None:
+def set_up(context: Context, games: Ints) -> None:
     """Place pieces and ball for the restart of the side to move, or ask it how."""
-    for kind, chosen in _by_restart(table.state, games):
-        _SET_UP[kind](table, chosen)
+    for kind, chosen in _by_restart(context.state, games):
+        _SET_UP[kind](context, chosen)
 
 
-def restart(table: Table, games: Ints) -> None:
+def restart(context: Context, games: Ints) -> None:
     """Begin a turn, which takes a minute (F9) and has a die's points. A penalty is no turn."""
-    state = table.state
+    state = context.state
     kinds = state.restart[games]
     dead_ball = np.count_nonzero(kinds)
     if dead_ball and (penalties := kinds == Restart.PENALTY.value).any():
-        penalty(table, games[penalties])
+        penalty(context, games[penalties])
         games, kinds = games[~penalties], kinds[~penalties]
 
     die = roll(state, games)
     state.points[games] = die
     state.minute[games] += 1
     state.phase[games] = Phase.PLAY.value
-    if table.rules.advanced:
-        state.offside_line[games] = offside_line(table.pitch, state, games)
+    if context.rules.advanced:
+        state.offside_line[games] = offside_line(context.pitch, state, games)
     if dead_ball:
         for kind, chosen in _by_restart(state, games):
             if kind in _BEGIN:
-                _BEGIN[kind](table.pitch, state, chosen)
+                _BEGIN[kind](context.pitch, state, chosen)
         state.restart[games] = Restart.NONE.value
-    if table.events is not None:
-        table.tell("turn", games, minute=state.minute[games], restart=kinds, die=die, points=state.points[games])
+    if context.events is not None:
+        context.tell("turn", games, minute=state.minute[games], restart=kinds, die=die, points=state.points[games])
 
 
 def legal_takers(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
@@ -51,21 +51,21 @@ def legal_takers(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     return playing
 
 
-def pick_taker(table: Table, games: Ints, actions: Ints) -> None:
+def pick_taker(context: Context, games: Ints, actions: Ints) -> None:
     """The picked piece goes to the ball, and changes places with an own piece that is there."""
-    state, takers = table.state, SLOT[actions]
+    state, takers = context.state, SLOT[actions]
     there = holders(state, games)
     swap = there != NOBODY
     state.pieces[games[swap], OWN, there[swap]] = state.pieces[games[swap], OWN, takers[swap]]
-    put_taker(table.pitch, state, games, takers, state.ball[games])
-    _taker_ready(table, games)
+    put_taker(context.pitch, state, games, takers, state.ball[games])
+    _taker_ready(context, games)
 
 
-def choose_corner(table: Table, games: Ints, actions: Ints) -> None:
+def choose_corner(context: Context, games: Ints, actions: Ints) -> None:
     """The shooter goes out to take it. F14: an ordinary turn follows."""
-    corners = table.pitch.corners.take(actions - Action.CORNER.value)
-    put_taker(table.pitch, table.state, games, holders(table.state, games), corners)
-    _placed(table, games)
+    corners = context.pitch.corners.take(actions - Action.CORNER.value)
+    put_taker(context.pitch, context.state, games, holders(context.state, games), corners)
+    _placed(context, games)
 
 
 def _by_restart(state: FootballState, games: Ints) -> list[tuple[int, Ints]]:
@@ -73,41 +73,41 @@ def _by_restart(state: FootballState, games: Ints) -> list[tuple[int, Ints]]:
     return [(kind, games[kinds == kind]) for kind in np.bincount(kinds).nonzero()[0].tolist()]
 
 
-def _line_up(table: Table, games: Ints) -> None:
-    state, pitch = table.state, table.pitch
+def _line_up(context: Context, games: Ints) -> None:
+    state, pitch = context.state, context.pitch
     state.pieces[games] = np.where(state.pieces.take(games, axis=0) == pitch.off, pitch.off, pitch.start)
     state.ball[games] = pitch.centre
     state.on_ball[games] = NOBODY
-    _placed(table, games)
+    _placed(context, games)
 
 
-def _ball_to_keeper(table: Table, games: Ints) -> None:
-    put_ball(table.state, games, np.full(len(games), table.pitch.own_goal))
-    _placed(table, games)
+def _ball_to_keeper(context: Context, games: Ints) -> None:
+    put_ball(context.state, games, np.full(len(games), context.pitch.own_goal))
+    _placed(context, games)
 
 
-def _ask_corner(table: Table, games: Ints) -> None:
-    table.state.phase[games] = Phase.CORNER.value
+def _ask_corner(context: Context, games: Ints) -> None:
+    context.state.phase[games] = Phase.CORNER.value
 
 
-def _find_taker(table: Table, games: Ints) -> None:
+def _find_taker(context: Context, games: Ints) -> None:
     """The piece that was given the kick takes it. The side picks one after offside, or if that piece has left (F15)."""
-    state = table.state
+    state = context.state
     picks = (state.phase[games] == Phase.TAKER.value) | (holders(state, games) == NOBODY)
     state.phase[games[picks]] = Phase.TAKER.value
-    _taker_ready(table, games[~picks])
+    _taker_ready(context, games[~picks])
 
 
-def _taker_ready(table: Table, games: Ints) -> None:
-    state = table.state
+def _taker_ready(context: Context, games: Ints) -> None:
+    state = context.state
     if len(penalties := games[state.restart[games] == Restart.PENALTY.value]):
-        clear_box(table.pitch, state, penalties)
-        table.tell("penalty", penalties, slot=holders(state, penalties))
-    _placed(table, games)
+        clear_box(context.pitch, state, penalties)
+        context.tell("penalty", penalties, slot=holders(state, penalties))
+    _placed(context, games)
 
 
-def _placed(table: Table, games: Ints) -> None:
-    table.send(games, Stage.SUBSTITUTIONS if table.rules.advanced else Stage.RESTART)
+def _placed(context: Context, games: Ints) -> None:
+    context.send(games, Stage.SUBSTITUTIONS if context.rules.advanced else Stage.RESTART)
 
 
 def _begin_kick_off(pitch: Pitch, state: FootballState, games: Ints) -> None:

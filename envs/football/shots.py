@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Floats, Ints
 from .actions import KEEPER, SLOT, SLOTS
+from .context import Context, Stage
 from .dice import roll
 from .passes import play_ball
 from .pitch import Pitch
 from .squad import Rating
 from .state import OTHER, OWN, FootballState, Restart, holders, own_cards
-from .table import Stage, Table
 
 MIN_TOTAL = 1  # F6, F13
 
@@ -56,50 +56,50 @@ def legal_crosses(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     return legal
 
 
-def shoot(table: Table, games: Ints, actions: Ints) -> None:
-    _attempt(table, games, totals(table.pitch, table.state, games)[:, Rating.SHOT], Attempt.SHOT)
+def shoot(context: Context, games: Ints, actions: Ints) -> None:
+    _attempt(context, games, totals(context.pitch, context.state, games)[:, Rating.SHOT], Attempt.SHOT)
 
 
-def header(table: Table, games: Ints, actions: Ints) -> None:
+def header(context: Context, games: Ints, actions: Ints) -> None:
     """Straight after a long pass. F12: it loses two a line, as a shot does."""
-    _attempt(table, games, totals(table.pitch, table.state, games)[:, Rating.HEADER], Attempt.HEADER)
+    _attempt(context, games, totals(context.pitch, context.state, games)[:, Rating.HEADER], Attempt.HEADER)
 
 
-def cross(table: Table, games: Ints, actions: Ints) -> None:
+def cross(context: Context, games: Ints, actions: Ints) -> None:
     """The receiver heads at once. F13: if he shares his point, the turn ends in a heading duel instead."""
-    state, receivers = table.state, SLOT[actions]
-    total = cross_totals(table.pitch, state, games)[np.arange(len(games)), receivers]
-    play_ball(table, "cross", games, state.pieces[games, OWN, receivers], in_air=True)
+    state, receivers = context.state, SLOT[actions]
+    total = cross_totals(context.pitch, state, games)[np.arange(len(games)), receivers]
+    play_ball(context, "cross", games, state.pieces[games, OWN, receivers], in_air=True)
     marked = state.locked[games]
-    _attempt(table, table.divert(games, marked, Stage.DUEL), total[~marked], Attempt.HEADER)
+    _attempt(context, context.divert(games, marked, Stage.DUEL), total[~marked], Attempt.HEADER)
 
 
-def penalty(table: Table, games: Ints) -> None:
+def penalty(context: Context, games: Ints) -> None:
     """F20: the taker rolls, and then the keeper. F9: it takes no time."""
-    total = roll(table.state, games) + totals(table.pitch, table.state, games)[:, Rating.PENALTY]
-    _attempt(table, games, total, Attempt.PENALTY)
+    total = roll(context.state, games) + totals(context.pitch, context.state, games)[:, Rating.PENALTY]
+    _attempt(context, games, total, Attempt.PENALTY)
 
 
-def _attempt(table: Table, games: Ints, total: Ints, attempt: Attempt) -> None:
+def _attempt(context: Context, games: Ints, total: Ints, attempt: Attempt) -> None:
     """The keeper saves with a six, or by reaching the total. F14: to equal it gives a corner, also with a six."""
-    state = table.state
-    home = state.pieces[games, OTHER, KEEPER] == table.pitch.goal
+    state = context.state
+    home = state.pieces[games, OTHER, KEEPER] == context.pitch.goal
     die = np.zeros(len(games), np.intp)
     die[home] = roll(state, games[home])  # F20: a keeper who is off the keeper point does not roll
     save = state.ratings[games, OTHER, KEEPER, Rating.SAVE]
     goal = ~home | ((die < 6) & (die + save < total))
-    corner = home & (die + save == total) & table.rules.advanced
+    corner = home & (die + save == total) & context.rules.advanced
 
     shooters = state.to_move[games]
     state.score[games, shooters] += goal
     state.restart[games] = np.where(goal, Restart.KICK_OFF, np.where(corner, Restart.CORNER, Restart.GOAL_KICK))
     state.restarter[games] = shooters ^ ~corner
-    table.send(games, Stage.CLOCK)
+    context.send(games, Stage.CLOCK)
 
-    if table.events is not None:
+    if context.events is not None:
         slots, origins, saved = holders(state, games), state.ball[games], ~goal & ~corner
         how = np.full(len(games), attempt.value)
-        table.tell("shot", games, slot=slots, origin=origins, attempt=how, total=total, die=die, save=save)
-        table.tell("goal", games[goal], slot=slots[goal], score=state.score[games[goal]])
-        table.tell("save", games[saved], OTHER, slot=np.full(np.count_nonzero(saved), KEEPER))
-        table.tell("corner", games[corner], slot=slots[corner])
+        context.tell("shot", games, slot=slots, origin=origins, attempt=how, total=total, die=die, save=save)
+        context.tell("goal", games[goal], slot=slots[goal], score=state.score[games[goal]])
+        context.tell("save", games[saved], OTHER, slot=np.full(np.count_nonzero(saved), KEEPER))
+        context.tell("corner", games[corner], slot=slots[corner])

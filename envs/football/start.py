@@ -6,12 +6,12 @@ import numpy as np
 
 from ..core.arrays import Ints, Keys
 from .actions import BENCH, SLOTS
+from .context import Context, Rules
 from .dice import Dice, peek
 from .pitch import Pitch
 from .restarts import restart
 from .squad import RATINGS, Squad
 from .state import NOBODY, SUBSTITUTIONS, FootballState, Reserve, Restart, turn_round
-from .table import Rules, Table
 
 
 def set_out(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballState:
@@ -74,7 +74,7 @@ def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballSt
     state = set_out(rules, pitch, squads).take(np.zeros(2, np.intp))
     state.restarter[:], state.second_kick_off[:] = (0, 1), (1, 0)
     turn_round(pitch, state, np.array([1]))
-    restart(Table(rules, pitch, state), np.arange(2))
+    restart(Context(rules, pitch, state), np.arange(2))
     return state
 
 

@@ -5,10 +5,10 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 from .actions import BENCH_PLACE, KEEPER, SLOT, SLOTS
 from .clock import count_pieces
+from .context import Context, Stage
 from .pitch import Pitch
 from .placing import nearest_empty
 from .state import OTHER, OWN, FootballState, Phase, Reserve, forget_turn, holders, take_off, turn_round
-from .table import Stage, Table
 
 _SLOTS = np.arange(SLOTS, dtype=np.int8)
 _ROLES = np.where(_SLOTS == KEEPER, Reserve.KEEPER, Reserve.OUTFIELD).astype(np.int8)  # F19, by slot
@@ -33,9 +33,9 @@ def legal_replacements(pitch: Pitch, state: FootballState, games: Ints) -> Bools
     return legal
 
 
-def injuries(table: Table, games: Ints) -> None:
+def injuries(context: Context, games: Ints) -> None:
     """F17: first the side whose turn it was. A piece that cannot be replaced leaves. Then the pieces are counted."""
-    state, pitch = table.state, table.pitch
+    state, pitch = context.state, context.pitch
     injured = state.injured.take(games, axis=0)
     if np.count_nonzero(injured):
         own, other = injured[:, OWN], injured[:, OTHER]
@@ -43,42 +43,42 @@ def injuries(table: Table, games: Ints) -> None:
         games, hurt = games[~(own | other)], games[own | other]
         forget_turn(pitch, state, hurt)
         replaced = np.asarray(legal_replacements(pitch, state, hurt).any(axis=(1, 2)))
-        table.tell("injury", hurt, slot=holders(state, hurt), replaced=replaced)
+        context.tell("injury", hurt, slot=holders(state, hurt), replaced=replaced)
         state.phase[hurt[replaced]] = Phase.INJURY.value
         if len(leaving := hurt[~replaced]):
             take_off(pitch, state, leaving, OWN, holders(state, leaving))
-            table.send(leaving, Stage.INJURIES)
-    table.send(count_pieces(table, games), Stage.CLOCK)
+            context.send(leaving, Stage.INJURIES)
+    context.send(count_pieces(context, games), Stage.CLOCK)
 
 
-def replace_injured(table: Table, games: Ints, actions: Ints) -> None:
-    _substitute(table, games, actions)
-    table.state.injured[games, OWN] = False
-    table.send(games, Stage.INJURIES)
+def replace_injured(context: Context, games: Ints, actions: Ints) -> None:
+    _substitute(context, games, actions)
+    context.state.injured[games, OWN] = False
+    context.send(games, Stage.INJURIES)
 
 
-def ask_side_to_move(table: Table, games: Ints) -> None:
+def ask_side_to_move(context: Context, games: Ints) -> None:
     """F18: the side may substitute until it chooses not to. One with no legal substitution is not asked."""
-    table.state.phase[games] = Phase.SUBSTITUTION.value
-    table.send(games[~_can_substitute(table.state, games, OWN)], Stage.NEXT_SIDE)
+    context.state.phase[games] = Phase.SUBSTITUTION.value
+    context.send(games[~_can_substitute(context.state, games, OWN)], Stage.NEXT_SIDE)
 
 
-def ask_next_side(table: Table, games: Ints) -> None:
+def ask_next_side(context: Context, games: Ints) -> None:
     """F18: after the restarting side comes the other, and after that the restart."""
-    state = table.state
+    state = context.state
     first = state.restarter[games] == state.to_move[games]
     asked = first & _can_substitute(state, games, OTHER)
-    turn_round(table.pitch, state, games[asked | ~first])
-    table.send(games[~asked], Stage.RESTART)
+    turn_round(context.pitch, state, games[asked | ~first])
+    context.send(games[~asked], Stage.RESTART)
 
 
-def substitute(table: Table, games: Ints, actions: Ints) -> None:
-    _substitute(table, games, actions)
-    table.send(games, Stage.SUBSTITUTIONS)
+def substitute(context: Context, games: Ints, actions: Ints) -> None:
+    _substitute(context, games, actions)
+    context.send(games, Stage.SUBSTITUTIONS)
 
 
-def no_more_substitutions(table: Table, games: Ints, actions: Ints) -> None:
-    table.send(games, Stage.NEXT_SIDE)
+def no_more_substitutions(context: Context, games: Ints, actions: Ints) -> None:
+    context.send(games, Stage.NEXT_SIDE)
 
 
 def _can_substitute(state: FootballState, games: Ints, side: int) -> Bools:
@@ -98,12 +98,12 @@ def _reserves(state: FootballState, games: Ints) -> Ints:
     return state.bench.take(games, axis=0)[:, OWN] * (state.substitutions.take(games, axis=0)[:, OWN, None] > 0)
 
 
-def _substitute(table: Table, games: Ints, actions: Ints) -> None:
+def _substitute(context: Context, games: Ints, actions: Ints) -> None:
     """F18: the substitute takes over the slot and the point, with no card."""
-    state, pitch = table.state, table.pitch
+    state, pitch = context.state, context.pitch
     slots, places, players = SLOT[actions], BENCH_PLACE[actions], state.to_move[games]
     members = state.members[games, players, SLOTS + places]
-    table.tell("substitution", games, slot=slots, substitute=members)
+    context.tell("substitution", games, slot=slots, substitute=members)
 
     # F19: a keeper who comes on for an outfield piece enters slot 0, on the keeper point or the nearest empty one.
     new_keeper = state.bench[games, OWN, places] != _ROLES.take(slots)

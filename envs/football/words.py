@@ -8,11 +8,11 @@ import numpy as np
 
 from .actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action
 from .board import Board
+from .context import Rules
 from .pitch import Pitch
 from .shots import Attempt
 from .squad import Squad
 from .state import OWN, FootballState, Phase, Restart
-from .table import Rules
 
 _PLAYS = {  # by kind of event
     "step": "{} steps {}",

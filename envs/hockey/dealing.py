@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Ints, Keys, put_rows, row_starts
-from ..core.chance import Stream, draw, stream
+from ..core.chance import Stream, random_bits, stream
 from .cards import NONE, PACK, rank
 from .state import FACE_UP, GOALIE, PLACES, HockeyState, rinks_of
 
@@ -25,7 +25,7 @@ _REFILL_SIZE = _REFILL_ORDER.max(axis=1)
 
 def shuffled(cards: Ints, keys: Keys) -> Ints:
     """[K, 52]: each row of `cards` in the order that its key gives, with any zeros last."""
-    tickets = draw(keys[:, None], _CARDS)  # each becomes a flag for no card, 55 random bits and the card
+    tickets = random_bits(keys[:, None], _CARDS)  # each becomes a flag for no card, 55 random bits and the card
     tickets >>= np.uint64(9)
     tickets <<= np.uint64(8)
     tickets |= (cards == NONE).astype(np.uint64) << np.uint64(63) | cards
@@ -36,7 +36,7 @@ def shuffled(cards: Ints, keys: Keys) -> Ints:
 def deal(state: HockeyState, rows: Ints) -> None:
     """Begin the next period: shuffle all cards and lay out both rinks."""
     periods = state.period[rows]
-    decks = shuffled(PACK, draw(stream(state.seed[rows], Stream.DEAL), periods))
+    decks = shuffled(PACK, random_bits(stream(state.seed[rows], Stream.DEAL), periods))
     if state.script.shape[1]:
         given = state.script[rows, np.minimum(periods, state.script.shape[1] - 1)]
         decks = np.where((periods < state.script.shape[1])[:, None] & (given != NONE), given, decks)

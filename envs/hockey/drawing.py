@@ -3,7 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.scene import GOLD, INK, MIDDLE, MUTED, PAPER, SIDE_COLOURS, SLATE, Scene, banner, picture, token, verdict
+from ..core.scene import (
+    GOLD,
+    INK,
+    MIDDLE,
+    MUTED,
+    PAPER,
+    SIDE_COLOURS,
+    SLATE,
+    Scene,
+    banner,
+    token,
+    verdict,
+    with_scoreboard,
+)
 from ..core.svg import Picture, at, box, circle, lines, tag, text
 from .cards import RANK_NAMES, card_name, rank
 from .state import GOALIE, Action
@@ -50,7 +63,7 @@ def with_sign(card: str) -> str:
     return card.translate(_SIGNS)
 
 
-def draw(position: Mapping[str, Any], result: int, periods: int, scene: Scene) -> Picture:
+def picture(position: Mapping[str, Any], result: int, periods: int, scene: Scene) -> Picture:
     plays = [number for number, event in enumerate(scene.events) if "card" in event]
     latest = {event["kind"]: event for event in scene.events[plays[-1] :]} if plays else {}
     # H4: a match can end with a shot that leaves no card for a new goalie.
@@ -68,7 +81,7 @@ def draw(position: Mapping[str, Any], result: int, periods: int, scene: Scene) -
     parts += [text(MIDDLE, 708, _caption(latest, scene), 15, PAPER, room=456), _unseen(position["unseen"])]
     clock = "Full time" if position["over"] else f"Period {position['period']} of {periods}"
     ends = ["bottom rink" if player == scene.bottom else "top rink" for player in (0, 1)]
-    return picture(position, scene, clock, ends, *parts)
+    return with_scoreboard(position, scene, clock, ends, *parts)
 
 
 def _ice() -> str:

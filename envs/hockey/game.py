@@ -77,5 +77,5 @@ class Hockey(Game[HockeyState]):
     def text(self, state: HockeyState, row: int) -> str:
         return words.text(state, row, self.periods)
 
-    def draw(self, state: HockeyState, row: int, scene: Scene) -> Picture:
-        return drawing.draw(self.position(state, row), int(state.result[row]), self.periods, scene)
+    def picture(self, state: HockeyState, row: int, scene: Scene) -> Picture:
+        return drawing.picture(self.position(state, row), int(state.result[row]), self.periods, scene)

@@ -15,13 +15,13 @@ _SHOOT, _PLACES, _256 = np.array(Action.SHOOT), np.array(PLACES), np.array(256)
 _HIGHEST_SUIT, _OTHER = np.array(3, np.uint8), np.array(1, np.int8)
 
 
-def allowed(standing: Bools, beaten: Bools) -> Bools:
+def allowed(occupied: Bools, beaten: Bools) -> Bools:
     """[..., 7] legal actions, from the opposing places [..., PLACES] that hold a card and that the drawn card beats."""
-    legal = (standing & beaten)[..., : len(Action)]
+    legal = (occupied & beaten)[..., : len(Action)]
     legal[..., Action.NOTHING] = True
     for defender, midfielders in enumerate(IN_FRONT):
-        legal[..., Action.DEFENCE_0 + defender] &= ~standing[..., MIDFIELD][..., midfielders].all(axis=-1)
-    legal[..., Action.SHOOT] = ~standing[..., DEFENCE].all(axis=-1)
+        legal[..., Action.DEFENCE_0 + defender] &= ~occupied[..., MIDFIELD][..., midfielders].all(axis=-1)
+    legal[..., Action.SHOOT] = ~occupied[..., DEFENCE].all(axis=-1)
     return legal
 
 
@@ -31,9 +31,9 @@ _ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action)).copy(
 
 def legal(state: HockeyState) -> Bools:
     rinks = rinks_of(state, opposing_rinks(state.to_move)).ravel()
-    standing = np.packbits(rinks.astype(bool))
+    occupied = np.packbits(rinks.astype(bool))
     beaten = np.packbits(rinks <= (state.drawn | _HIGHEST_SUIT).repeat(PLACES))
-    mask: Bools = _ALLOWED.take(standing * _256 + beaten, axis=0)
+    mask: Bools = _ALLOWED.take(occupied * _256 + beaten, axis=0)
     if np.count_nonzero(state.done):
         mask[state.done] = False
     return mask

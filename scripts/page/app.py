@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...envs.core.checks import InputError
 from ...envs.core.svg import printable
+from .document import games_css, page_html
 from .guard import RECORDS, Guard
 from .lobby import Full, Lobby, NoSuchMatch
 from .match import MAX_NAME, Conflict
@@ -123,8 +124,11 @@ def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
 
     app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(_STATUSES, _refuse))
     app.include_router(api)
+    html, css = page_html(lobby.games), games_css(lobby.games)
+    app.add_route("/", lambda _: Response(html, media_type="text/html"))
+    app.add_route("/games.css", lambda _: Response(css, media_type="text/css"))
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard, hosts=tuple(hosts))
     return app

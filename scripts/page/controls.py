@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from ...envs.core.checks import InputError
+from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.scene import Scene
+from ..games import games_with, part_of
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,14 @@ class Controls(ABC):
     @staticmethod
     def comment(matches: Matches, event: Mapping[str, Any]) -> str:
         return matches.game.comment(event)
+
+
+def controls_for(game: Game[Any]) -> type[Controls]:
+    """`scripts/GAME/page.py` has them, as `CONTROLS`."""
+    if game.name not in games_with("page.py"):
+        raise InputError(f"{game.name} cannot be shown on the page")
+    controls: type[Controls] = part_of(game.name, "page").CONTROLS
+    return controls
 
 
 def sentence(words: str) -> str:

@@ -8,12 +8,14 @@ from dataclasses import asdict
 from typing import Any
 
 from ...agents.base import Agent
-from ...agents.loading import BUILT_IN, load_agent
+from ...agents.loading import built_in_agents, load_agent
 from ...envs.core.checks import InputError, keyed, one_of
 from ...envs.core.game import Game
 from ...envs.games import GAMES, make_game
 from ...envs.records import Record
-from .match import CONTROLS, MAX_NAME, OpenMatch
+from ..games import games_with
+from .controls import controls_for
+from .match import MAX_NAME, OpenMatch
 
 MAX_MATCHES = 32
 MAX_RECORD_MOVES = 20_000
@@ -44,12 +46,13 @@ class Lobby:
         rules: Mapping[str, Any] | None = None,
         seeds: Callable[[], int] = secret_seed,
     ) -> None:
-        keys = {name: make_game(name).options().keys() for name in GAMES}
-        rules = keyed("the rules", rules or {}, (), [key for name in GAMES for key in keys[name]])
+        self.games = [name for name in GAMES if name in games_with("page.py")]
+        keys = {name: make_game(name).options().keys() for name in self.games}
+        rules = keyed("the rules", rules or {}, (), [key for name in self.games for key in keys[name]])
         self._games = {
-            name: make_game(name, **{key: rules[key] for key in keys[name] & rules.keys()}) for name in GAMES
+            name: make_game(name, **{key: rules[key] for key in keys[name] & rules.keys()}) for name in self.games
         }
-        self._guests: dict[str, list[str]] = {name: [] for name in GAMES}
+        self._guests: dict[str, list[str]] = {name: [] for name in self.games}
         for agent in agents:
             self._admit(agent)
         self._seeds = seeds
@@ -64,15 +67,15 @@ class Lobby:
                 "agents": agents,
                 "opponent": next(iter(self._guests[name]), "heuristic"),
                 "adviser": next(adviser for adviser in _ADVISERS if adviser in agents),
-                "settings": [asdict(each) | {"value": options[each.key]} for each in CONTROLS[name].settings],
+                "settings": [asdict(each) | {"value": options[each.key]} for each in controls_for(game).settings],
             }
-        first = max(GAMES, key=lambda name: len(self._guests[name]))
+        first = max(self.games, key=lambda name: len(self._guests[name]))
         return {"games": games, "first": first, "name_length": MAX_NAME}
 
     def start(self, name: str, rules: Mapping[str, Any], seats: Sequence[tuple[str | None, str]]) -> str:
         """A new match's id. A seat is an agent, or None for a person, and a name, which may be empty."""
-        name = one_of("the game", name, GAMES)
-        keyed("the rules", rules, (), [setting.key for setting in CONTROLS[name].settings])
+        name = one_of("the game", name, self.games)
+        keyed("the rules", rules, (), [setting.key for setting in controls_for(self._games[name]).settings])
         game = make_game(self._games[name], **rules)
         agents = [None if agent is None else self._load(agent, game) for agent, _ in seats]
         names = [
@@ -118,7 +121,7 @@ class Lobby:
         return match.advisers[name]
 
     def _agents(self, game: str) -> list[str]:
-        return list(dict.fromkeys([*BUILT_IN[game], *self._guests[game]]))
+        return list(dict.fromkeys([*built_in_agents(game), *self._guests[game]]))
 
     def _load(self, agent: str, game: Game[Any]) -> Agent:
         return load_agent(one_of("the agent", agent, self._agents(game.name)), game)
@@ -132,5 +135,5 @@ class Lobby:
                 refusals.append(str(error))
             else:
                 self._guests[name].append(agent)
-        if len(refusals) == len(GAMES):
+        if len(refusals) == len(self.games):
             raise InputError("; ".join(dict.fromkeys(refusals)))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.referee import decide
 from ...agents.base import Agent
-from ...envs.core.chance import as_seeds, draw
+from ...agents.referee import decide
+from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of
 from ...envs.core.game import Game
@@ -18,11 +18,8 @@ from ...envs.core.scene import HEIGHT, WIDTH
 from ...envs.core.svg import printable
 from ...envs.records import Record, Step, replay
 from ..film import scene_at
-from .controls import Controls, sentence
-from .football import FootballControls
-from .hockey import HockeyControls
+from .controls import Controls, controls_for, sentence
 
-CONTROLS: Mapping[str, type[Controls]] = {"hockey": HockeyControls, "football": FootballControls}
 MAX_NAME = 40
 COMMENTARY_LINES = 100
 HINTED_CHOICES = 5
@@ -66,7 +63,7 @@ class OpenMatch:
         self.advisers: dict[str, Agent] = {}
         self._seed, self._start, self._agent_key = seed, start or {}, as_seeds(agent_seed)
         self._bottom = int(agents[0] is not None and agents[1] is None)
-        self._controls = CONTROLS[game.name]
+        self._controls = controls_for(game)
         self._forfeit: str | None = None
         self._lines: list[Line] = []
         self.steps: list[Step] = []
@@ -104,7 +101,7 @@ class OpenMatch:
         matches, agent = self._due(move)
         if agent is None:
             raise Conflict("it is a person's turn, not an agent's")
-        actions, faults = decide(agent, matches.observe(), matches.mask.copy(), draw(self._agent_key, move))
+        actions, faults = decide(agent, matches.observe(), matches.mask.copy(), random_bits(self._agent_key, move))
         if not faults:
             self._play(int(actions[0]))
             return
@@ -150,7 +147,7 @@ class OpenMatch:
             "to_move": None if state.done[0] else player,
             "heading": self._heading(move, awaits),
             "prompt": controls.prompt() if awaits == "person" else "",
-            "picture": self.game.draw(state, 0, controls.scene),
+            "picture": self.game.picture(state, 0, controls.scene),
             "size": (WIDTH, HEIGHT),
             "spots": controls.spots(),
             "choices": controls.choices() if awaits == "person" else [],
@@ -165,7 +162,7 @@ class OpenMatch:
         matches = controls.matches
         if matches.state.done[0]:
             raise Conflict("there is nothing left to decide")
-        values = agent.weigh(matches.observe(), matches.mask.copy(), draw(as_seeds(0), move))[0]
+        values = agent.weigh(matches.observe(), matches.mask.copy(), random_bits(as_seeds(0), move))[0]
         weighed = [choice for choice in controls.choices() if np.isfinite(values[choice.action])]
         weighed.sort(key=lambda choice: -values[choice.action])
         best = weighed[: 1 if agent.view == "choice" else HINTED_CHOICES]

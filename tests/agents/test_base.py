@@ -6,7 +6,7 @@ from scipy.stats import chisquare
 
 from bordsport.agents import load_agent
 from bordsport.envs import InputError, make_game
-from bordsport.envs.core.chance import as_seeds, below, draw
+from bordsport.envs.core.chance import as_seeds, below, random_bits
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.games import GAMES
 
@@ -25,7 +25,7 @@ def test_the_random_agent_takes_the_legal_action_that_its_key_points_at(game, co
     agent, rng = load_agent("random", game), np.random.default_rng(0)
     masks = rng.random((count, agent.game.action_count)) < density
     masks[np.arange(count), rng.integers(masks.shape[1], size=count)] = True
-    keys = draw(as_seeds(0), np.arange(count))
+    keys = random_bits(as_seeds(0), np.arange(count))
     keys[-1], keys[0] = 0, 2**64 - 1
     passed = masks.cumsum(axis=1) <= below(keys, masks.sum(axis=1))[:, None]
     assert np.array_equal(agent.choose(None, masks, keys), passed.sum(axis=1))

@@ -17,10 +17,10 @@ from safetensors.numpy import save_file
 from stable_baselines3 import PPO
 
 from bordsport.agents import SB3VecEnv, load_agent, match, sweep, tournament, train
+from bordsport.agents.catalog import catalog_for
 from bordsport.agents.hockey.heuristic import Heuristic
 from bordsport.agents.sources import source_of
 from bordsport.agents.storage import read_arrays, write_arrays
-from bordsport.agents.training.settings import DEFAULTS
 from bordsport.envs import InputError, make_game
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1"
@@ -53,7 +53,7 @@ def _own_agent(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr("bordsport.agents.arena.pictures.save", lambda *_: None)
+    monkeypatch.setattr("bordsport.agents.charts.save", lambda *_: None)
     monkeypatch.setattr("bordsport.agents.training.log.Log.write", lambda _: None)
     Path("mine.py").write_text(AGENT)
     Path("tactics.py").write_text("BONUS = 1")
@@ -194,7 +194,7 @@ def test_a_stored_sweep_keeps_its_settings_when_the_defaults_are_retuned(monkeyp
     shutil.rmtree("sweep/variant-2-seed-5")
     with closing(sqlite3.connect("sweep/progress.sqlite")) as database, database:
         database.execute("DELETE FROM work WHERE series = 1")
-    monkeypatch.setitem(DEFAULTS["hockey"], "learning_rate", 0.5)
+    monkeypatch.setitem(catalog_for("hockey").training, "learning_rate", 0.5)
     options = {"seeds": 1, "seed": 5, "out": "sweep", "resume": True}
     assert len(sweep("hockey", {"width": [4, 6]}, steps=512, device="cpu", **options).runs) == 2
     again, old = (json.loads((top / "sweep/variant-2-seed-5/settings.json").read_bytes()) for top in (Path(), STORED))

@@ -14,9 +14,9 @@ from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
-from bordsport.agents.bench.tutorial import tutorial_model
 from bordsport.envs import InputError, make_game
 from bordsport.envs.games import GAMES
+from bordsport.scripts.bench.tutorial import tutorial_model
 from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import torch again

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.agents.loading import BUILT_IN
+from bordsport.agents.loading import built_in_agents
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
+from bordsport.envs.games import GAMES
 
 RULES = {"hockey": {"periods": 1}, "football": {"half_length": 3}}
 
@@ -19,7 +20,7 @@ def question(match):
     return match.observe(), match.mask.copy(), match.keys()
 
 
-@pytest.mark.parametrize(("game", "name"), [(game, name) for game, names in BUILT_IN.items() for name in names])
+@pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in built_in_agents(game)])
 def test_an_agent_answers_alike_whatever_it_was_asked_before(game, name):
     game = make_game(game, **RULES[game])
     used, match, played = load_agent(name, game), Matches(game, as_seeds(3)), []

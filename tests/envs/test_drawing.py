@@ -12,7 +12,7 @@ from bordsport.envs.core.raster import pixels
 from bordsport.envs.core.scene import BOARD_HEIGHT, HEIGHT, WIDTH, Scene
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.board import Board
-from bordsport.envs.football.field import FIELD_HEIGHT, Field
+from bordsport.envs.football.pitch_drawing import PITCH_HEIGHT, PitchDrawing
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.hockey.cards import PACK, card_name
 
@@ -158,23 +158,23 @@ def small_or_large(files, ranks):
 @pytest.mark.parametrize("bottom", [0, 1])
 def test_any_board_fits_the_picture_with_its_own_goal_at_the_bottom(board, bottom):
     game = make_game("football", board=board)
-    drawn, field = places(game.draw(game.new(as_seeds(0)), 0, Scene(bottom=bottom))), Field(board, bottom)
+    drawn, field = places(game.picture(game.new(as_seeds(0)), 0, Scene(bottom=bottom))), PitchDrawing(board, bottom)
     assert len(set(drawn.values())) == 23
     for x, y in [*drawn.values(), field.net(0), field.net(1), field.centre(0)]:
         assert 20 < x < WIDTH - 20
-        assert BOARD_HEIGHT + 8 <= y <= BOARD_HEIGHT + FIELD_HEIGHT - 8
+        assert BOARD_HEIGHT + 8 <= y <= BOARD_HEIGHT + PITCH_HEIGHT - 8
     assert drawn[f"{bottom}-0"][1] > drawn["ball"][1] > drawn[f"{1 - bottom}-0"][1]
 
 
 def test_only_the_lines_that_a_board_has_are_drawn():
-    full, cut = (Field(board, 0).draw().count("M") for board in (Board(), Board(missing_lines=("a1-b2",))))
+    full, cut = (PitchDrawing(board, 0).svg().count("M") for board in (Board(), Board(missing_lines=("a1-b2",))))
     assert full - cut == 2  # the line, and the same one turned half a circle
 
 
 @pytest.mark.parametrize("name", ["hockey", "football"])
 def test_names_stay_text(name):
     game = make_game(name)
-    picture = game.draw(game.new(as_seeds(0)), 0, Scene(names=('<script>"&', "\x00\ud800" + "W" * 1000)))
+    picture = game.picture(game.new(as_seeds(0)), 0, Scene(names=('<script>"&', "\x00\ud800" + "W" * 1000)))
     assert '<script>"&' in texts(picture)
     assert "<script" not in picture
     assert max(map(len, texts(picture))) < 40
@@ -183,7 +183,7 @@ def test_names_stay_text(name):
 
 def test_text_is_in_the_pixels():
     game = make_game("hockey")
-    one, other = (pixels(game.draw(game.new(as_seeds(0)), 0, Scene(names=(name, "")))) for name in ("Åse", "Øyvind"))
+    one, other = (pixels(game.picture(game.new(as_seeds(0)), 0, Scene(names=(name, "")))) for name in ("Åse", "Øyvind"))
     changed = np.argwhere((one != other).any(axis=2))
     assert len(changed) > 100
     assert changed[:, 0].max() < BOARD_HEIGHT

@@ -12,7 +12,7 @@ import pytest
 
 from bordsport.agents import load_agent
 from bordsport.envs import make_game
-from bordsport.envs.adapters.aec import TableEnv
+from bordsport.envs.adapters.aec import TurnBasedEnv
 from bordsport.envs.games import GAMES
 
 FOLDER = Path(__file__).with_name("playthroughs")
@@ -41,7 +41,7 @@ def test_stored_matches_replay_exactly(game):
     lines = (FOLDER / f"{make_game(game).version}.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(lines) == len(PLANS[game])
     for match in map(json.loads, lines):
-        env = TableEnv(game, reward="goals", **match["rules"])
+        env = TurnBasedEnv(game, reward="goals", **match["rules"])
         env.reset(seed=match["seed"])
         for number, step in enumerate(match["steps"].split()):
             expected, action = step.split(":")
@@ -53,7 +53,7 @@ def test_stored_matches_replay_exactly(game):
 
 def record(game, seed, rules, player):
     """One decision in eight is random, so that the heuristic's matches have rarer plays too."""
-    env, steps = TableEnv(game, reward="goals", **rules), []
+    env, steps = TurnBasedEnv(game, reward="goals", **rules), []
     env.reset(seed=seed)
     agents = [load_agent(name, env.game, seed) for name in (player, "random")]
     while not env.position()["over"]:

@@ -8,7 +8,7 @@ from ..compiler import rule, rule_kernel
 
 
 @rule
-def draw(key: np.uint64, counter: int) -> np.uint64:
+def random_bits(key: np.uint64, counter: int) -> np.uint64:
     """The 64 random bits at a counter of a key's sequence. With a seed and a `Stream`, the key of that stream."""
     bits = key + np.uint64(counter) * np.uint64(GOLDEN)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(FIRST)
@@ -19,7 +19,7 @@ def draw(key: np.uint64, counter: int) -> np.uint64:
 @rule_kernel
 def draw_for_each(matches: Array, stream: int, counters: Ints, bits: Keys) -> None:
     for row in range(len(matches)):
-        bits[row] = draw(draw(matches[row].seed, stream), counters[row])
+        bits[row] = random_bits(random_bits(matches[row].seed, stream), counters[row])
 
 
 @rule

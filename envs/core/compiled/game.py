@@ -118,8 +118,8 @@ class CompiledGame(Game[Any]):
     def text(self, state: State, row: int) -> str:
         return self._numpy.text(one_match(state, row), 0)
 
-    def draw(self, state: State, row: int, scene: Scene) -> Picture:
-        return self._numpy.draw(one_match(state, row), 0, scene)
+    def picture(self, state: State, row: int, scene: Scene) -> Picture:
+        return self._numpy.picture(one_match(state, row), 0, scene)
 
 
 def one_match(state: State, row: int) -> Any:

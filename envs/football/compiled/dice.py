@@ -1,7 +1,7 @@
 """The die. A match's n-th roll is the n-th scripted one, or else depends on the seed and n alone."""
 
 from ...core.arrays import Ints
-from ...core.compiled.chance import below, draw
+from ...core.compiled.chance import below, random_bits
 from ...core.compiled.state import Record
 from ...core.compiler import rule
 
@@ -13,4 +13,4 @@ def roll(match: Record, dice: Ints) -> int:
     match.rolls += 1
     if number < len(dice) and dice[number] > 0:
         return dice[number]
-    return below(draw(match.dice_key, number), 6) + 1
+    return below(random_bits(match.dice_key, number), 6) + 1

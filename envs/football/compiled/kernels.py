@@ -2,7 +2,7 @@
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.chance import Stream
-from ...core.compiled.chance import draw
+from ...core.compiled.chance import random_bits
 from ...core.compiled.log import sign
 from ...core.compiler import rule_kernel
 from .dice import roll
@@ -16,7 +16,7 @@ def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
     """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
     for row in range(len(matches)):
         match, seed = matches[row], matches[row].seed
-        match.dice_key = key = draw(seed, Stream.DICE)
+        match.dice_key = key = random_bits(seed, Stream.DICE)
         first = second = 0
         while first == second:
             first, second = roll(match, dice[row]), roll(match, dice[row])

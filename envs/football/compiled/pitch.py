@@ -7,8 +7,8 @@ import numpy as np
 from ...core.arrays import Array
 from ..actions import DIRECTIONS, SLOTS
 from ..board import MAX_POINTS
+from ..context import Rules
 from ..pitch import Pitch
-from ..table import Rules
 
 POINTS = MAX_POINTS + 1
 

@@ -7,11 +7,11 @@ from ...core.compiled.state import Record, RecordState, record_of
 from ...core.compiler import rule
 from ..actions import BENCH, SLOTS
 from ..board import DEFAULT_BOARD
+from ..context import Rules
 from ..pitch import Pitch
 from ..squad import RATINGS
 from ..start import set_out
 from ..state import NOBODY, OTHER, OWN, FootballState
-from ..table import Rules
 
 _ANY_RULES = Rules(advanced=True, half_length=1, off_ball_fouls=False, row_tackles=False)
 _SAMPLE = set_out(_ANY_RULES, Pitch(DEFAULT_BOARD), ())

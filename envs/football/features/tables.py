@@ -6,8 +6,8 @@ from ...core.arrays import Array
 from ..actions import DIRECTIONS
 from ..board import MAX_FILES
 from ..compiled.pitch import PITCH, POINTS, pitch_record
+from ..context import Rules
 from ..pitch import Pitch
-from ..table import Rules
 from .layouts import BANDS
 
 PAD = 2 * (MAX_FILES + 1)  # before and after a map of the points, so that a look past an edge stays within it

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.chance import Stream
-from ...core.compiled.chance import draw
+from ...core.compiled.chance import random_bits
 from ...core.compiled.state import Record
 from ...core.compiler import local, rule
 from ..cards import NONE, PACK
@@ -23,9 +23,9 @@ def rank(card: int) -> int:
 @rule
 def shuffle(match: Record) -> None:
     """Each card draws a ticket of 55 random bits, and the deck is in the order of the tickets."""
-    key, tickets = draw(draw(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
+    key, tickets = random_bits(random_bits(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
     for card in range(_CARDS):
-        tickets[card] = np.int64(draw(key, card) >> np.uint64(9)) << 8 | PACK[card]
+        tickets[card] = np.int64(random_bits(key, card) >> np.uint64(9)) << 8 | PACK[card]
     for card in range(_CARDS):
         higher = 0
         for other in range(len(tickets)):

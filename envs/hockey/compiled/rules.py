@@ -2,7 +2,7 @@
 
 from ...core.arrays import Array, Bools, Ints
 from ...core.chance import Stream
-from ...core.compiled.chance import below, draw
+from ...core.compiled.chance import below, random_bits
 from ...core.compiled.log import note
 from ...core.compiled.state import Record
 from ...core.compiler import rule
@@ -18,7 +18,7 @@ _NOTHING, _MIDFIELD, _DEFENCE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIEL
 @rule
 def begin(match: Record, script: Ints) -> None:
     """H1: a coin decides who opens."""
-    match.to_move = match.opener = below(draw(match.seed, Stream.COIN), 2)
+    match.to_move = match.opener = below(random_bits(match.seed, Stream.COIN), 2)
     deal(match, script)
     draw_card(match)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bordsport.agents.arena.intervals import PAIR_SCORES, mean_interval, score_interval
-from bordsport.agents.arena.ratings import rate, refit, score_matrix
+from bordsport.agents.arena.ratings import fit, rate, score_matrix
 from tests.agents.arena.simulation import coverage
 
 
@@ -52,7 +52,7 @@ def test_agents_that_win_or_lose_everything_get_finite_ratings_in_order(agents, 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.lists(st.sampled_from([0, 0, 1, 30, 5000]), min_size=5, max_size=5), min_size=6, max_size=6))
-def test_the_bootstraps_solver_agrees_with_choix(pairs):
+def test_the_solver_agrees_with_choix(pairs):
     scores = score_matrix(np.array(pairs) + 0.1, 4)
     expected = choix.ilsr_pairwise_dense(scores, max_iter=10_000)
-    assert refit(scores[None], np.zeros(4))[0] == pytest.approx(expected, abs=1e-3)
+    assert fit(scores[None], np.zeros(4), 1e-4)[0] == pytest.approx(expected, abs=1e-3)

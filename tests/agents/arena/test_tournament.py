@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 from bordsport.agents import match, tournament
 from bordsport.agents.arena import batches
-from bordsport.agents.arena.pictures import draw_tournament
+from bordsport.agents.arena.chart import plot_tournament
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import check_records
 
@@ -57,7 +57,7 @@ def test_precision_plays_each_pairing_until_it_is_that_sure_and_hardly_longer():
 
 @pytest.mark.parametrize("length", [{"games": 60}, {"precision": 0.06}], ids=str)
 def test_a_resumed_tournament_plays_nothing_twice_and_ends_the_same(length, tmp_path, monkeypatch):
-    monkeypatch.setattr("bordsport.agents.arena.pictures.save", lambda *_: None)
+    monkeypatch.setattr("bordsport.agents.charts.save", lambda *_: None)
     seeds, play_pairs = [], batches.play_pairs
 
     def spy(game, first, second, batch, keep):
@@ -119,7 +119,7 @@ def test_names_stay_text_in_the_files_and_the_picture(tmp_path):
         assert {row[column] for row in rows} == in_csv
     stored = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
     assert {standing["agent"] for standing in stored["standings"]} == set(names)
-    labels = [text for text in draw_tournament(result).findobj(Text) if text.get_text()[3:] in shown]
+    labels = [text for text in plot_tournament(result).findobj(Text) if text.get_text()[3:] in shown]
     assert {text.get_text()[3:] for text in labels if not text.get_parse_math()} == shown
     assert (tmp_path / "tournament.png").read_bytes().startswith(b"\x89PNG")
     assert check_records(tmp_path / "all.jsonl") == 20

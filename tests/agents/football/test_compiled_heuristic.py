@@ -7,7 +7,7 @@ import pytest
 
 from bordsport.agents import load_agent
 from bordsport.envs import InputError, make_game
-from bordsport.envs.core.chance import as_seeds, draw
+from bordsport.envs.core.chance import as_seeds, random_bits
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.football.actions import KIND, Action
 from tests.envs.football.varied import LARGE, SMALL, SPARSE, decisions, uneven_squad
@@ -48,7 +48,7 @@ def test_both_make_the_same_choices_under_random_rules():
         for _ in range(4):
             live = masks.any(axis=1)
             observations, masks = observations[live], masks[live]
-            keys = draw(as_seeds(seed), np.arange(len(masks)))
+            keys = random_bits(as_seeds(seed), np.arange(len(masks)))
             chosen = plain.choose(observations, masks, keys)
             assert np.array_equal(compiled.choose(observations, masks, keys), chosen), game.options()
             masks[np.arange(len(masks)), chosen] = False

@@ -3,16 +3,16 @@ import pytest
 import torch
 
 from bordsport.agents import load_agent
-from bordsport.agents.network import Options, make_network
-from bordsport.agents.training.rollout import Decisions, Rollout
+from bordsport.agents.network import LegalActions, make_network
+from bordsport.agents.training.rollout import Decisions, RolloutBuffer
+from bordsport.agents.training.self_play import SelfPlayVecEnv
 from bordsport.agents.training.settings import make_settings
-from bordsport.agents.training.sparring import Sparring
 from bordsport.envs import make_game
 
 
 def returns_of(steps):
     """Steps of (the learner's sign or None, its value, player 0's reward, ended), in two equal matches."""
-    rollout = Rollout(0.5, 0.25, torch.device("cpu"), np.random.default_rng(0))
+    rollout = RolloutBuffer(0.5, 0.25, torch.device("cpu"), np.random.default_rng(0))
     both = np.arange(2)
     for sign, value, reward, ended in steps:
         decisions = sign and Decisions(both, None, both, np.full(2, sign), both, np.zeros(2), np.full(2, value))
@@ -36,7 +36,7 @@ def test_a_return_stops_at_the_end_of_a_match_and_the_last_decision_only_lends_i
 
 def test_options_are_drawn_by_their_probabilities():
     rows, actions = np.tile([[True, False, True, True], [False, True, False, False]], (500, 1)).nonzero()
-    options = Options(actions, rows, rows.searchsorted(np.arange(1001)))
+    options = LegalActions(actions, rows, rows.searchsorted(np.arange(1001)))
     probabilities = np.tile([0.2, 0.0, 0.8, 1.0], 500)
     actions = options.actions[options.sample(probabilities, np.arange(1000) / 1000)]
     assert np.bincount(actions).tolist() == pytest.approx([100, 500, 0, 400], abs=1)
@@ -47,5 +47,5 @@ def test_each_opponent_gets_its_share_of_the_matches_and_at_least_one():
     game = make_game("hockey")
     agent = load_agent("random", game)
     opponents, settings = [(None, 0), (agent, 3), (agent, 1), (agent, 1e-6)], make_settings("hockey", {"envs": 103})
-    env = Sparring(make_network(game, 4, 4), opponents, settings, np.random.default_rng(0))
+    env = SelfPlayVecEnv(make_network(game, 4, 4), opponents, settings, np.random.default_rng(0))
     assert np.bincount(env.groups).tolist() == [0, 76, 26, 1]

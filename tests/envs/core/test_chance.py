@@ -3,12 +3,16 @@ import pytest
 from scipy.stats import chisquare
 
 from bordsport.envs import InputError
-from bordsport.envs.core.chance import MAX_SEED, Stream, as_seeds, below, draw, next_seeds, series, stream
+from bordsport.envs.core.chance import MAX_SEED, Stream, as_seeds, below, next_seeds, random_bits, series, stream
 
 
 def test_draw_gives_the_published_sequence_of_splitmix64():
-    assert draw(as_seeds(0), np.arange(1, 4)).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
-    assert draw(as_seeds(1234567), np.arange(1, 3)).tolist() == [6457827717110365317, 3203168211198807973]
+    assert random_bits(as_seeds(0), np.arange(1, 4)).tolist() == [
+        0xE220A8397B1DCDAF,
+        0x6E789E6AA1B965F4,
+        0x06C45D188009454F,
+    ]
+    assert random_bits(as_seeds(1234567), np.arange(1, 3)).tolist() == [6457827717110365317, 3203168211198807973]
 
 
 def test_the_streams_and_what_is_derived_from_them_never_change():
@@ -21,8 +25,8 @@ def test_the_streams_and_what_is_derived_from_them_never_change():
 
 def test_draw_broadcasts_and_leaves_its_arguments_alone():
     keys, counters = as_seeds(5, 3), np.arange(4, dtype=np.uint64)
-    table = draw(keys[:, None], counters)
-    assert table.tolist() == [[draw(keys[row : row + 1], n)[0] for n in range(4)] for row in range(3)]
+    table = random_bits(keys[:, None], counters)
+    assert table.tolist() == [[random_bits(keys[row : row + 1], n)[0] for n in range(4)] for row in range(3)]
     assert (keys.tolist(), counters.tolist()) == ([5, 6, 7], [0, 1, 2, 3])
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from bordsport.agents.base import Agent
-from bordsport.agents.loading import BUILT_IN
+from bordsport.agents.catalog import catalog_for
+from bordsport.agents.loading import built_in_agents
 from bordsport.envs import InputError, hockey_v0, make_game
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD
@@ -27,9 +28,11 @@ def game(request):
 
 
 def test_the_menu_is_the_ladder(monkeypatch):
-    monkeypatch.setitem(BUILT_IN["hockey"], "newcomer", ".base:RandomAgent")
+    monkeypatch.setitem(catalog_for("hockey").agents, "newcomer", "bordsport.agents.base:RandomAgent")
     games = connect().get("/api/menu").json()["games"]
-    assert {name: game["agents"] for name, game in games.items()} == {name: [*BUILT_IN[name]] for name in BUILT_IN}
+    assert {name: game["agents"] for name, game in games.items()} == {
+        name: [*built_in_agents(name)] for name in ("hockey", "football")
+    }
 
 
 def test_a_saved_match_is_stepped_through_as_it_was_played(game):

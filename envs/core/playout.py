@@ -1,0 +1,70 @@
+"""The one loop that plays a batch of matches to its end."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array, Bools, Ints
+from .events import Event
+from .matches import Matches
+
+STOP = -1  # in place of an action: leave the match as it stands
+
+# Both are given the row that each match still in play had at the start, and the number of the move, from 1.
+Policy = Callable[[Matches, Ints, int], Ints]
+Listener = Callable[[list[Event], Ints, int], None]
+
+
+class Endings(NamedTuple):
+    goals: Ints  # [N, 2] by player
+    results: Ints  # [N] +1 if player 0 won, -1 if player 1 did
+    finished: Bools  # [N]
+    forfeited: Bools  # [N]
+    moves: Ints  # [N]
+
+    def scores(self, player: int) -> Array:
+        """[N]: 1 for a win, a half for a draw."""
+        scores: Array = (1 + self.results * (1 - 2 * player)) / 2
+        return scores
+
+
+def play_out(matches: Matches, policy: Policy, listener: Listener | None = None) -> Endings:
+    """Play on until every match is over or stopped. `matches` is used up. The policy may forfeit some of them."""
+    count = len(matches)
+    endings = Endings(np.zeros((count, 2), int), *(np.zeros(count, kind) for kind in (int, bool, bool, int)))
+    rows, move = np.arange(count), 0
+
+    def retire(leaving: Bools) -> tuple[Matches, Ints]:
+        gone, state = rows[leaving], matches.state
+        endings.goals[gone], endings.results[gone] = state.score[leaving], state.result[leaving]
+        endings.finished[gone], endings.forfeited[gone] = state.done[leaving], matches.forfeited[leaving]
+        endings.moves[gone] = move
+        return matches.take(np.flatnonzero(~leaving)), rows[~leaving]
+
+    while True:
+        if matches.state.done.any():
+            matches, rows = retire(matches.state.done)
+        if not len(rows):
+            return endings
+        actions = policy(matches, rows, move + 1)
+        if (stopped := actions == STOP).any():
+            (matches, rows), actions = retire(stopped), actions[~stopped]
+        if len(rows):
+            events: list[Event] = []
+            matches.play(actions, events if listener else None)
+            move += 1
+            if listener:
+                listener(events, rows, move)
+
+
+def every_decision(matches: Matches, policy: Policy) -> Matches:
+    """The matches as they stood at each decision on their way to the end, move by move."""
+    parts: list[Matches] = []
+
+    def keeping(live: Matches, rows: Ints, move: int) -> Ints:
+        parts.append(live.take(np.arange(len(live))))
+        return policy(live, rows, move)
+
+    play_out(matches, keeping)
+    return Matches.join(parts)

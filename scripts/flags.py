@@ -1,0 +1,128 @@
+"""The arguments and flags that several subcommands share."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .games import games_with
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help=f"{' or '.join(games_with('page.py'))}.", show_default=False)
+]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Rules = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rule",
+        metavar="KEY=VALUE",
+        help="A rule option, such as periods=1, row_tackles=true or squads=home.csv,None. One for each key.",
+        show_default=False,
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(help="Worker processes, or -1 for one a CPU. By default 1, and with --ray all.", show_default=False),
+]
+OnRay = Annotated[bool, typer.Option("--ray", help="Work on the Ray cluster that runs here or at RAY_ADDRESS.")]
+Batch = Annotated[
+    int | None,
+    typer.Option(
+        help="Games played and stored together: by default a tenth, from 20 to 2,048. Fewer suit slow agents.",
+        show_default=False,
+    ),
+]
+RecordsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A new .jsonl file to record every match in.", show_default=False)
+]
+ResultsFolder = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="A folder for results as they arrive.", show_default=False)
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with what --out holds.")]
+AGENT_HELP = "A built-in name, a run folder, module:attribute, file.py:attribute or an SB3 .zip file."
+
+
+_NOTHING = ("none", "null", "default")
+_LINEUP = 11
+_MAX_DIGITS = 30
+
+
+def parse_rules(given: list[str] | None) -> dict[str, Any]:
+    """Keywords from KEY=VALUE texts."""
+    return {
+        key: _names(key, text) if key in ("board", "squads", "lineups") else parse_value(text)
+        for key, text in key_values("--rule", given)
+    }
+
+
+def key_values(flag: str, given: list[str] | None) -> Iterator[tuple[str, str]]:
+    """Only --vary, whose values add up, may give a key two values."""
+    met: dict[str, str] = {}
+    for text in given or ():
+        key, equals, value = text.partition("=")
+        key, value = key.strip().lower().replace("-", "_"), value.strip()
+        if not equals or not value:
+            raise _refusal(f"{flag} takes KEY=VALUE, not {text!r}")
+        if met.setdefault(key, value) != value and flag != "--vary":
+            raise _refusal(f"{flag} gives {key} twice, as {met[key]!r} and {value!r}; give it once")
+        yield key, value
+
+
+def parse_value(text: str) -> Any:
+    """JSON, None, a comma-separated list, or else plain text."""
+    text = text.strip()
+    if text.lower() == "none":
+        return None
+    try:
+        return _json(text.lower() if text.isalpha() else text)
+    except json.JSONDecodeError:
+        return [parse_value(part) for part in text.split(",")] if "," in text else text
+
+
+def _names(key: str, text: str) -> Any:
+    """The value of a rule that names files or players. Short of JSON, a name stays text even if it is 007 or true."""
+    if key != "lineups" and _is_file(text):
+        return text
+    if text[0] in '[{"':
+        try:
+            return _json(text)
+        except json.JSONDecodeError as error:
+            if "," not in text or text[0] != '"':
+                raise _refusal(f"--rule {key} is not valid JSON ({error}); or write it without brackets") from None
+    parts = [part.strip().strip('"') for part in ([text] if key == "board" else text.split(","))]
+    if not all(parts):
+        raise _refusal(f"--rule {key} has an empty part; remove the comma, or write None for a side's default")
+    names = [None if part.lower() in _NOTHING and not _is_file(part) else part for part in parts]
+    if key == "lineups" and len(names) == 2 * _LINEUP:
+        return [parts[:_LINEUP], parts[_LINEUP:]]
+    if key == "lineups" and len(names) == _LINEUP + 1 and None in (names[0], names[-1]):
+        return [None, parts[1:]] if names[0] is None else [parts[:-1], None]
+    return names[0] if len(names) == 1 else names if len(names) == 2 else parts
+
+
+def _is_file(name: str) -> bool:
+    return os.path.isfile(os.path.expanduser(name))
+
+
+def _json(text: str) -> Any:
+    """NaN and Infinity, which are not JSON, stay text."""
+
+    def whole(digits: str) -> int:
+        if len(digits) > _MAX_DIGITS:
+            raise _refusal(f"a number may have {_MAX_DIGITS} digits, and {digits[:10]}... has {len(digits):,}")
+        return int(digits)
+
+    try:
+        return json.loads(text, parse_int=whole, parse_constant=str)
+    except RecursionError:
+        raise _refusal("a value has lists that are nested too deeply") from None
+
+
+def _refusal(message: str) -> Exception:
+    from ..envs import InputError  # only now, so that --help does not wait for numpy
+
+    return InputError(message)

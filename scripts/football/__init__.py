@@ -1,0 +1,1 @@
+"""Football's parts of the command and the page."""

@@ -1,0 +1,59 @@
+"""`bordsport advise football`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..flags import AGENT_HELP, AsJson, Rules, Seed, parse_rules
+from ..output import print_json, print_line, print_table, stray_output_to_stderr, with_interval
+
+
+def _number(text: str) -> Any:
+    return typer.Option(metavar="N", help=text, show_default=False)
+
+
+def advise(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A position in JSON or YAML, or match records.", show_default=False)
+    ],
+    match: Annotated[int | None, _number("In records: which match, from 1.")] = None,
+    move: Annotated[int | None, _number("In a record: advise in place of this move, as replay numbers them.")] = None,
+    minute: Annotated[int | None, _number("In a record: advise from the start of this turn.")] = None,
+    agent: Annotated[str, typer.Option(help=f"Whose advice. {AGENT_HELP}")] = "champion",
+    rollouts: Annotated[
+        int | None,
+        _number("Find the worth by playing so many matches on. By default 400, or the agent's own estimate."),
+    ] = None,
+    rule: Rules = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Give the best line for a turn of Football, with its costs, its chance of a goal and its worth."""
+    from ...agents.analysis import advise_football
+    from ...envs.games import make_game
+
+    make_game("football", **(rules := parse_rules(rule)))  # so that no rule is taken for one of the other keywords
+    with stray_output_to_stderr():
+        advice = advise_football(
+            file, agent=agent, match=match, move=move, minute=minute, rollouts=rollouts, seed=seed, **rules
+        )
+    if as_json:
+        print_json(advice)
+        return
+    for line in [*advice.table.splitlines(), ""]:
+        print_line(line)
+    print_table(("play", "cost", "left"), [(play.words, str(play.cost), str(play.points_left)) for play in advice.line])
+    print_line("")
+    if advice.ends_in:
+        print_line(f"The turn ends in {advice.ends_in}.")
+    if advice.goal_chance:
+        print_line(f"Chance of a goal: {advice.goal_chance:.0%}")
+    if advice.worth is None:
+        return
+    if advice.ci95:
+        worth = f"{with_interval(advice.worth, advice.ci95)}, over {advice.rollouts:,} matches that {agent} played on"
+    else:
+        worth = f"{advice.worth:.3f}, as {agent} estimates it"
+    print_line(f"Worth: {worth}")
+    print_line(f"That is player_{advice.position['to_move']}'s expected result (win 1, draw 0.5, loss 0).")

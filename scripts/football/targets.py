@@ -1,0 +1,14 @@
+"""The speeds that Football aims for, against the peers that are nearest to it in kind."""
+
+from ..bench.targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Pick, Target, on_numpy
+
+_ENVPOOL = Pick("EnvPool", "Backgammon-v1", ENGINE)
+
+TARGETS = (
+    Target(Pick(US, "football", AEC), Pick("OpenSpiel", "backgammon", ENGINE), 4),
+    Target(Pick(US, "football", ENGINE, 64), _ENVPOOL, 5),
+    Target(on_numpy("football", ENGINE), _ENVPOOL, 2),
+    Target(on_numpy("football", ENGINE, 1024), Pick("PettingZoo", "leduc_holdem", AEC), 30),
+    Target(on_numpy("football", AEC), Pick("PettingZoo", "texas_holdem", AEC), 0.4),
+    Target(Pick(US, "football", TRAINING), Pick("MaskablePPO", "football", TUTORIAL), 20),
+)

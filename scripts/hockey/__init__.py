@@ -1,0 +1,1 @@
+"""Hockey's parts of the command and the page."""
