@@ -4,7 +4,10 @@ import numpy as np
 
 from ..envs.core.arrays import Bools, Ints, Keys
 from ..envs.core.compiled.chance import below
-from ..envs.core.compiler import rule_kernel
+from ..envs.core.compiler import rule, rule_kernel
+from .picking import NTH_BIT
+
+_ONES = np.bitwise_count(np.arange(256))
 
 
 def pick(masks: Bools, keys: Keys) -> Ints:
@@ -16,11 +19,28 @@ def pick(masks: Bools, keys: Keys) -> Ints:
 @rule_kernel
 def _pick(masks: Bools, keys: Keys, chosen: Ints) -> None:
     for row in range(len(masks)):
-        mask, count = masks[row], 0
-        for action in range(len(mask)):
-            count += mask[action]
-        wanted, so_far, choice = below(keys[row], count), 0, 0
-        for action in range(len(mask)):  # without a break, which the processor could not foresee
-            so_far += mask[action]
-            choice += so_far <= wanted
-        chosen[row] = choice
+        chosen[row] = (
+            _in_one_byte(masks[row], keys[row]) if masks.shape[1] <= 8 else _by_counting(masks[row], keys[row])
+        )
+
+
+@rule
+def _in_one_byte(mask: Bools, key: np.uint64) -> int:
+    byte = 0
+    for action in range(8):  # a loop of fixed length is unrolled
+        if action < len(mask):
+            byte |= mask[action] << action
+    return NTH_BIT[byte, below(key, _ONES[byte])]
+
+
+@rule
+def _by_counting(mask: Bools, key: np.uint64) -> int:
+    count = 0
+    for action in range(len(mask)):
+        count += mask[action]
+    to_skip = below(key, count)
+    for action in range(len(mask)):
+        to_skip -= mask[action]
+        if to_skip < 0:
+            return action
+    return 0

@@ -6,7 +6,7 @@ from ..envs.core.arrays import Bools, Ints, Keys
 from ..envs.core.chance import below
 
 _BIT = 1 << np.arange(8, dtype=np.uint8)
-_NTH_BIT = np.argsort(np.arange(256)[:, None] & _BIT == 0, axis=1, kind="stable")  # [256, 8] where a byte's ones are
+NTH_BIT = np.argsort(np.arange(256)[:, None] & _BIT == 0, axis=1, kind="stable")  # [256, 8] where a byte's ones are
 
 
 def pick(masks: Bools, keys: Keys) -> Ints:
@@ -18,7 +18,7 @@ def pick(masks: Bools, keys: Keys) -> Ints:
 
 def _in_one_byte(masks: Bools, keys: Keys) -> Ints:
     byte = masks @ _BIT[: masks.shape[1]]
-    return _NTH_BIT.take(byte * np.intp(8) + below(keys, np.bitwise_count(byte)))
+    return NTH_BIT.take(byte * np.intp(8) + below(keys, np.bitwise_count(byte)))
 
 
 def _from_a_list(masks: Bools, keys: Keys) -> Ints:
@@ -39,5 +39,5 @@ def _byte_by_byte(masks: Bools, keys: Keys) -> Ints:
     places = (so_far <= wanted).sum(axis=0, dtype=np.int16).astype(np.intp)
     byte = packed.take(rows * packed.shape[1] + places)
     within = wanted - so_far.take(places * count + rows) + np.bitwise_count(byte)
-    chosen: Ints = 8 * places + _NTH_BIT.take(byte * np.intp(8) + within)
+    chosen: Ints = 8 * places + NTH_BIT.take(byte * np.intp(8) + within)
     return chosen

@@ -8,5 +8,5 @@ __all__ = ["env"]
 
 
 def env(render_mode: str | None = None, **options: Any) -> TableEnv:
-    """A match of Hockey. The options are `reward`, `illegal`, `events` and the rule option `periods`."""
+    """A match of Hockey. The options are `reward`, `illegal`, `events`, `backend` and the rule option `periods`."""
     return TableEnv("hockey", render_mode=render_mode, **options)

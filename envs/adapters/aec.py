@@ -62,8 +62,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         return self._match
 
     def last(self, observe: bool = True) -> Any:
-        if self._match is None:
-            self.match  # noqa: B018  # says what is wrong
+        self.match  # noqa: B018  # says what is wrong if there has been no reset
         agent = self.agent_selection
         seen = self.observe(agent) if observe else None
         return (

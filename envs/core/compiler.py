@@ -14,16 +14,18 @@ import numba
 from filelock import FileLock
 from numba.core import cgutils, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 from .sources import fingerprint
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -43,19 +45,16 @@ def rule_kernel(function: F) -> F:
 
 def rule(function: F) -> F:
     """A `compiled` function that makes no arrays. Whole numbers arrive as int64, but for 64 random bits."""
-    return cast(
-        F,
-        _Rule(
-            function,
-            targetoptions={"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": True, **_INNER},
-        ),
-    )
+    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": True, **_INNER}
+    return cast(F, _Rule(function, targetoptions=options, pipeline_class=_RuleCompiler))
 
 
-@intrinsic
-def local(typing_context: Any, dtype: Any) -> Any:
-    """`local(dtype)` in compiled code: a record of zeros on the stack, which lasts until the function returns."""
+def unchecked(function: F, *arguments: Any) -> F:
+    """A kernel for arguments of just these types. It is half a microsecond quicker, as it never looks at them."""
+    return cast(F, cast(_Kernel, function).compile(tuple(map(numba.typeof, arguments))))
 
+
+def _on_the_stack(typing_context: Any, dtype: Any) -> Any:
     def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         record = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
         record.align = 8
@@ -65,11 +64,38 @@ def local(typing_context: Any, dtype: Any) -> Any:
     return dtype.dtype(dtype), allocate
 
 
+# `local(dtype)` in compiled code: a record of zeros on the stack, which lasts until the function returns.
+local = cast(Callable[[Any], Any], intrinsic(_on_the_stack))
+
+
 class _Rule(CPUDispatcher):
-    """numba would compile a function anew for each constant and each width of integer that it is called with."""
+    """numba would compile a function anew for each constant and each width of integer that it is called with.
+
+    It would also make machine code for it and all that it calls. A rule gets that only as part of a kernel.
+    """
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return super().get_call_template(tuple(map(_widened, args)), kws)
+
+    def add_overload(self, cres: Any) -> None:
+        name = cres.fndesc.mangled_name  # callers find it by this, in place of an address
+        cres.target_context.insert_user_function(name, cres.fndesc, [cres.library])
+        self.overloads[tuple(cres.signature.args)] = cres._replace(entry_point=name)
+
+
+class _RuleCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _RuleLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+class _RuleLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def _widened(given: Any) -> Any:

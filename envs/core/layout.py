@@ -32,7 +32,8 @@ class Layout:
 
     def starts(self) -> Any:
         """Where each field begins, as a named tuple, which compiled code can read."""
-        return namedtuple("Starts", self.slices)(*(part.start for part in self.slices.values()))
+        make: Any = namedtuple
+        return make("Starts", self.slices)(*(part.start for part in self.slices.values()))
 
     def read(self, observations: Array, name: str) -> Array:
         """A view of one field: [..., F] -> [..., *field.shape]."""

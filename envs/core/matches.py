@@ -73,7 +73,8 @@ class Matches:
 
     def keys(self) -> Keys:
         """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
-        return self.state.bits(Stream.AGENT, self.decisions)
+        keys: Keys = self.state.bits(Stream.AGENT, self.decisions)
+        return keys
 
     def standing(self, reward: str) -> Ints:
         """[N]: all that player 0 has earned so far. A step's reward is the change in it."""

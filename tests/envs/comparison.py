@@ -31,9 +31,11 @@ def hockey_start(game, rng):
     if rng.random() < 0.5:
         return start | {"first": int(rng.integers(2))}
     match = Matches(game, as_seeds(int(rng.integers(2**62))))
-    for _ in range(rng.integers(39)):
-        match.play(hockey_choice(match.mask, rng))
-    return start | {"position": game.position(match.state, 0)}
+    for _ in range(1 + rng.integers(60)):
+        if not match.state.done[0]:
+            start["position"] = game.position(match.state, 0)
+            match.play(hockey_choice(match.mask, rng))
+    return start
 
 
 def hockey_choice(masks, rng):

@@ -37,11 +37,11 @@ def fingerprint(env):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_stored_matches_replay_exactly(game):
+def test_stored_matches_replay_exactly(game, backend):
     lines = (FOLDER / f"{make_game(game).version}.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(lines) == len(PLANS[game])
     for match in map(json.loads, lines):
-        env = TableEnv(game, reward="goals", **match["rules"])
+        env = TableEnv(game, reward="goals", backend=backend, **match["rules"])
         env.reset(seed=match["seed"])
         for number, step in enumerate(match["steps"].split()):
             expected, action = step.split(":")

@@ -1,13 +1,14 @@
 """A game whose matches are records, and whose rules are kernels."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Keys, blocks
+from ..compiler import unchecked
 from ..events import Event
 from ..game import Game
 from ..scene import Scene
@@ -41,6 +42,7 @@ class CompiledGame(Game[Any]):
         self._numpy, self.setting = game, setting
         self._script_shape = self.adopt(game.new(np.zeros(1, np.uint64))).scripts.shape[1:]
         self._unheard, self._as_batch = self.log_format.empty(), list(np.arange(self.action_count)[:, None])
+        self._quick_step: Callable[..., None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._numpy,)
@@ -91,9 +93,12 @@ class CompiledGame(Game[Any]):
         return masks
 
     def step_one(self, state: Any, action: int, masks: Bools) -> Floats | None:
-        actions, observations = self._as_batch[action], np.empty((1, self.layout.size), _FLOAT)
-        self.kernels.step(self.setting, state.records, state.scripts, actions, self._unheard, masks, observations)
-        return observations
+        seen = np.empty((1, self.layout.size), _FLOAT)
+        arguments = self.setting, state.records, state.scripts, self._as_batch[action], self._unheard, masks, seen
+        if self._quick_step is None:
+            self._quick_step = unchecked(self.kernels.step, *arguments)
+        self._quick_step(*arguments)
+        return seen
 
     def _step(self, state: RecordState, actions: Ints, events: list[Event] | None, masks: Bools) -> None:
         records, scripts, actions = state.records, state.scripts, _one_each(actions, state, np.intp)

@@ -21,7 +21,7 @@ class LogFormat:
     """A game's events: the details of each kind, and each detail's type. Kinds are named in lower case."""
 
     def __init__(self, details: Mapping[Any, Sequence[str]], **types: Any) -> None:
-        self._kinds = {int(kind): (kind.name.lower(), names) for kind, names in details.items()}
+        self.kinds = {int(kind): (kind.name.lower(), names) for kind, names in details.items()}
         heading = {"game": np.intp, "group": np.int32, "player": np.int8}
         self.record = np.dtype(list((heading | types).items()), align=True)
 
@@ -38,7 +38,7 @@ class LogFormat:
         games, players, sizes = told["game"] + first_game, told["player"], np.bincount(told["group"])
         events, start = [], 0
         for group in sizes.nonzero()[0].tolist():
-            kind, names = self._kinds[group % _KINDS]
+            kind, names = self.kinds[group % _KINDS]
             rows = slice(start, start := start + sizes.item(group))
             events.append(Event(kind, games[rows], players[rows], {name: told[name][rows] for name in names}))
         return events

@@ -11,7 +11,9 @@ from .state import FootballRecords
 
 
 class CompiledFootball(CompiledGame, Football):
-    state_class, kernels, log_format = FootballRecords, kernels, LOG
+    state_class = FootballRecords
+    kernels = kernels
+    log_format = LOG
 
     def __init__(self, game: Football) -> None:
         super().__init__(game, pitch_record(game.rules, game.pitch))

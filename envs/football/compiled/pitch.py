@@ -35,5 +35,6 @@ def pitch_record(rules: Rules, pitch: Pitch) -> Array:
     """[1]"""
     record, values = np.zeros(1, PITCH), asdict(rules) | vars(pitch)
     for name in PITCH.names or ():
-        record[name][(0, *map(slice, np.shape(values[name])))] = values[name]
+        used = tuple(slice(length) for length in np.shape(values[name]))
+        record[name][0, ...][used] = values[name]
     return record

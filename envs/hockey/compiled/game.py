@@ -8,7 +8,9 @@ from .state import LOG, HockeyRecords
 
 
 class CompiledHockey(CompiledGame, Hockey):
-    state_class, kernels, log_format = HockeyRecords, kernels, LOG
+    state_class = HockeyRecords
+    kernels = kernels
+    log_format = LOG
 
     def __init__(self, game: Hockey) -> None:
         super().__init__(game, game.periods)

@@ -11,6 +11,7 @@ from bordsport.agents.sb3 import SB3VecEnv
 from bordsport.envs import make_game
 
 SHORT = {"hockey": {"periods": 1}, "football": {"half_length": 3}}
+COMMON = {}  # options for every adapter that is made here
 
 
 def gym_id(game):
@@ -18,19 +19,19 @@ def gym_id(game):
 
 
 def aec(game, **options):
-    return pettingzoo.make("aec", f"bordsport/{game}-v0", **SHORT[game] | options)
+    return pettingzoo.make("aec", f"bordsport/{game}-v0", **COMMON | SHORT[game] | options)
 
 
 def single(game, **options):
-    return gymnasium.make(gym_id(game), **SHORT[game] | options)
+    return gymnasium.make(gym_id(game), **COMMON | SHORT[game] | options)
 
 
 def vector(game, count, **options):
-    return gymnasium.make_vec(gym_id(game), count, **SHORT[game] | options)
+    return gymnasium.make_vec(gym_id(game), count, **COMMON | SHORT[game] | options)
 
 
 def sb3(game, count, **options):
-    return SB3VecEnv(game, count, **SHORT[game] | options)
+    return SB3VecEnv(game, count, **COMMON | SHORT[game] | options)
 
 
 def sample(masks, rng):

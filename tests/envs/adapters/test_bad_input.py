@@ -78,6 +78,7 @@ def test_only_gymnasiums_environments_forfeit_by_default(game, sit):
     [
         ({"reward": "points"}, "reward must be one of 'win', 'goals'"),
         ({"illegal": "ignore"}, "illegal must be one of 'raise', 'forfeit'"),
+        ({"backend": "jax"}, "backend must be one of 'numpy', 'numba'"),
         ({"render_mode": "vr"}, "render_mode must be one of"),
         ({"overtime": True}, "unknown key 'overtime' in the options of"),
         ({"opponent": "nobody"}, "unknown .* agent 'nobody'"),
@@ -86,6 +87,10 @@ def test_only_gymnasiums_environments_forfeit_by_default(game, sit):
 def test_a_bad_option_is_named(game, sit, options, cause):
     with pytest.raises(InputError, match=cause):
         sit(game, **options)
+
+
+def test_the_back_end_is_the_one_that_was_asked_for(game, sit, backend):
+    assert sit(game).env.unwrapped.game.backend == backend
 
 
 def test_bad_seats_sizes_and_games_are_named(game):

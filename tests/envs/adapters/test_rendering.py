@@ -23,6 +23,11 @@ def waits(monkeypatch):
     return asked
 
 
+@pytest.fixture
+def on_each_backend():
+    """Pictures are slow, so only the tests that ask for a `backend` run on both."""
+
+
 def aec(game, render_mode):
     return pettingzoo.make("aec", f"bordsport/{game}-v0", render_mode=render_mode)
 
@@ -58,10 +63,10 @@ def test_record_video(game, tmp_path):
     assert np.abs(frames[-1].astype(int) - last).mean() < 6
 
 
-def test_a_batch_draws_each_match_as_it_is_drawn_alone(game):
+def test_a_batch_draws_each_match_as_it_is_drawn_alone(game, backend):
     rules = {"periods": 1} if game == "hockey" else {"half_length": 2}
     batches = [
-        gymnasium.make_vec(gym_id(game), 3, mode, render_mode="svg", opponent="heuristic", **rules)
+        gymnasium.make_vec(gym_id(game), 3, mode, render_mode="svg", opponent="heuristic", backend=backend, **rules)
         for mode in ("vector_entry_point", "sync")
     ]
     for batch in batches:

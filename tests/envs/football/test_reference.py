@@ -171,9 +171,9 @@ def test_reference_agrees_with_the_recorded_matches(recorded):
         assert (plain.score, plain.result) == (match["score"], match["rewards"][0])
 
 
-def test_env_agrees_with_a_sample_of_the_recorded_matches(recorded):
+def test_env_agrees_with_a_sample_of_the_recorded_matches(recorded, backend):
     for match in recorded[::8]:
-        env = football_v0.env(**match["rules"])
+        env = football_v0.env(backend=backend, **match["rules"])
         env.reset(seed=0, options=match["options"])
         for step in match["steps"]:
             assert step["position"].items() <= env.unwrapped.position().items()

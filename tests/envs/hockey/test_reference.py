@@ -39,12 +39,13 @@ def test_the_engine_equals_the_reference_on_random_play(count, periods):
 
 
 @pytest.mark.skipif(not TRANSCRIPTS.exists(), reason="the transcripts are not part of the repository")
-def test_engine_and_reference_agree_with_the_transcripts():
+def test_engine_and_reference_agree_with_the_transcripts(backend):
     with gzip.open(TRANSCRIPTS, "rt", encoding="utf-8") as lines:
         transcripts = [match for match in map(json.loads, lines) if match["game"] == "hockey"]
     assert transcripts
     for transcript in transcripts:
-        env, ref = hockey_v0.env(**transcript["rules"]), Match(**transcript["rules"], **transcript["options"])
+        env = hockey_v0.env(backend=backend, **transcript["rules"])
+        ref = Match(**transcript["rules"], **transcript["options"])
         env.reset(seed=0, options=transcript["options"])
         for step in transcript["steps"]:
             assert step["position"].items() <= env.position().items()
