@@ -18,6 +18,7 @@ from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
 _ONLY = np.zeros(1, np.intp)
+_NO_RESET = "call reset() before using the environment"
 _INTEGERS, _INT8 = (np.int64, int), np.dtype(np.int8)
 
 
@@ -58,11 +59,12 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     @property
     def match(self) -> Matches:
         if self._match is None:
-            raise RuntimeError("call reset() before using the environment")
+            raise RuntimeError(_NO_RESET)
         return self._match
 
     def last(self, observe: bool = True) -> Any:
-        self.match  # noqa: B018  # says what is wrong if there has been no reset
+        if self._match is None:
+            raise RuntimeError(_NO_RESET)
         agent = self.agent_selection
         seen = self.observe(agent) if observe else None
         return (
@@ -74,7 +76,7 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self.match  # noqa: B018
+        self.match  # noqa: B018  # says what is wrong if there has been no reset
         return super().agent_iter(max_iter)
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -98,7 +100,8 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             self._screen.begin(self._match, _ONLY)
 
     def observe(self, agent: str) -> dict[str, Array]:
-        match = self.match
+        if (match := self._match) is None:
+            raise RuntimeError(_NO_RESET)
         if agent == self._mover:
             seen, self._unread = match.observe() if self._unread is None else self._unread, None
             return {"observation": seen[0], "action_mask": match.mask[0].astype(_INT8)}
@@ -106,7 +109,8 @@ class TableEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
 
     def step(self, action: Any) -> None:
-        match = self.match
+        if (match := self._match) is None:
+            raise RuntimeError(_NO_RESET)
         if self._over:
             if not self.agents:
                 raise RuntimeError("the match is over: call reset()")

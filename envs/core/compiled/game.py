@@ -33,16 +33,15 @@ class CompiledGame(Game[Any]):
 
     backend = "numba"
     state_class: ClassVar[type[RecordState]]
-    kernels: ClassVar[ModuleType]
     log_format: ClassVar[LogFormat]
 
-    def __init__(self, game: Game[Any], setting: Any) -> None:
+    def __init__(self, game: Game[Any], kernels: ModuleType, setting: Any) -> None:
         """`setting` is the rule options as the kernels take them."""
         vars(self).update(vars(game))
-        self._numpy, self.setting = game, setting
+        self._numpy, self.kernels, self.setting = game, kernels, setting
         self._script_shape = self.adopt(game.new(np.zeros(1, np.uint64))).scripts.shape[1:]
         self._unheard, self._as_batch = self.log_format.empty(), list(np.arange(self.action_count)[:, None])
-        self._quick_step: Callable[..., None] | None = None
+        self._quick_step: Callable[..., None] = self._first_quick_step
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._numpy,)
@@ -94,11 +93,12 @@ class CompiledGame(Game[Any]):
 
     def step_one(self, state: Any, action: int, masks: Bools) -> Floats | None:
         seen = np.empty((1, self.layout.size), _FLOAT)
-        arguments = self.setting, state.records, state.scripts, self._as_batch[action], self._unheard, masks, seen
-        if self._quick_step is None:
-            self._quick_step = unchecked(self.kernels.step, *arguments)
-        self._quick_step(*arguments)
+        self._quick_step(self.setting, state.records, state.scripts, self._as_batch[action], self._unheard, masks, seen)
         return seen
+
+    def _first_quick_step(self, *arguments: Any) -> None:
+        self._quick_step = unchecked(self.kernels.step, *arguments)
+        self._quick_step(*arguments)
 
     def _step(self, state: RecordState, actions: Ints, events: list[Event] | None, masks: Bools) -> None:
         records, scripts, actions = state.records, state.scripts, _one_each(actions, state, np.intp)

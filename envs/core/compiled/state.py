@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -38,6 +40,13 @@ class RecordState(State):
     records: Array  # [N]
     scripts: Array  # [N, K, ...] uint8: scripted cards or dice. They differ in length, so no record holds them.
 
+    def __init_subclass__(cls) -> None:
+        setattr(cls, cls.script_field, property(attrgetter("scripts")))
+        for name in cls.record.names or ():
+            field = cached_property(partial(cls._view, name=name))
+            field.__set_name__(cls, name)
+            setattr(cls, name, field)
+
     def __init__(self, records: Array, scripts: Array) -> None:
         # numba recognises the very same dtype far quicker than an equal one, such as unpickling gives.
         vars(self).update(
@@ -56,12 +65,8 @@ class RecordState(State):
         fields = {name: getattr(self, name).copy() for name in self.record.names or ()}
         return type(self.sample)(**fields, **{self.script_field: self.scripts.copy()})
 
-    def __getattr__(self, name: str) -> Array:
-        if name == self.script_field:
-            return self.scripts
-        if name not in (self.record.fields or ()):
-            raise AttributeError(f"{type(self).__name__} has no field {name!r}")
-        view = vars(self)[name] = self.records[name].view(getattr(self.sample, name).dtype)
+    def _view(self, name: str) -> Array:
+        view: Array = self.records[name].view(getattr(self.sample, name).dtype)
         return view
 
     def __setattr__(self, name: str, value: Array) -> None:

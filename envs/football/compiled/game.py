@@ -12,11 +12,10 @@ from .state import FootballRecords
 
 class CompiledFootball(CompiledGame, Football):
     state_class = FootballRecords
-    kernels = kernels
     log_format = LOG
 
     def __init__(self, game: Football) -> None:
-        super().__init__(game, pitch_record(game.rules, game.pitch))
+        super().__init__(game, kernels, pitch_record(game.rules, game.pitch))
         self._kick_off_records = FootballRecords.of(game._kick_offs).records
 
     def begin(self, state: RecordState) -> None:

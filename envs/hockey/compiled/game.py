@@ -9,11 +9,10 @@ from .state import LOG, HockeyRecords
 
 class CompiledHockey(CompiledGame, Hockey):
     state_class = HockeyRecords
-    kernels = kernels
     log_format = LOG
 
     def __init__(self, game: Hockey) -> None:
-        super().__init__(game, game.periods)
+        super().__init__(game, kernels, game.periods)
 
     def begin(self, state: RecordState) -> None:
         kernels.begin(state.records, state.scripts)
