@@ -12,7 +12,7 @@ register(Football)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Football. The options are `reward`, `illegal`, `events` and the rule options.
+    """A match of Football. The options are `reward`, `illegal`, `events`, `backend` and the rule options.
 
     Those are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
     """

@@ -12,5 +12,5 @@ register(Hockey)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Hockey. The options are `reward`, `illegal`, `events` and the rule option `periods`."""
+    """A match of Hockey. The options are `reward`, `illegal`, `events`, `backend` and the rule option `periods`."""
     return TurnBasedEnv(Hockey.version, render_mode=render_mode, **options)

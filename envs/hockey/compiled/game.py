@@ -8,10 +8,11 @@ from .state import LOG, HockeyRecords
 
 
 class CompiledHockey(CompiledGame, Hockey):
-    state_class, kernels, log_format = HockeyRecords, kernels, LOG
+    state_class = HockeyRecords
+    log_format = LOG
 
     def __init__(self, game: Hockey) -> None:
-        super().__init__(game, game.periods)
+        super().__init__(game, kernels, game.periods)
 
     def begin(self, state: RecordState) -> None:
         kernels.begin(state.records, state.scripts)
