@@ -36,6 +36,8 @@ class Agent(ABC):
                 f"{list(observations.shape)} and {list(masks.shape)}; "
                 "for one match, pass observation[None] and mask[None]"
             )
+        if self._needs_flat() and (observations[:1] % 1).any():
+            raise InputError('an agent takes flat observations: make the env with observation="flat", the default')
         masks = np.ascontiguousarray(masks, bool)
         keys = random_bits(self._key, self._decisions + np.arange(len(masks)))
         self._decisions += len(masks)
@@ -44,6 +46,10 @@ class Agent(ABC):
             rows = live if len(live) < len(masks) else slice(None)
             chosen[rows] = self.choose(observations[rows], masks[rows], keys[rows])
         return chosen
+
+    def _needs_flat(self) -> bool:
+        """What a user's own code does with other numbers is up to it."""
+        return type(self).__module__.startswith("bordsport.") and not getattr(self, "blind", False)
 
     @abstractmethod
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
@@ -60,6 +66,8 @@ class Agent(ABC):
 
 class RandomAgent(Agent):
     """Any legal action, each as likely as the next."""
+
+    blind = True  # it reads no observations, so an env need not make them
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         if self.game.backend == "numba":

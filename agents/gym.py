@@ -4,12 +4,13 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
+from ..envs.adapters.observer import Observer
 from ..envs.adapters.single import SingleEnv
 from ..envs.adapters.vector import BatchEnv
 from ..envs.adapters.versus import Versus
 from ..envs.core.game import Game
 from ..envs.games import make_game
-from .loading import as_agent
+from .mixes import load_mix
 
 
 def make_versus(
@@ -21,15 +22,19 @@ def make_versus(
     seat: int | str = "random",
     reward: str = "win",
     backend: str = "numpy",
+    observation: str = "flat",
+    mask_in_observation: bool = False,
     max_episode_steps: int | None = None,
     disable_env_checker: bool | None = None,  # a keyword of gymnasium.make; a batch has no checker to disable
     **rules: Any,
 ) -> Versus:
+    game = make_game(game, **rules).on(backend)
     return Versus(
-        make_game(game, **rules).on(backend),
+        game,
         opponent,
         count,
-        load=as_agent,
+        load=load_mix,
+        observer=Observer(game, observation, mask_in_observation),
         seat=seat,
         reward=reward,
         illegal=illegal,

@@ -9,11 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from ..envs.adapters.observer import one_of_batch
 from ..envs.adapters.options import VersusOptions
-from ..envs.adapters.referee import observation_box, start_options
+from ..envs.adapters.referee import start_options
 from ..envs.adapters.screen import METADATA
 from ..envs.adapters.versus import facts_of
-from ..envs.core.arrays import Array, Floats
+from ..envs.core.arrays import Array
 from ..envs.core.chance import as_seeds
 from ..envs.core.checks import InputError, items
 from ..envs.core.game import Game
@@ -69,12 +70,17 @@ class SB3VecEnv(VersusOptions, WholeBatch):
         illegal: str = "raise",
         **options: Any,
     ) -> None:
+        if options.get("opponent", "") is None:
+            raise InputError(
+                "SB3's algorithms take all rewards for one player's, so they need an opponent, which may be the model "
+                "itself; to play both sides, use gymnasium.make_vec"
+            )
         self._versus = make_versus(game, num_envs, illegal=illegal, **options)
         metadata = dict(METADATA)
         self._screen = self._versus.open_screen(render_mode, metadata)
         self.game = self._versus.game
         self.render_mode = render_mode
-        super().__init__(num_envs, observation_box(self.game), spaces.Discrete(self.game.action_count))
+        super().__init__(num_envs, self._versus.observer.space(), spaces.Discrete(self.game.action_count))
         self.metadata = metadata
         self._fix_options(max_episode_steps=self._versus.max_episode_steps)
 
@@ -91,7 +97,7 @@ class SB3VecEnv(VersusOptions, WholeBatch):
             self.game.new(as_seeds(0), start)
         super().set_options(starts if isinstance(options, list) else starts[0])
 
-    def reset(self) -> Floats:
+    def reset(self) -> Any:
         if not any(self._options) or all(options is self._options[0] for options in self._options):
             self._versus.reset(self._seeds, self._options[0])
         else:
@@ -112,8 +118,8 @@ class SB3VecEnv(VersusOptions, WholeBatch):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := np.flatnonzero(ended)):
             facts, last = versus.facts(), versus.observe(rows)
-            for row, observation in zip(rows.tolist(), last, strict=True):
-                ending = {"terminal_observation": observation, "TimeLimit.truncated": not terminated[row]}
+            for place, row in enumerate(rows.tolist()):
+                ending = {"terminal_observation": one_of_batch(last, place), "TimeLimit.truncated": not terminated[row]}
                 infos[row] = facts_of(facts, row) | ending
             versus.reset(rows=rows)
         return versus.observe(), rewards, ended, infos

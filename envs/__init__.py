@@ -2,7 +2,9 @@
 
 from . import hockey_v0, football_v0  # isort: skip  # each registers itself, and they are offered in this order
 from .core.checks import InputError
+from .encoding import encode
 from .feature_makers import features
 from .games import make_game
+from .simulator import Simulator
 
-__all__ = ["InputError", "features", "football_v0", "hockey_v0", "make_game"]
+__all__ = ["InputError", "Simulator", "encode", "features", "football_v0", "hockey_v0", "make_game"]

@@ -6,14 +6,17 @@ from .adapters.aec import TurnBasedEnv
 from .football.game import Football
 from .registration import register
 
-__all__ = ["env"]
+__all__ = ["env", "raw_env"]
 
 register(Football)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Football. The options are `reward`, `illegal`, `events`, `backend` and the rule options.
+    """A match of Football. The options are every AEC env's and the rule options.
 
     Those are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
     """
     return TurnBasedEnv(Football.version, render_mode=render_mode, **options)
+
+
+raw_env = env  # PettingZoo's name for an environment without wrappers, which ours never have

@@ -6,11 +6,14 @@ from .adapters.aec import TurnBasedEnv
 from .hockey.game import Hockey
 from .registration import register
 
-__all__ = ["env"]
+__all__ = ["env", "raw_env"]
 
 register(Hockey)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Hockey. The options are `reward`, `illegal`, `events`, `backend` and the rule option `periods`."""
+    """A match of Hockey. The options are every AEC env's and the rule option `periods`."""
     return TurnBasedEnv(Hockey.version, render_mode=render_mode, **options)
+
+
+raw_env = env  # PettingZoo's name for an environment without wrappers, which ours never have

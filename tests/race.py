@@ -39,6 +39,7 @@ class RaceFeatures(FeatureMaker):
 class Race(Game):
     name, version = "race", "race_v0"
     action_count, start_options, faces = 2, (), 6
+    features_class = f"{__name__}:RaceFeatures"
     statistics: ClassVar = {}
     layout = Layout(Field("places", (2,), 0, 99, "the observer's and the opponent's"))
 
@@ -72,9 +73,6 @@ class Race(Game):
         state = self.new(seeds)
         state.score[:] = observations
         return state
-
-    def feature_maker(self):
-        return RaceFeatures(self)
 
     def position(self, state, row):
         return {"score": state.score[row].tolist()}

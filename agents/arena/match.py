@@ -38,7 +38,7 @@ def match(
     **rules: Any,
 ) -> MatchResult:
     """Play `games` matches, each seed from both seats. The other keywords are those of `tournament`."""
-    game, folder = make_game(game, **rules), None if out is None else output_path(out)
+    game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
     plan = Plan("match", game, [enter(first, game, seed), enter(second, game, seed)], seed, games, None, batch)
     plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = replace(tally.result(), provenance=plan.provenance())

@@ -53,7 +53,7 @@ def tournament(
         resume: go on with what `out` holds.
         rules: the game's options.
     """
-    game, folder = make_game(game, **rules), None if out is None else output_path(out)
+    game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
     games = DEFAULT_GAMES if games is None and precision is None else games
     plan = Plan("tournament", game, _entrants(agents, game, seed), seed, games, precision, batch)
     plan, tallies = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)

@@ -7,7 +7,7 @@ from ...envs.core.columns import record_type
 from ...envs.core.compiler import rule_kernel
 from ...envs.hockey.observation import LAYOUT
 from ...envs.hockey.state import Action
-from .heuristic import BONUS, LAST_CARDS
+from .thumb import BONUS, LAST_CARDS
 
 _OBSERVATION = record_type(LAYOUT)
 _NOTHING, _FIRST_PLACE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIELD_0, Action.SHOOT))

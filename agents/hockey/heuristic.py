@@ -11,9 +11,7 @@ from ...envs.hockey.cards import ACE, LOWEST
 from ...envs.hockey.observation import LAYOUT
 from ...envs.hockey.state import FACE_UP, Action
 from ..base import Agent
-
-BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # added to the ranks of midfield 0-2 and defence 0-1
-LAST_CARDS = 2  # with so few left in the deck, any shot is taken
+from .thumb import BONUS, LAST_CARDS
 
 
 class Heuristic(Agent):

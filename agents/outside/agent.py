@@ -36,6 +36,9 @@ class Outside(Agent):
         with self._folder:
             return self._inner.weigh(observations.copy(), masks.copy(), keys.copy())
 
+    def _needs_flat(self) -> bool:
+        return not isinstance(self._inner, FunctionAgent) and self._inner._needs_flat()
+
     def weights(self) -> dict[str, Array]:
         """Those of the torch networks that the player is, holds or names, as far as one look finds them."""
         if is_ours(self._inner) and not isinstance(self._inner, FunctionAgent):

@@ -20,8 +20,11 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError
+from ...envs.core.forms import Form
 from ...envs.core.game import Game
+from ...envs.core.matches import Matches
 from ..base import Agent
 from .guards import Caught, seeded_globals
 
@@ -55,11 +58,12 @@ class ModelAgent(Agent):
         seen = policy.observation_space
         self._with_mask = isinstance(seen, spaces.Dict) and set(seen.spaces) == {"observation", "action_mask"}
         seen = seen["observation"] if self._with_mask else seen
-        if seen.shape != (game.layout.size,) or getattr(policy.action_space, "n", None) != game.action_count:
+        if getattr(policy.action_space, "n", None) != game.action_count:
             raise InputError(
-                f"the model takes observations of shape {seen.shape} and acts in {policy.action_space}, but "
-                f"{game.name} has shape ({game.layout.size},) and Discrete({game.action_count})"
+                f"the model acts in {policy.action_space}, but {game.name} has shape ({game.layout.size},) and "
+                f"Discrete({game.action_count})"
             )
+        self._form = _form_of(seen, game)
         known = any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net"))
         if not known or isinstance(policy, RecurrentActorCriticPolicy):
             raise InputError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
@@ -69,13 +73,13 @@ class ModelAgent(Agent):
 
     def recognises(self, seen: Any) -> bool:
         """Whether observations that the model met in training are as the envs give them."""
-        flat, layout = np.asarray(seen["observation"] if self._with_mask else seen), self.game.layout
-        return bool(np.all((flat == np.rint(flat)) & (flat >= layout.low) & (flat <= layout.high)))
+        return self._form.could_be(np.asarray(seen["observation"] if self._with_mask else seen))
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         policy = self._policy
         policy.set_training_mode(False)
+        observations = self._form.encode(observations)
         given: Any = {"observation": observations, "action_mask": masks} if self._with_mask else observations
         seen, _ = policy.obs_to_tensor(self._normaliser(given) if self._normaliser else given)
         if hasattr(policy, "q_net"):
@@ -92,6 +96,21 @@ class ModelAgent(Agent):
         for key, part in self._normaliser.statistics.items() if self._normaliser else ():
             weights |= {f"mean {key}": part.mean, f"variance {key}": part.var}
         return weights
+
+
+def _form_of(space: Any, game: Game[Any]) -> Form:
+    """The form with this space's bounds. Other bounds are taken for flat only if flat observations lie within them."""
+    forms = game.forms()
+    fitting = [form for form in forms.values() if isinstance(space, spaces.Box) and form.low.shape == space.shape]
+    for form in fitting:
+        if np.allclose(form.low, space.low) and np.allclose(form.high, space.high):
+            return form
+    if forms["flat"] not in fitting:
+        shapes = ", ".join(f"{form.low.shape} ({name})" for name, form in forms.items())
+        raise InputError(f"the model takes observations of shape {space.shape}, but {game.name} has shape {shapes}")
+    if not all(map(space.contains, Matches(game, as_seeds(0, 8)).observe().astype(space.dtype))):
+        raise InputError(f"the model was trained on observations that a wrapper had changed: {_OWN_FUNCTION}")
+    return forms["flat"]
 
 
 def model_agent(model: BaseAlgorithm, game: Game[Any], seed: int) -> ModelAgent:

@@ -11,8 +11,9 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.tally import MatchResult
 from ..catalog import catalog_for
+from ..mixes import MIX, SELF
 from .run import Progress, train
-from .settings import MIX, SELF, agent_name
+from .settings import agent_name
 
 
 @dataclass(frozen=True)

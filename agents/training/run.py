@@ -17,6 +17,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
+from ..mixes import SELF
 from ..network import Network, make_network
 from ..outside.guards import seeded_globals
 from ..sources import source_of
@@ -28,7 +29,7 @@ from .folder import Checkpoint
 from .log import Log
 from .ppo import Learner
 from .self_play import SelfPlayVecEnv, SnapshotOpponent
-from .settings import SELF, Settings, make_settings, parent_agent, yardsticks
+from .settings import Settings, make_settings, parent_agent, yardsticks
 
 POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
 POOL_SIZE = 16  # the latest checkpoints

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ...envs.adapters.referee import observation_box
+from ...envs.adapters.observer import Observer
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.checks import InputError
@@ -60,7 +60,7 @@ class SelfPlayVecEnv(WholeBatch):
         generator: np.random.Generator,
     ) -> None:
         game, count = network.game, settings.envs
-        super().__init__(count, observation_box(game), spaces.Discrete(game.action_count))
+        super().__init__(count, Observer(game).space(), spaces.Discrete(game.action_count))
         self._game, self._network, self._settings, self._generator = game, network, settings, generator
         self._opponents = [opponent for opponent, _ in opponents]
         shares = np.array([share for _, share in opponents])

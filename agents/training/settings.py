@@ -1,11 +1,9 @@
 """The settings of a training run. Each game's tuned defaults are in its catalog."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
-from numbers import Real
 from os import PathLike, fspath
-from os.path import expanduser, isdir
+from os.path import expanduser
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -13,18 +11,17 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 
 from ...envs.core.chance import MAX_SEED
-from ...envs.core.checks import InputError, items, keyed, short
+from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
 from ..catalog import catalog_for
 from ..loading import built_in_agents, is_built_in, load_agent
+from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
 
 if TYPE_CHECKING:
     from ..trained import Trained
 
-SELF, MIX = "self", "mix"
 SELF_PLAY = "self=12,heuristic=3,random=1"  # what "self" alone stands for; "self=1" has no fixed opponents
 FREE_ON_RESUME = ("device", "threads")  # where a run is trained is no part of the experiment
-MAX_OPPONENTS = 30
 MAX_ROLLOUT_DECISIONS = 2**20
 
 
@@ -136,29 +133,11 @@ def agent_name(game: str | Game[Any], what: str, value: Any) -> str:
 def _shares(game: str | Game[Any], given: Any) -> dict[str, float]:
     if isinstance(given, str) and given.strip().lower() == SELF:
         given = SELF_PLAY
-    if isinstance(given, str | PathLike):
-        given = list(filter(str.strip, given.split(","))) if isinstance(given, str) else [given]
-    weighted = given.items() if isinstance(given, Mapping) else map(_weighted, items("opponent", given))
     shares: dict[str, float] = {}
-    for name, weight in weighted:
-        name = agent_name(game, "an opponent", name)
-        if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 <= float(weight) <= 1e6:
-            raise InputError(f"the weight of {name} must be a number from 0 to 1,000,000, not {short(weight)}")
-        if not weight:
-            continue
-        for part in ("random", "heuristic") if name == MIX else (name,):
-            shares[part] = shares.get(part, 0) + float(weight)
+    for agent, weight in weighted_entries(given):
+        name = agent_name(game, "an opponent", agent)
+        for part in MIX_MEANS if name == MIX else (name,):
+            shares[part] = shares.get(part, 0) + weight
     if not 1 <= len(shares) <= MAX_OPPONENTS:
         raise InputError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
     return shares
-
-
-def _weighted(entry: Any) -> tuple[Any, float]:
-    """NAME or NAME=WEIGHT. A folder such as runs/rate=0.01 is a name."""
-    if not isinstance(entry, str) or isdir(expanduser(entry.strip())):
-        return entry, 1
-    name, _, weight = entry.rpartition("=")
-    try:
-        return (name, float(weight)) if name and math.isfinite(float(weight)) else (entry, 1)
-    except ValueError:
-        return entry, 1

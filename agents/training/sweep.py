@@ -16,10 +16,11 @@ from ...envs.games import make_game
 from ..arena.ledger import FILE, Ledger, open_ledger
 from ..arena.reports import write_csv, write_results
 from ..arena.workers import workers
+from ..mixes import SELF
 from ..storage import output_path
 from . import folder as runs
 from .cast import Cast
-from .settings import FREE_ON_RESUME, SELF, Settings, make_settings, stored_settings, yardsticks
+from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings, yardsticks
 from .sweep_result import SweepResult, SweepRun, summarise
 
 MAX_RUNS = 1000

@@ -13,8 +13,9 @@ from ..core.events import Event, events_of
 from ..core.game import Game
 from ..core.matches import Matches, as_actions
 from ..games import make_game
+from .observer import Observer
 from .options import FixedOptions
-from .referee import Referee, observation_box, start_options
+from .referee import Referee, start_options
 from .screen import METADATA, Screen
 
 PLAYERS = ("player_0", "player_1")
@@ -26,6 +27,9 @@ _INTEGERS, _INT8 = (np.int64, int), np.dtype(np.int8)
 class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     """One match between `player_0` and `player_1`. Keywords that are not named here are the game's rule options."""
 
+    _over: bool
+    _mover: str
+
     def __init__(
         self,
         game: str | Game[Any],
@@ -35,6 +39,7 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
         illegal: str = "raise",
         events: bool = False,
         backend: str = "numpy",
+        observation: str = "flat",
         **rules: Any,
     ) -> None:
         super().__init__()
@@ -43,20 +48,18 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
         self.render_mode = render_mode
         self.possible_agents = list(PLAYERS)
         self.action_spaces = {player: spaces.Discrete(self.game.action_count) for player in PLAYERS}
-        self.observation_spaces = {
-            player: spaces.Dict(
-                observation=observation_box(self.game),
-                action_mask=spaces.Box(0, 1, (self.game.action_count,), np.int8),
-            )
-            for player in PLAYERS
-        }
+        observer = Observer(self.game, observation, mask_in_observation=True)
+        self.observation_spaces = {player: observer.space() for player in PLAYERS}
+        self.state_space, self._encode = observer.box(), observer.form.encode
         self._screen = Screen(render_mode, self.metadata)
         self._referee = Referee(reward, illegal)
         self._tell = flag("events", events)
         self._listening = self._tell or self._screen.renders
         self._match: Matches | None = None
-        self._unread: Floats | None = None  # the mover's observation, if the step gave it and nobody has had it yet
-        self._fix(self.game, render_mode=render_mode, reward=reward, illegal=illegal, events=events)
+        self._unread: list[Floats] = []  # the mover's observation, if the step gave it and nobody has had it yet
+        self._fix(
+            self.game, render_mode=render_mode, reward=reward, illegal=illegal, events=events, observation=observation
+        )
 
     @property
     def match(self) -> Matches:
@@ -81,7 +84,7 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
         self.match  # noqa: B018  # says what is wrong if there has been no reset
         return super().agent_iter(max_iter)
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -90,11 +93,10 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         seeds = next_seeds(self._match.state.seed) if seed is None and self._match else as_seeds(seed)
         self._match = Matches(self.game, seeds, start_options(self.game, options))
-        self._unread = None
+        self._unread.clear()
         self._paid = int(self._match.cumulative_reward(self._referee.reward)[0])
         self._score = self._match.state.score.tobytes()
         self.agents = list(PLAYERS)
-        self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.truncations = dict.fromkeys(PLAYERS, False)
         self._publish(self._match, [])
@@ -105,10 +107,15 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
         if (match := self._match) is None:
             raise RuntimeError(_NO_RESET)
         if agent == self._mover:
-            seen, self._unread = match.observe() if self._unread is None else self._unread, None
-            return {"observation": seen[0], "action_mask": match.mask[0].astype(_INT8)}
+            seen = self._unread.pop() if self._unread else match.observe()
+            return {"observation": self._encode(seen)[0], "action_mask": match.mask[0].astype(_INT8)}
         seat = np.array([PLAYERS.index(one_of("the agent", agent, PLAYERS))], np.int8)
-        return {"observation": match.observe(seat)[0], "action_mask": np.zeros(self.game.action_count, np.int8)}
+        seen = self._encode(match.observe(seat))[0]
+        return {"observation": seen, "action_mask": np.zeros(self.game.action_count, np.int8)}
+
+    def state(self) -> Array:
+        """All that is public, as player_0 observes it. It holds no goalie, deck or coming die."""
+        return self.observe(PLAYERS[0])["observation"]
 
     def step(self, action: Any) -> None:
         if (match := self._match) is None:
@@ -120,13 +127,14 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
             return
         events: list[Event] = []
         plain = type(action) in _INTEGERS and 0 <= action < self.game.action_count and match.mask.item(action)
+        self._unread.clear()
         if plain and not self._listening:  # the usual case needs none of the batched checks
-            self._unread = match.play_one(action)
+            if (seen := match.play_one(action)) is not None:
+                self._unread.append(seen)
         else:
             actions = as_actions(action, self.game, 1)
             self._referee.judge(match, actions)
             match.play(actions, events if self._listening else None)
-            self._unread = None
 
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._publish(match, events)
@@ -135,16 +143,16 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
             self.rewards = {"player_0": float(earned - self._paid), "player_1": float(self._paid - earned)}
             self._paid, self._score = earned, match.state.score.tobytes()
             self._accumulate_rewards()
-        else:
-            self.rewards = {"player_0": 0.0, "player_1": 0.0}
         if self._screen.renders:
             self._screen.follow(match, _ONLY, events)
 
     def _publish(self, match: Matches, events: list[Event]) -> None:
-        over = self._over = match.state.done.item()
-        self.agent_selection = self._mover = PLAYERS[match.state.to_move.item()]
-        self.terminations = {"player_0": over, "player_1": over}
-        self.infos: dict[str, dict[str, Any]] = {"player_0": {}, "player_1": {}}
+        over, mover = match.state.done.item(), PLAYERS[match.state.to_move.item()]
+        fields = vars(self)  # written directly, as the guard in FixedOptions would take longer than the step
+        fields["_over"], fields["agent_selection"], fields["_mover"] = over, mover, mover
+        fields["terminations"] = {"player_0": over, "player_1": over}
+        fields["rewards"] = {"player_0": 0.0, "player_1": 0.0}
+        fields["infos"] = {"player_0": {}, "player_1": {}}
         if self._tell or over:
             for info in self.infos.values():
                 if self._tell:

@@ -30,11 +30,12 @@ class VersusOptions(FixedOptions):
     def _fix_options(self, **others: Any) -> None:
         versus = self._versus
         reward, illegal = versus.referee.reward, versus.referee.illegal
+        others |= {"observation": versus.observer.name, "mask_in_observation": versus.observer.with_mask}
         self._fix(versus.game, reward=reward, illegal=illegal, render_mode=versus.screen.mode, **others)
 
     @property
     def opponent(self) -> Any:
-        """As it was given. A new one makes the opponent's next move, in the matches under way too."""
+        """As it was given. A match under way keeps the opponent that it began with."""
         return self._versus.opponent
 
     @opponent.setter

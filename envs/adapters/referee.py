@@ -5,9 +5,6 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-import numpy as np
-from gymnasium import spaces
-
 from ..core.arrays import Ints
 from ..core.checks import InputError, one_of
 from ..core.game import Game
@@ -48,7 +45,3 @@ def start_options(game: Game[Any], options: Mapping[str, Any] | None) -> dict[st
         advice = f"did you mean {guess[0]!r}?" if guess else f"{game.name} reads {', '.join(game.start_options)}"
         warnings.warn(f"reset ignores the option {key!r}; {advice}", stacklevel=3)
     return {key: options[key] for key in game.start_options if key in options}
-
-
-def observation_box(game: Game[Any]) -> spaces.Space[Any]:
-    return spaces.Box(game.layout.low, game.layout.high, dtype=np.float32)

@@ -5,20 +5,20 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from ..core.arrays import Array, Floats
+from ..core.arrays import Array
 from ..core.chance import MAX_SEED
+from .observer import one_of_batch
 from .options import VersusOptions
-from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus, facts_of
 
 
-class SingleEnv(VersusOptions, gymnasium.Env[Floats, Any]):
+class SingleEnv(VersusOptions, gymnasium.Env[Any, Any]):
     metadata = METADATA
 
     def __init__(self, versus: Versus, render_mode: str | None) -> None:
         self.game = versus.game
-        self.observation_space = observation_box(self.game)
+        self.observation_space = versus.observer.space()
         self.action_space = spaces.Discrete(self.game.action_count)
         self.render_mode = render_mode
         self._screen = versus.open_screen(render_mode, self.metadata)
@@ -30,18 +30,24 @@ class SingleEnv(VersusOptions, gymnasium.Env[Floats, Any]):
         """The seed of the match, with which `reset` repeats it, and of `np_random`. -1 if that was assigned."""
         return -1 if self._np_random_seed == -1 else int(self._versus.current_seeds()[0])
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is None and self._np_random_seed == -1:
             self._versus.reset(self.np_random.integers(MAX_SEED), options)
         else:
             self._versus.reset(seed, options)
             super().reset(seed=int(self._versus.current_seeds()[0]))
-        return self._versus.observe()[0], facts_of(self._versus.facts(), 0)
+        return one_of_batch(self._versus.observe(), 0), facts_of(self._versus.facts(), 0)
 
-    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         versus = self._versus
         reward = float(versus.step(action)[0])
-        return versus.observe()[0], reward, bool(versus.matches.state.done[0]), False, facts_of(versus.facts(), 0)
+        return (
+            one_of_batch(versus.observe(), 0),
+            reward,
+            bool(versus.matches.state.done[0]),
+            False,
+            facts_of(versus.facts(), 0),
+        )
 
     def action_masks(self) -> Array:
         """[A] int8: 1 where the action is legal."""

@@ -8,16 +8,16 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..core.arrays import Array, Bools, Floats
+from ..core.arrays import Array, Bools
 from ..core.chance import MAX_SEED
 from ..core.checks import InputError, one_of
+from .observer import one_of_batch
 from .options import VersusOptions
-from .referee import observation_box
 from .screen import METADATA
 from .versus import Versus
 
 
-class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
+class BatchEnv(VersusOptions, VectorEnv[Any, Any, Array]):
     def __init__(self, versus: Versus, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
         self.closed = True  # until it is whole: older Gymnasiums close even an env whose options were refused
         self.game = versus.game
@@ -25,7 +25,7 @@ class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
         mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, [each.value for each in AutoresetMode]))
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = observation_box(self.game)
+        self.single_observation_space = versus.observer.space()
         self.single_action_space = spaces.Discrete(self.game.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -41,7 +41,7 @@ class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
         """The seed of each match, with which `reset` repeats them."""
         return tuple(self._versus.current_seeds().tolist())
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         chosen = np.ones(self.num_envs, bool)
         if isinstance(options, Mapping) and "reset_mask" in options:
             options = dict(options)
@@ -57,7 +57,7 @@ class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
         self._ended[chosen] = False
         return self._versus.observe(), _infos(self._versus.facts(), chosen)
 
-    def step(self, actions: Any) -> tuple[Floats, Array, Bools, Bools, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Array, Bools, Bools, dict[str, Any]]:
         versus = self._versus
         if self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any():
             raise RuntimeError(f"match {self._ended.argmax()} is over: call reset(options={{'reset_mask': ...}})")
@@ -77,7 +77,8 @@ class BatchEnv(VersusOptions, VectorEnv[Floats, Any, Array]):
 
     def _final_infos(self, ended: Bools) -> dict[str, Any]:
         last = np.full(self.num_envs, None)
-        last[ended] = np.fromiter(self._versus.observe(np.flatnonzero(ended)), object)
+        seen = self._versus.observe(rows := np.flatnonzero(ended))
+        last[rows] = np.fromiter((one_of_batch(seen, place) for place in range(len(rows))), object)
         infos = _infos(self._versus.facts(), ended)
         return {"final_obs": last, "_final_obs": ended.copy(), "final_info": infos, "_final_info": ended.copy()}
 

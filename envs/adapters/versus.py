@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from reprlib import repr as short
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ..core.chance import MAX_SEED, Stream, as_seeds, below, next_seeds, stream
-from ..core.checks import InputError, one_of, whole_number
+from ..core.checks import InputError, one_of, short, whole_number
 from ..core.events import Event
 from ..core.game import Game
-from ..core.matches import BLOCK, Matches, Player, as_actions
+from ..core.matches import BLOCK, Matches, as_actions
+from .observer import Observer
+from .opponents import Mix, Opponents
 from .referee import Referee, start_options
 from .screen import Screen
 
@@ -26,17 +27,19 @@ class Versus:
         opponent: Any,
         count: int,
         *,
-        load: Callable[[Any, Game[Any]], Player],
+        load: Callable[[Any, Game[Any]], Mix],
+        observer: Observer,
         seat: int | str,
         reward: str,
         illegal: str,
         max_episode_steps: int | None = None,
     ) -> None:
-        """`load` makes a player of an opponent as users give it."""
+        """`load` makes a mix of an opponent as users give it. With the opponent None, the caller plays both sides."""
         self.game = game
         self.count = whole_number("num_envs", count, 1, MAX_ENVS)
         self.screen = Screen(None)
-        self._load = load
+        self.observer, self.both_sides = observer, opponent is None
+        self._load, self._opponents = load, Opponents(self.count)
         self.set_opponent(opponent)
         self.set_seat(seat)
         unlimited = max_episode_steps is None or max_episode_steps == -1  # as in gymnasium.make
@@ -48,11 +51,16 @@ class Versus:
         self._steps = np.zeros(count, np.int64)
 
     def set_opponent(self, opponent: Any) -> None:
-        self._player = self._load(opponent, self.game)
+        if (opponent is None) != self.both_sides:
+            raise InputError("whether there is an opponent is fixed when an environment is made: make a new one")
+        if opponent is not None:
+            self._opponents.set_mix(self._load(opponent, self.game))
         self.opponent = opponent
 
     def set_seat(self, seat: Any) -> None:
-        self.seat = one_of("seat", seat, (0, 1, "random"))
+        if one_of("seat", seat, (0, 1, "random")) != "random" and self.both_sides:
+            raise InputError("with opponent=None you play both seats, so there is none to choose")
+        self.seat = seat
 
     @property
     def matches(self) -> Matches:
@@ -102,21 +110,24 @@ class Versus:
         self._paid[rows] = fresh.cumulative_reward(self.referee.reward)
         if self.screen.renders:
             self.screen.begin(self.matches, rows)
-        self._let_opponent_play()
+        if not self.both_sides:
+            self._opponents.assign(rows, seeds)
+        self._pass_the_turn()
 
     def step(self, actions: Any) -> Floats:
         """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset."""
         matches = self.matches
-        if np.count_nonzero(matches.state.done) and np.shape(actions) == (self.count,):
-            actions = np.where(matches.state.done, 0, actions)
         # A truncated match only waits for its reset, so a legal action stands in for the one given, and pays nothing.
         waiting = self.truncated() if self.max_episode_steps else None
-        if waiting is not None and waiting.any() and np.shape(actions) == (self.count,):
+        idle = matches.state.done if waiting is None else matches.state.done | waiting
+        actions = as_actions(actions, self.game, self.count, ignored=idle)
+        if waiting is not None and waiting.any():
             actions = np.where(waiting, matches.mask.argmax(axis=1), actions)
         self._play(matches, actions)
-        self._let_opponent_play()
+        signs = 1 - 2 * self._seats  # of those who have just acted
+        self._pass_the_turn()
         earned = matches.cumulative_reward(self.referee.reward)
-        rewards: Floats = ((earned - self._paid) * (1 - 2 * self._seats)).astype(np.float32)
+        rewards: Floats = ((earned - self._paid) * signs).astype(np.float32)
         self._paid = earned
         if waiting is not None:
             self._steps += 1
@@ -127,10 +138,12 @@ class Versus:
         """[N]: whether a match has had `max_episode_steps` steps."""
         return self._steps >= self.max_episode_steps if self.max_episode_steps else np.zeros(self.count, bool)
 
-    def observe(self, rows: Ints | None = None) -> Floats:
-        if rows is None:
-            return self.matches.observe(self._seats)
-        return self.game.observe(self.matches.state.take(rows), self._seats[rows])
+    def observe(self, rows: Ints | None = None) -> Any:
+        """A batch of observations as the caller wants them, for all matches or the given ones."""
+        matches = self.matches
+        flat = matches.observe(self._seats) if rows is None else matches.take(rows).observe(self._seats[rows])
+        masks = self.masks()[slice(None) if rows is None else rows] if self.observer.with_mask else None
+        return self.observer.batch(flat, masks)
 
     def masks(self) -> Array:
         """[N, A] int8. A finished match shows action 0, which it ignores, so that sampling from a mask never fails."""
@@ -148,27 +161,43 @@ class Versus:
             "goals_for": np.where(self._seats, score[:, 1], score[:, 0]),
             "goals_against": np.where(self._seats, score[:, 0], score[:, 1]),
             "forfeit": self.matches.forfeited.copy(),
-        }
+        } | ({} if self.both_sides or not self._opponents.mixed else {"opponent": self._opponents.places.copy()})
 
-    def _play(self, matches: Matches, actions: Any, rows: Ints | None = None) -> None:
-        """Play in all the matches, or in a copy of those in `rows`, which is then written back."""
-        actions = as_actions(actions, self.game, len(matches))
+    def _play(self, matches: Matches, actions: Ints, rows: Ints | None = None) -> None:
+        """Play in all the matches, or in a copy of those in `rows`."""
         self.referee.judge(matches, actions)
         events: list[Event] = []
         matches.play(actions, events if self.screen.renders else None)
-        if rows is not None:
-            self.matches.put(rows, matches)
         if self.screen.renders:
+            if rows is not None:
+                self.matches.put(rows, matches)
             self.screen.follow(self.matches, np.arange(self.count) if rows is None else rows, events)
 
-    def _let_opponent_play(self) -> None:
+    def _pass_the_turn(self) -> None:
+        """Go on until the next decision is the caller's in every live match."""
         matches = self.matches
-        while len(waiting := ((matches.state.to_move != self._seats) & ~matches.state.done).nonzero()[0]):
-            for block in blocks(len(waiting), BLOCK):
-                rows = waiting[block]
-                part = matches if len(rows) == self.count else matches.take(rows)
-                actions = self._player.choose(part.observe(), part.mask, part.keys())
-                self._play(part, actions, None if part is matches else rows)
+        if self.both_sides:
+            self._seats = matches.state.to_move.copy()
+            return
+        waiting = self._is_theirs(matches, self._seats).nonzero()[0]
+        for block in blocks(len(waiting), BLOCK):
+            rows = waiting[block]
+            part = matches if len(rows) == self.count else matches.take(rows)
+            try:
+                while len(theirs := self._is_theirs(part, self._seats[rows]).nonzero()[0]):
+                    if len(theirs) < len(rows):
+                        if part is not matches:
+                            matches.put(rows, part)
+                        part, rows = part.take(theirs), rows[theirs]
+                    self._play(part, self._opponents.choose(part, rows), None if part is matches else rows)
+            finally:
+                if part is not matches:
+                    matches.put(rows, part)
+
+    @staticmethod
+    def _is_theirs(matches: Matches, seats: Ints) -> Bools:
+        theirs: Bools = (matches.state.to_move != seats) & ~matches.state.done
+        return theirs
 
 
 def facts_of(facts: Mapping[str, Array], row: int) -> dict[str, Any]:

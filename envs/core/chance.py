@@ -31,6 +31,8 @@ class Stream(IntEnum):
     TRAINING = 8
     EVALUATION = 9
     SEARCH = 10
+    RESAMPLE = 11
+    OPPONENT = 12
 
 
 def random_bits(keys: Keys, counters: Ints | int) -> Keys:

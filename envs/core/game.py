@@ -11,6 +11,7 @@ from .arrays import Bools, Floats, Ints, Keys
 from .checks import InputError, one_of
 from .events import Event
 from .features import FeatureMaker
+from .forms import Flat, Form, Scaled
 from .layout import Layout
 from .scene import Scene
 from .state import State
@@ -33,6 +34,7 @@ class Game(ABC, Generic[S]):
     file_options: ClassVar[tuple[str, ...]] = ()  # the rule options that also take a file's path
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
+    features_class: ClassVar[str]  # "module:Class" of its FeatureMaker, which only networks need
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
     compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
 
@@ -88,11 +90,20 @@ class Game(ABC, Generic[S]):
 
     @abstractmethod
     def rebuild(self, observations: Floats, seeds: Keys) -> S:
-        """Live matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+        """Matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
 
-    @abstractmethod
     def feature_maker(self) -> FeatureMaker:
         """What turns observations into a network's features. This is where numba is imported for them."""
+        maker: FeatureMaker = resolve_name(self.features_class)(self)
+        return maker
+
+    def forms(self) -> dict[str, Form]:
+        """Those that its observations can take, by the name that `observation=` gives."""
+        return {"flat": Flat(self.layout), "scaled": Scaled(self.layout)}
+
+    def form(self, name: str) -> Form:
+        forms = self.forms()
+        return forms[one_of(f"observation, in {self.name},", name, forms)]
 
     @abstractmethod
     def position(self, state: S, row: int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The named slices of a flat observation."""
 
 from collections import namedtuple
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from math import prod
 from typing import Any
 
@@ -17,6 +17,12 @@ class Field:
     low: int
     high: int
     meaning: str
+    _: KW_ONLY
+    usual: tuple[Any, Any] | None = None  # in default matches; either end may be a list
+
+    @property
+    def usual_range(self) -> tuple[Any, Any]:
+        return self.usual or (self.low, self.high)
 
 
 class Layout:

@@ -1,7 +1,6 @@
 """A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits, agents' chance."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from .chance import Stream
 from .checks import InputError, short
 from .events import Event
 from .game import Game
+from .state import State
 
 REWARDS = ("win", "goals")
 BLOCK = 16_384  # a larger batch is played in parts of at most this size, whose working arrays stay in the CPU's cache
@@ -32,8 +32,8 @@ def as_array(actions: Any) -> Array:
     )
 
 
-def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
-    """`actions` as [count] action numbers, legal or not. Anything else is an InputError."""
+def as_actions(actions: Any, game: Game[Any], count: int, ignored: Bools | None = None) -> Ints:
+    """`actions` as [count] action numbers, legal or not. Anything else is an InputError, but in the rows `ignored`."""
     try:
         array = as_array(actions)
     except ValueError:  # lists of unequal lengths
@@ -43,6 +43,8 @@ def as_actions(actions: Any, game: Game[Any], count: int) -> Ints:
     array = array.reshape(count)
     if array.dtype.kind not in "iuf":
         raise InputError(f"an action must be a whole number from 0 to {game.action_count - 1}, not {short(actions)}")
+    if ignored is not None and np.count_nonzero(ignored):
+        array = np.where(ignored, 0, array)
     if array.dtype.kind == "f" and (fractional := array != np.floor(array)).any():
         raise InputError(f"an action must be a whole number, not {array[fractional][0]}")
     if np.count_nonzero(outside := (array < 0) | (array >= game.action_count)):
@@ -56,18 +58,27 @@ class Matches:
     _ARRAYS = ("mask", "decisions", "forfeited")
 
     def __init__(self, game: Game[Any], seeds: Keys, start: Mapping[str, Any] | None = None) -> None:
-        self.game = game
-        self.state = game.new(seeds, start)
-        self.mask = game.legal(self.state)
-        self.decisions = np.zeros(len(seeds), np.int64)
-        self.forfeited = np.zeros(len(seeds), bool)
+        self._hold(game, game.new(seeds, start))
+
+    @classmethod
+    def of(cls, game: Game[Any], state: State) -> Self:
+        """Matches that go on from a state, which they take over."""
+        matches = cls.__new__(cls)
+        matches._hold(game, state)
+        return matches
+
+    def _hold(self, game: Game[Any], state: Any) -> None:
+        self.game, self.state = game, state
+        self.mask = game.legal(state) if len(state) else np.zeros((0, game.action_count), bool)
+        self.decisions = np.zeros(len(state), np.int64)
+        self.forfeited = np.zeros(len(state), bool)
 
     def __len__(self) -> int:
         return len(self.decisions)
 
     def take(self, rows: Ints) -> Self:
         """A copy of the matches with these row numbers."""
-        part = copy(self)
+        part = self._shallow_copy()
         part.state = self.state.take(rows)
         for name in self._ARRAYS:
             setattr(part, name, getattr(self, name).take(rows, axis=0))
@@ -88,6 +99,8 @@ class Matches:
             put_rows(getattr(self, name), rows, getattr(part, name))
 
     def observe(self, players: Ints | None = None) -> Floats:
+        if not len(self):
+            return np.zeros((0, self.game.layout.size), np.float32)
         return self.game.observe(self.state, players)
 
     def keys(self) -> Keys:
@@ -138,6 +151,21 @@ class Matches:
             self.put(rows, part)
             if events is not None:
                 events += [event._replace(games=rows[event.games]) for event in told]
+
+    def after(self, actions: Ints) -> Self:
+        """New matches in which `actions` have been played."""
+        later = self._shallow_copy()
+        later.state, later.decisions, later.forfeited = self.state.copy(), self.decisions.copy(), self.forfeited.copy()
+        if self.game.backend != "numba" and np.count_nonzero(self.state.done):  # only then does `play` write into it
+            later.mask = self.mask.copy()
+        if len(self):
+            later.play(actions)
+        return later
+
+    def _shallow_copy(self) -> Self:
+        twin = type(self).__new__(type(self))  # several times as quick as `copy.copy`
+        vars(twin).update(vars(self))
+        return twin
 
     def play_one(self, action: int) -> Floats | None:
         """`play` for a batch of one live match. Gives what `observe` would, if that comes cheap."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.checks import flag, whole_number
 from ..core.events import Event
-from ..core.features import FeatureMaker
+from ..core.forms import Form
 from ..core.game import Game
 from ..core.scene import Scene
 from ..core.svg import Picture
@@ -19,6 +19,7 @@ from .context import Context, Rules
 from .dice import read_dice
 from .files import read_board, read_squad
 from .pitch import Pitch
+from .planes import Planes
 from .squad import DEFAULT_SQUAD, Squad, for_each_side
 from .start import begin, kick_offs, resume
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
@@ -41,6 +42,7 @@ class Football(Game[FootballState]):
         "corners": "corner",
     }
     layout = observation.LAYOUT
+    features_class = f"{__package__}.features:FootballFeatures"
     compiled_class = f"{__package__}.compiled.game:CompiledFootball"
 
     def __init__(
@@ -102,7 +104,7 @@ class Football(Game[FootballState]):
         return observation.observe(self.rules, self.pitch, state, players)
 
     def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
-        return observation.rebuild(self.pitch, observations, seeds)
+        return observation.rebuild(self.rules, self.pitch, observations, seeds)
 
     def with_dice(self, state: FootballState, rows: Ints, dice: Ints) -> FootballState:
         """Copies of the matches in `rows` [K], which may repeat, whose coming rolls are `dice` [K, any] in uint8."""
@@ -110,10 +112,8 @@ class Football(Game[FootballState]):
         copies.rolls[:], copies.dice = 0, dice
         return copies
 
-    def feature_maker(self) -> FeatureMaker:
-        from .features import FootballFeatures
-
-        return FootballFeatures(self)
+    def forms(self) -> dict[str, Form]:
+        return super().forms() | {"planes": Planes(self.pitch)}
 
     def position(self, state: FootballState, row: int) -> dict[str, Any]:
         return position.position(self.board, self.pitch, self.squads, state, row)

@@ -7,14 +7,18 @@ import numpy as np
 from ..core.arrays import Array, Floats, Ints, Keys, blocks
 from ..core.layout import Field, Layout
 from .actions import BENCH, SLOTS
-from .board import MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
+from .board import DEFAULT_BOARD, MAX_FILES, MAX_RANKS, MIN_FILES, MIN_RANKS
+from .clock import MIN_PIECES
 from .context import Rules
 from .dice import Dice
+from .offside import offside_line
 from .pitch import Pitch
 from .squad import MAX_RATING, RATINGS
 from .state import (
     MAX_HALF_LENGTH,
     MAX_HEAD_START,
+    OTHER,
+    OWN,
     SLOT_BIT,
     SLOTS_IN,
     SUBSTITUTIONS,
@@ -30,21 +34,37 @@ def _codes(names: type[Phase] | type[Restart] | type[Reserve]) -> str:
     return ", ".join(f"{code.value} {code.name.lower().replace('_', ' ')}" for code in names)
 
 
+_FAR = [DEFAULT_BOARD.files - 1, DEFAULT_BOARD.ranks - 1]
+
 # An axis of 2 comes first and is by side: the observer's, then the opponent's. Files and ranks count from 0.
 LAYOUT = Layout(
-    Field("score", (2,), 0, 2 * MAX_HALF_LENGTH + MAX_HEAD_START, "goals"),
-    Field("minute", (), 0, 2 * MAX_HALF_LENGTH, "turns begun"),
-    Field("half_length", (), 1, MAX_HALF_LENGTH, "the rule option"),
+    Field("score", (2,), 0, 2 * MAX_HALF_LENGTH + MAX_HEAD_START, "goals", usual=(0, 10)),
+    Field("minute", (), 0, 2 * MAX_HALF_LENGTH, "turns begun", usual=(0, 90)),
+    Field("half_length", (), 1, MAX_HALF_LENGTH, "the rule option", usual=(0, 90)),
     Field("options", (3,), 0, 1, "the rule options `advanced`, `off_ball_fouls` and `row_tackles`"),
-    Field("board", (2,), min(MIN_FILES, MIN_RANKS), max(MAX_FILES, MAX_RANKS), "the number of files and of ranks"),
+    Field(
+        "board",
+        (2,),
+        min(MIN_FILES, MIN_RANKS),
+        max(MAX_FILES, MAX_RANKS),
+        "the number of files and of ranks",
+        usual=(0, [14, 22]),
+    ),
     Field("to_move", (), 0, 1, "1 if the observer decides now"),
     Field("second_kick_off", (), 0, 1, "1 if the observer kicks off the second half"),
     Field("phase", (), 0, max(Phase), f"what is being decided: {_codes(Phase)}"),
     Field("restart", (), 0, max(Restart), f"the restart that is to come: {_codes(Restart)}"),
     Field("restarter", (), 0, 1, "1 if the turn, or the one to come, is the observer's"),
-    Field("points", (), 0, 6 + MAX_RATING, "points left in the turn"),
-    Field("ball", (2,), 0, MAX_RANKS - 1, "file and rank"),
-    Field("pieces", (2, SLOTS, 2), -1, MAX_RANKS - 1, "file and rank by side and slot; both -1 if the piece is off"),
+    Field("points", (), 0, 6 + MAX_RATING, "points left in the turn", usual=(0, 11)),
+    Field("ball", (2,), 0, MAX_RANKS - 1, "file and rank", usual=(0, _FAR)),
+    Field(
+        "pieces",
+        (2, SLOTS, 2),
+        -1,
+        MAX_RANKS - 1,
+        "file and rank by side and slot; both -1 if the piece is off",
+        usual=(-1, _FAR),
+    ),
     Field("on_ball", (2,), -1, SLOTS - 1, "each side's slot on the ball's point, or -1"),
     Field("passed", (SLOTS,), 0, 1, "the moving side's slots that have passed for free since its last paid play (F3)"),
     Field("locked", (), 0, 1, "1 if a play made the ball's point shared, so that the ball cannot be played (F5)"),
@@ -54,6 +74,7 @@ LAYOUT = Layout(
         0,
         MAX_RANKS - 1,
         "the furthest rank that is onside for the moving side; between turns and in the basic rules, the goal line",
+        usual=(0, _FAR[1]),
     ),
     Field("runner", (), -1, SLOTS - 1, "the moving side's slot that crossed that line in the last play, or -1 (F11)"),
     Field("in_air", (), 0, 1, "1 if a duel now would be a heading duel (F13)"),
@@ -68,6 +89,7 @@ LAYOUT = Layout(
         0,
         MAX_RATING,
         f"by side, for the slots and then the bench: {', '.join(RATINGS)}; zero where there is nobody",
+        usual=(0, 10),
     ),
 )
 
@@ -133,7 +155,7 @@ def _constants(rules: Rules, files: int, ranks: int) -> Ints:
     return np.array([rules.advanced, rules.off_ball_fouls, rules.row_tackles, files, ranks, True], np.int8)[:, None]
 
 
-def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
+def rebuild(rules: Rules, pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
     """The observer becomes player 0. Names are not observed, so each side's are those of its first line-up."""
     count = len(observations)
     small = observations.astype(np.int16)
@@ -160,7 +182,22 @@ def rebuild(pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
     )
     if len(waiting := (read("to_move") == 0).nonzero()[0]):
         _change_view(pitch, state, waiting)
+    _notice_endings(rules, pitch, state)
     return state
+
+
+def _notice_endings(rules: Rules, pitch: Pitch, state: FootballState) -> None:
+    """Full time looks like a last turn with no points left, but for the offside line, which only a turn has."""
+    idle = ((state.phase == Phase.PLAY) & (state.points == 0)).nonzero()[0]
+    if not len(idle):
+        return
+    too_few = np.count_nonzero(state.pieces[idle] != pitch.off, axis=2) < MIN_PIECES
+    no_line = rules.advanced & (state.offside_line[idle] != offside_line(pitch, state, idle))
+    full_time, abandoned = no_line & (state.minute[idle] == 2 * rules.half_length), too_few.any(axis=1)
+    for_mover = too_few[:, OTHER].astype(int) - too_few[:, OWN]
+    by_score = np.sign(state.score[idle, 0] - state.score[idle, 1]) * full_time
+    state.done[idle] = full_time | abandoned
+    state.result[idle] = np.where(abandoned, for_mover * (1 - 2 * state.to_move[idle]), by_score)
 
 
 def _change_view(pitch: Pitch, state: FootballState, games: Ints) -> None:

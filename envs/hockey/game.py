@@ -9,7 +9,6 @@ from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.chance import Stream, below, stream
 from ..core.checks import InputError, whole_number
 from ..core.events import Event
-from ..core.features import FeatureMaker
 from ..core.game import Game
 from ..core.scene import Scene
 from ..core.svg import Picture
@@ -24,6 +23,7 @@ class Hockey(Game[HockeyState]):
     start_options = ("decks", "first", "position")
     statistics: ClassVar[Mapping[str, str]] = {"shots": "shot", "knockouts": "knockout"}
     layout = observation.LAYOUT
+    features_class = f"{__package__}.features:HockeyFeatures"
     compiled_class = f"{__package__}.compiled.game:CompiledHockey"
 
     def __init__(self, *, periods: int = 3) -> None:
@@ -59,11 +59,6 @@ class Hockey(Game[HockeyState]):
 
     def rebuild(self, observations: Floats, seeds: Keys) -> HockeyState:
         return observation.rebuild(observations, seeds, self.periods)
-
-    def feature_maker(self) -> FeatureMaker:
-        from .features import HockeyFeatures
-
-        return HockeyFeatures(self)
 
     def position(self, state: HockeyState, row: int) -> dict[str, Any]:
         return position.position(state, row)

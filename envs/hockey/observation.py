@@ -30,10 +30,10 @@ LAYOUT = Layout(
     Field("own_rink", (5,), 0, ACE, "The same for the observer"),
     Field("unseen", (13,), 0, 4, "For each rank from 2 to ace, how many are in the deck or in goal"),
     Field("deck_size", (), 0, FULL_DECK, "Cards left in the deck"),
-    Field("own_goals", (), 0, _MOST_GOALS, "The observer's goals"),
-    Field("their_goals", (), 0, _MOST_GOALS, "The opponent's goals"),
-    Field("period", (), 1, MAX_PERIODS, "The period being played"),
-    Field("periods_left", (), 0, MAX_PERIODS - 1, "Whole periods still to come after it"),
+    Field("own_goals", (), 0, _MOST_GOALS, "The observer's goals", usual=(0, 12)),
+    Field("their_goals", (), 0, _MOST_GOALS, "The opponent's goals", usual=(0, 12)),
+    Field("period", (), 1, MAX_PERIODS, "The period being played", usual=(1, 3)),
+    Field("periods_left", (), 0, MAX_PERIODS - 1, "Whole periods still to come after it", usual=(0, 2)),
     Field("opened", (), 0, 1, "1 if the observer began this period, so that the opponent begins the next"),
     Field("to_move", (), 0, 1, "1 if the observer holds the drawn card"),
 )
@@ -84,6 +84,10 @@ def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
     state.deck_size[:] = seen[:, _AT["deck_size"]]
     state.opener[:] = 1 - seen[:, _AT["opened"]]
     state.to_move[:] = 1 - seen[:, _AT["to_move"]]
+    state.done[:] = state.drawn == NONE
+    state.result[:] = np.sign(state.score[:, 0].astype(int) - state.score[:, 1]) * state.done
+    if (~state.done & (state.unseen.sum(axis=1) != state.deck_size + 2)).any():
+        raise InputError("in an observation, the unseen cards must be those of the deck and the two goalies")
     hide(state, np.where(state.unseen[:, rank(PACK)] > PACK & 3, PACK, NONE))
     return state
 

@@ -37,7 +37,7 @@ def test_a_new_opponent_and_seat_play_as_if_given_at_the_start(game, adapter, as
 
 
 @with_opponent
-def test_a_match_under_way_gets_the_new_opponent_and_keeps_its_seat(adapter):
+def test_a_match_under_way_keeps_its_opponent_and_its_seat(adapter):
     calls = []
 
     def opponent(observations, masks):
@@ -46,9 +46,11 @@ def test_a_match_under_way_gets_the_new_opponent_and_keeps_its_seat(adapter):
 
     seat, twin = SEATS[adapter]("hockey"), SEATS[adapter]("hockey")
     turns = seat.reset(4), twin.reset(4)
-    seat.env.unwrapped.opponent = twin.env.unwrapped.opponent = opponent
+    seat.env.unwrapped.opponent = opponent
     seat.env.unwrapped.seat = 1
     assert plain(play_on(seat, turns[0])) == plain(play_on(twin, turns[1]))
+    calls.clear()
+    played(seat)
     assert calls
 
 

@@ -1,0 +1,77 @@
+"""The forms that an observation can take for a learner. Each is made from the flat one."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .arrays import Array, Floats
+from .checks import InputError
+from .layout import Layout
+
+if TYPE_CHECKING:
+    from .game import Game
+
+
+class Form(ABC):
+    low: Floats  # the bounds of one observation, in its shape
+    high: Floats
+
+    @abstractmethod
+    def encode(self, observations: Floats) -> Floats:
+        """Flat observations [N, F] -> [N, *shape]."""
+
+    @abstractmethod
+    def could_be(self, observations: Array) -> bool:
+        """Whether a batch is in this form, and has not been normalised or otherwise changed."""
+
+
+class Flat(Form):
+    def __init__(self, layout: Layout) -> None:
+        self.low, self.high = layout.low, layout.high
+
+    def encode(self, observations: Floats) -> Floats:
+        return observations
+
+    def could_be(self, observations: Array) -> bool:
+        whole = observations == np.rint(observations)
+        return bool((whole & (observations >= self.low) & (observations <= self.high)).all())
+
+
+class Scaled(Form):
+    """Each field's `usual` range becomes -1 to 1. It is the same under all rule options, so a model carries over."""
+
+    def __init__(self, layout: Layout) -> None:
+        low, high = (
+            np.concatenate(
+                [np.broadcast_to(field.usual_range[end], field.shape).ravel() for field in layout.fields.values()]
+            )
+            for end in (0, 1)
+        )
+        self._flat = Flat(layout)
+        self._centre, self._spread = ((low + high) / 2).astype(np.float32), ((high - low) / 2).astype(np.float32)
+        self.low, self.high = np.minimum(self.encode(layout.low), 0), np.maximum(self.encode(layout.high), 0)
+
+    def encode(self, observations: Floats) -> Floats:
+        scaled = observations - self._centre
+        scaled /= self._spread
+        return scaled
+
+    def could_be(self, observations: Array) -> bool:
+        return self._flat.could_be((observations * self._spread + self._centre).round(3))
+
+
+def flat_observations(game: "Game[Any]", observations: Any) -> Floats:
+    """What a user gives as a batch of flat observations, checked."""
+    try:
+        seen = np.ascontiguousarray(observations, np.float32)
+    except (ValueError, TypeError):
+        raise InputError(f"expected an array of flat observations, not {type(observations).__name__}") from None
+    if seen.shape[1:] != (game.layout.size,):
+        raise InputError(
+            f"{game.name} has flat observations [N, {game.layout.size}], not {list(seen.shape)}; "
+            "for one match, pass observation[None]"
+        )
+    if not Flat(game.layout).could_be(seen):
+        raise InputError("these are no flat observations, which are whole numbers within the observation space")
+    return seen

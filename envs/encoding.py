@@ -1,0 +1,19 @@
+"""Flat observations in another form, for a policy that was trained on that."""
+
+from typing import Any
+
+import numpy as np
+
+from .core.arrays import Floats
+from .core.forms import flat_observations
+from .core.game import Game
+from .games import make_game
+
+
+def encode(game: str | Game[Any], observations: Any, form: str, **rules: Any) -> Floats:
+    """Flat observations [N, F], or one [F], as the envs give them with `observation=form`."""
+    game = make_game(game, **rules)
+    if np.ndim(observations) == 1:
+        one: Floats = encode(game, np.asarray(observations)[None], form)[0]
+        return one
+    return game.form(form).encode(flat_observations(game, observations).copy())

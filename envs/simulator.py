@@ -1,0 +1,132 @@
+"""A batched forward model: the rules as functions from states to new states, for search and planning."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .core.arrays import Bools, Floats, Ints, Keys
+from .core.chance import MAX_SEED, Stream, stream
+from .core.checks import InputError, keyed, short
+from .core.forms import flat_observations
+from .core.game import Game
+from .core.matches import Matches, as_actions
+from .games import make_game
+
+
+class States:
+    """N matches at some point. They never change, and an index gives a copy of some of them."""
+
+    def __init__(self, matches: Matches) -> None:
+        self._matches = matches
+
+    def __len__(self) -> int:
+        return len(self._matches)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} states of {self._matches.game.version}>"
+
+    def __getitem__(self, rows: Any) -> "States":
+        """A slice, a mask, or row numbers, which may repeat. One number gives a batch of one."""
+        return States(self._matches.take(np.arange(len(self))[rows].reshape(-1)))
+
+    @property
+    def to_move(self) -> Ints:
+        """[N]: the player who decides next."""
+        return self._matches.state.to_move.astype(np.int64)
+
+    @property
+    def score(self) -> Ints:
+        """[N, 2]: each player's goals."""
+        return self._matches.state.score.astype(np.int64)
+
+    @property
+    def done(self) -> Bools:
+        """[N]"""
+        return self._matches.state.done.copy()
+
+    @property
+    def result(self) -> Ints:
+        """[N]: +1 if player 0 has won, -1 if player 1 has, and 0 for a draw or a live match."""
+        return self._matches.state.result.astype(np.int64)
+
+
+class Simulator:
+    """One game under the rule options `rules`. It holds no match, so one serves any number of searches."""
+
+    def __init__(self, game: str | Game[Any], backend: str = "numpy", **rules: Any) -> None:
+        self.game = make_game(game, **rules).on(backend)
+
+    def new(self, seeds: Any, options: Mapping[str, Any] | None = None) -> States:
+        """The matches that an env's `reset` gives for `seeds` [N] and `options`."""
+        start = keyed("the options", {} if options is None else options, (), self.game.start_options)
+        return States(Matches(self.game, _seeds(seeds, None, MAX_SEED), start))
+
+    def from_observations(self, observations: Any, seeds: Any) -> States:
+        """Matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+        seen, game = flat_observations(self.game, observations), self.game.on("numpy")  # which checks its indices
+        try:
+            state = game.rebuild(seen, _own_chance(seeds, len(seen)))
+            again = game.observe(state, np.zeros(len(seen), np.int8))
+        except IndexError:
+            raise InputError("the observations are not of this board: give the Simulator the same rules") from None
+        if (again != seen).any():
+            name = next(name for name in game.layout.fields if game.layout.read(again != seen, name).any())
+            raise InputError(f"the observations' {name} does not fit this game: give the Simulator the same rules")
+        return States(Matches.of(self.game, self.game.adopt(state)))
+
+    def resample(self, states: States, seeds: Any) -> States:
+        """The same public positions, with the hidden cards and the coming dice drawn anew from `seeds` [N]."""
+        matches = self._open(states)
+        seen = matches.observe(np.zeros(len(matches), np.int8))  # so nothing hidden can get through
+        state = self.game.rebuild(seen, _own_chance(seeds, len(matches)))
+        state.done[:], state.result[:] = matches.state.done, matches.state.result
+        return States(Matches.of(self.game, state))
+
+    def legal(self, states: States) -> Bools:
+        """[N, A]: what the player to move may do. A finished match allows nothing."""
+        return self._open(states).mask.copy()
+
+    def observe(self, states: States, players: Any = None) -> Floats:
+        """[N, F]: flat observations for `players` [N], or else for the players to move."""
+        matches = self._open(states)
+        if players is None:
+            return matches.observe()
+        who = np.asarray(players)
+        if who.shape not in ((), (len(matches),)) or not ((who == 0) | (who == 1)).all():
+            raise InputError(f"players must be 0 or 1 for each of the {len(matches)} matches, not {short(players)}")
+        return matches.observe(np.broadcast_to(who, len(matches)).astype(np.int8))
+
+    def step(self, states: States, actions: Any) -> States:
+        """The states after `actions` [N] and all the chance that follows. A finished match ignores its action."""
+        matches = self._open(states)
+        actions = as_actions(actions, self.game, len(matches), ignored=matches.state.done)
+        if np.count_nonzero(wrong := matches.illegal(actions)):
+            raise InputError(matches.objection(int(wrong.argmax()), actions[wrong.argmax()]))
+        return States(matches.after(actions))
+
+    def _open(self, states: States) -> Matches:
+        if not isinstance(states, States):
+            raise InputError(f"expected states from a Simulator, not {type(states).__name__}")
+        matches, game = states._matches, self.game
+        if matches.game is game:
+            return matches
+        if (matches.game.version, matches.game.options()) != (game.version, game.options()):
+            raise InputError(f"the states are of other rules than this Simulator's {game.version}")
+        return Matches.of(game, game.adopt(matches.state))
+
+
+def _seeds(seeds: Any, count: int | None, most: int) -> Keys:
+    array = np.asarray(seeds)
+    if array.dtype.kind == "f" and isinstance(seeds, list) and all(type(seed) is int and seed >= 0 for seed in seeds):
+        array = np.array(seeds, np.uint64)  # numpy makes floats of a list with numbers on both sides of 2**63
+    if array.ndim != 1 or count not in (None, len(array)):
+        raise InputError(f"expected a list of {count or 'N'} seeds, one for each match, not {short(seeds)}")
+    if (array.size and array.dtype.kind not in "iu") or array.min(initial=0) < 0 or array.max(initial=0) > most:
+        raise InputError(f"seeds must be whole numbers from 0 to {most:,}, not {short(seeds)}")
+    return array.astype(np.uint64)
+
+
+def _own_chance(seeds: Any, count: int) -> Keys:
+    """From a stream of its own, so that even the real match's seed gives other cards and dice. An agent's keys do."""
+    return stream(_seeds(seeds, count, 2**64 - 1), Stream.RESAMPLE)

@@ -1,0 +1,170 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy.stats import chi2_contingency, chisquare
+
+from bordsport.envs import InputError, Simulator, make_game
+from bordsport.envs.games import GAMES
+from tests.envs.adapters.seats import SHORT, aec, sample
+
+
+@pytest.fixture(params=GAMES)
+def sim(request, backend):
+    return Simulator(request.param, backend=backend, **SHORT[request.param])
+
+
+def walk(sim, states, steps=10**9, seed=0):
+    """The states after each step of random play."""
+    rng = np.random.default_rng(seed)
+    while steps and not states.done.all():
+        states, steps = sim.step(states, sample(sim.legal(states), rng)), steps - 1
+        yield states
+
+
+def seen(sim, states):
+    both = [sim.observe(states, np.full(len(states), player)) for player in (0, 1)]
+    return [
+        part.tolist() for part in (*both, sim.legal(states), states.to_move, states.score, states.done, states.result)
+    ]
+
+
+def test_it_plays_the_match_that_an_env_does(sim):
+    env, states, rng = aec(sim.game.name), sim.new([6, 7]), np.random.default_rng(0)
+    env.reset(seed=7)
+    while not states.done[1]:
+        shown = env.last()[0]
+        assert env.agent_selection == f"player_{states.to_move[1]}"
+        assert np.array_equal(sim.observe(states)[1], shown["observation"])
+        assert np.array_equal(sim.legal(states)[1], shown["action_mask"])
+        actions = sample(sim.legal(states), rng)
+        env.step(actions[1])
+        states = sim.step(states, actions)
+    assert (states.score[1].tolist(), states.result[1]) == (env.position()["score"], env.rewards["player_0"])
+
+
+def test_it_starts_from_resets_options(sim):
+    env = aec(sim.game.name)
+    env.reset(seed=1)
+    options = {"position": env.position()}
+    env.reset(seed=2, options=options)
+    assert np.array_equal(sim.observe(sim.new([2], options))[0], env.last()[0]["observation"])
+    with pytest.raises(InputError, match="unknown key 'postion'"):
+        sim.new([2], {"postion": {}})
+
+
+def test_states_never_change_and_a_finished_match_ignores_its_action(sim):
+    for states in walk(sim, sim.new(np.arange(12))):
+        before = seen(sim, states)
+        for array in sim.legal(states), sim.observe(states), states.to_move, states.score, states.done, states.result:
+            array[...] = 1
+        after = sim.step(states, np.where(states.done, -5, sim.legal(states).argmax(axis=1)))
+        assert seen(sim, states) == before
+        assert seen(sim, after[states.done]) == seen(sim, states[states.done])
+        assert not sim.legal(states)[states.done].any()
+
+
+def test_indexing_pickling_and_the_other_back_end_keep_the_future(sim):
+    *_, states = walk(sim, sim.new(np.arange(6)), 5)
+    whole = seen(sim, states)
+    for rows, numbers in (slice(1, 5, 2), [1, 3]), (np.arange(6) > 3, [4, 5]), ([2, 2, -1], [2, 2, 5]), (3, [3]):
+        assert seen(sim, states[rows]) == [[part[number] for number in numbers] for part in whole]
+    other = Simulator(sim.game, backend="numpy" if sim.game.backend == "numba" else "numba")
+    ends = [
+        seen(each, [*walk(each, start)][-1])
+        for each, start in ((sim, states), (other, pickle.loads(pickle.dumps(states))))
+    ]
+    assert ends[0] == ends[1]
+
+
+def test_an_empty_batch_goes_through(sim):
+    none = sim.new([1])[:0]
+    assert len(sim.step(none, [])) == len(sim.resample(none, [])) == len(sim.observe(none)) == len(sim.new([])) == 0
+    assert len(sim.from_observations(sim.observe(none), [])) == 0
+
+
+@pytest.mark.parametrize("player", [0, 1])
+def test_a_copy_looks_the_same_at_every_stage_and_its_observer_is_player_0(sim, player):
+    for states in walk(sim, sim.new(np.arange(16))):
+        observations = sim.observe(states, np.full(16, player))
+        copies, live = sim.from_observations(observations, np.arange(16)), ~states.done
+        assert np.array_equal(sim.observe(copies, np.zeros(16, int)), observations)
+        assert np.array_equal(copies.to_move, states.to_move ^ player)
+        assert np.array_equal(sim.legal(copies)[live], sim.legal(states)[live])
+        assert not (copies.done & live).any()
+        assert np.array_equal(copies.result[copies.done], (states.result * (1 - 2 * player))[copies.done])
+        assert seen(sim, sim.resample(states, np.arange(16))) == seen(sim, states)
+    assert copies.done.mean() > 0.8
+
+
+def next_chance(sim, states):
+    """[N]: Hockey's next card, or the die of Football's next turn."""
+    field, mover = "drawn" if sim.game.name == "hockey" else "points", states.to_move
+    while (states.to_move == mover).all():
+        states = sim.step(states, sim.legal(states).argmax(axis=1))
+    return sim.game.layout.read(sim.observe(states), field).astype(int)
+
+
+@pytest.mark.parametrize("how", ["resample", "from_observations"])
+def test_what_a_copy_draws_is_independent_of_the_real_match_and_rightly_distributed(sim, how):
+    env, seeds = aec(sim.game.name), np.arange(6000)
+    env.reset(seed=0)
+    real = sim.new(seeds, {"position": env.position()})  # one public position, with 6,000 futures
+
+    def copies(states, seeds):
+        return sim.resample(states, seeds) if how == "resample" else sim.from_observations(sim.observe(states), seeds)
+
+    truth, drawn = next_chance(sim, real), next_chance(sim, copies(real, seeds))  # even with the real seeds
+    assert np.array_equal(drawn, next_chance(sim, copies(real[::-1], seeds)))
+    chances = np.array(env.position().get("unseen", [1] * 6))
+    counts = np.unique(drawn, return_counts=True)[1]
+    assert chisquare(counts, 6000 * chances[chances > 0] / chances.sum()).pvalue > 0.001
+    table = np.zeros((15, 15))
+    np.add.at(table, (truth, drawn), 1)
+    assert chi2_contingency(table[table.any(axis=1)][:, table.any(axis=0)]).pvalue > 0.001
+
+
+def test_a_copy_forgets_scripted_dice_and_later_decks(backend):
+    sim = Simulator("football", backend=backend)
+    loaded = sim.new(np.arange(60), {"dice": [6, 1] + [3] * 20})
+    assert set(next_chance(sim, loaded)) == {3}
+    assert len(set(next_chance(sim, sim.resample(loaded, np.arange(60))))) == 6
+
+    sim = Simulator("hockey", backend=backend)
+    states = sim.new(np.arange(8))
+    states = real, _ = states, sim.resample(states, np.arange(8))
+    for _ in range(40):
+        states = [sim.step(each, np.zeros(len(real), int)) for each in states]
+    assert (sim.observe(states[0]) != sim.observe(states[1])).any(axis=1).all()
+
+
+def test_bad_input_names_its_cause(sim):
+    states, other = sim.new([1, 2]), "football" if sim.game.name == "hockey" else "hockey"
+    observations, illegal = sim.observe(states), sim.legal(states).argmin(axis=1)
+    for call, cause in [
+        (lambda: sim.step(states, illegal), "is illegal for player_. in match 0"),
+        (lambda: sim.step(states, [0]), "expected 2 actions"),
+        (lambda: sim.step(states, [-1, 0]), "no action -1"),
+        (lambda: sim.new(3), "a list of N seeds"),
+        (lambda: sim.new([-1]), "whole numbers from 0"),
+        (lambda: sim.new([0.5]), "whole numbers from 0"),
+        (lambda: sim.resample(states, [1]), "a list of 2 seeds"),
+        (lambda: sim.observe(states, [0, 2]), "players must be 0 or 1"),
+        (lambda: sim.legal(Simulator(other).new([1])), "other rules"),
+        (lambda: Simulator(sim.game.name).legal(states), "other rules"),
+        (lambda: sim.legal(observations), "states from a Simulator"),
+        (lambda: sim.from_observations(observations[0], [1]), "observation.None."),
+        (lambda: sim.from_observations(observations / 3, [1, 2]), "no flat observations"),
+        (lambda: Simulator(sim.game.name).from_observations(observations, [1, 2]), "the same rules"),
+        (lambda: Simulator(sim.game, backend="jax"), "backend must be"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            call()
+
+
+def test_observations_of_another_board_are_refused(backend):
+    board = make_game("football").board.to_data() | {"ranks": 13}
+    board["start"][-2:] = "c6", "e6"
+    large = Simulator("football", board=board)
+    with pytest.raises(InputError, match="the same rules"):
+        Simulator("football", backend=backend).from_observations(large.observe(large.new([1])), [1])
