@@ -59,22 +59,38 @@ def football_rules(rng):
 
 
 def football_start(game, rng):
-    """Dice with many ones, for injuries, and mostly pieces anywhere, sometimes without a keeper."""
-    start = {"dice": rng.choice(np.arange(1, 7), rng.integers(80), p=[0.4, 0.1, 0.1, 0.1, 0.1, 0.2]).tolist()}
-    if rng.random() < 0.8:
-        start["position"] = position = varied.scattered(game, rng)
-        for side in position["pieces"]:
-            if side[7] and rng.random() < 0.2:
-                side[0] = None
+    """Dice with many ones, for injuries, and mostly a position that is about to call on a rare rule."""
+    start = {"dice": rng.choice(np.arange(1, 7), rng.integers(80), p=[0.3, 0.1, 0.1, 0.1, 0.1, 0.3]).tolist()}
+    if rng.random() < 0.1:
+        return start
+    start["position"] = position = varied.scattered(game, rng)
+    board, (own, other), scene = game.board, position["pieces"], rng.integers(3)
+    position["minute"] = int(rng.choice([1, game.rules.half_length, 2 * game.rules.half_length]))
+    if scene == 0:  # a duel in a box, with nothing left to do but end the turn
+        point = board.point(rng.choice(board.box))
+        ball = board.name(rng.choice([point, board.size - 1 - point]))
+        for side in own, other:
+            there = side.index(ball) if ball in side else rng.integers(7)
+            side[there] = ball
+        position |= {"ball": ball, "points": 0, "locked": True, "yellow": [rng.permutation(7)[:3].tolist()] * 2}
+    elif scene == 1:  # a high offside line, which nobody has crossed yet
+        for side in own, other:
+            points = rng.permutation(board.files * (board.ranks // 2 + 1))
+            side[:] = [name and board.name(point) for name, point in zip(side, points, strict=False)]
+        position |= {"ball": own[5], "points": 9}
+    for side in own, other:
+        if side[7] and side[0] != position["ball"] and rng.random() < 0.2:
+            side[0] = None
     return start
 
 
 def football_choice(masks, rng):
-    """As `varied.eager`, but with a draw only for the legal actions, and more substitutions."""
-    rows, actions = masks.nonzero()
-    tickets = np.zeros(masks.shape, np.float32)
-    tickets[rows, actions] = np.maximum(varied.WEIGHTS[actions], 0.2) / (1e-9 + rng.exponential(size=len(rows)))
-    return tickets.argmax(axis=1)
+    """By the weights of `varied.eager`, which favour the ball, but with more substitutions."""
+    starts, legal = np.arange(0, masks.size + 1, masks.shape[1]), np.flatnonzero(masks)
+    actions = np.append(legal % masks.shape[1], 0)  # the last is for finished matches, which ignore theirs
+    so_far = np.append(0, np.maximum(varied.WEIGHTS, 0.25).astype(float).take(actions).cumsum())
+    bounds = so_far[legal.searchsorted(starts)]
+    return actions[so_far.searchsorted(bounds[:-1] + rng.random(len(masks), np.float32) * np.diff(bounds), "right") - 1]
 
 
 PLANS = {
@@ -98,14 +114,18 @@ def by_kind(events, size):
 
 
 def assert_same(what, ours, theirs):
-    assert ours.dtype == theirs.dtype, what
+    assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), what
     assert np.array_equal(ours, theirs), f"{what} differs first at {np.argwhere(ours != theirs)[:1].tolist()}"
 
 
-def assert_same_matches(plain, fast, rng):
+def assert_same_states(plain, fast):
     for name, array in vars(plain.state).items():
         if name not in LEFTOVERS:
             assert_same(name, getattr(fast.state, name), array)
+
+
+def assert_same_views(plain, fast, rng):
+    assert_same("the result", fast.standing("win"), plain.standing("win"))
     assert_same("the mask", fast.mask, plain.mask)
     assert_same("the count of decisions", fast.decisions, plain.decisions)
     players = rng.integers(2, size=len(plain)) if rng.random() < 0.25 else None
@@ -130,8 +150,8 @@ def compare(name, seed, size, steps, scripts=8):
 
     for rows, start in zip(np.array_split(np.arange(size // 2), scripts), starts, strict=True):
         start_again(rows, start)
+    assert_same_views(plain, fast, rng)
     for step in range(steps):
-        assert_same_matches(plain, fast, rng)
         actions, logs = choose(plain.mask, rng), ([], [])
         seen["steps"] += np.count_nonzero(~plain.state.done)
         for matches, log in zip(pair, logs, strict=True):
@@ -143,9 +163,12 @@ def compare(name, seed, size, steps, scripts=8):
             seen[heading[0]] += len(table)
         if name == "football":
             seen.update({f"phase {phase.name}": np.count_nonzero(plain.state.phase == phase) for phase in Phase})
-        if step % 4 == 3 and len(over := np.flatnonzero(plain.state.done)):
-            assert_same_matches(plain, fast, rng)
-            start_again(over, starts[rng.integers(scripts)] if rng.random() < 0.5 else None)
+        assert_same_views(plain, fast, rng)
+        if step % 8 == 7:
+            assert_same_states(plain, fast)
+            if len(over := np.flatnonzero(plain.state.done)):
+                start_again(over, starts[rng.integers(scripts)] if rng.random() < 0.5 else None)
+                assert_same_views(plain, fast, rng)
     return +seen
 
 

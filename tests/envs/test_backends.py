@@ -39,8 +39,8 @@ def fields(state):
 
 
 def test_the_matches_are_the_same_under_random_rules_and_the_rare_ones_occur(name):
-    seeds, size = {"hockey": (range(6), 64), "football": (range(20), 384)}[name]
-    seen = sum((compare(name, seed, size, steps=70) for seed in seeds), Counter())
+    seeds, size = {"hockey": (range(6), 64), "football": (range(14), 384)}[name]
+    seen = sum((compare(name, seed, size, steps=64, scripts=16) for seed in seeds), Counter())
     wanted = [kind for kind, _ in make_game(name).on("numba").log_format.kinds.values()]
     wanted += [f"phase {phase.name}" for phase in Phase if name == "football"]
     assert [what for what in wanted if seen[what] < 5] == []
