@@ -1,12 +1,10 @@
 """A row of a layout as compiled code sees it: a record with the fields by name, and with all of them as `columns`."""
 
-from typing import Any, cast
-
 import numpy as np
 
 from .arrays import Floats
 from .compiled.state import Record
-from .compiler import F, rule
+from .compiler import rule
 from .layout import Layout
 
 
@@ -22,17 +20,7 @@ def record_type(layout: Layout) -> np.dtype[np.void]:
     )
 
 
-def _inlined(function: F) -> F:
-    """A `rule` that becomes part of its caller, which then knows its sizes and tables.
-
-    It also leaves no symbol for two cached kernels to share: numba's names do not tell record types apart for certain.
-    """
-    made = rule(function)
-    cast(Any, made).targetoptions["forceinline"] = True
-    return made
-
-
-@_inlined
+@rule
 def within(row: Record, low: Floats, high: Floats) -> bool:
     """Whether each number is within its bounds. NaN is not."""
     inside = True
@@ -41,13 +29,13 @@ def within(row: Record, low: Floats, high: Floats) -> bool:
     return inside
 
 
-@_inlined
+@rule
 def clear(row: Record) -> None:
     for column in range(len(row.columns)):
         row.columns[column] = 0
 
 
-@_inlined
+@rule
 def rescale(row: Record, scaling: Floats) -> None:
     """Turn quantities into what a network reads, by a `FeatureLayout.scaling`."""
     for column in range(len(row.columns)):
