@@ -37,6 +37,7 @@ RESULTS = {
     "Sweep result": "agents.training.sweep_result:SweepResult",
     "Row of its summary": "agents.training.sweep_result:Summary",
     "Run of a sweep": "agents.training.sweep_result:SweepRun",
+    "Transitions": "agents.analysis.transitions:Transitions",
     "Hockey advice": "agents.hockey.advice:Advice",
     "Hockey play": "agents.hockey.advice:Play",
     "Football advice": "agents.football.advice:Advice",

@@ -24,6 +24,7 @@ from ..sources import given_name
 from .batch import Batch
 from .lens import lens_for
 from .policies import BATCH, seated
+from .transitions import Transitions, transitions
 
 MAX_GAMES = 10**7
 Filter = Callable[[pd.DataFrame], Any]
@@ -61,6 +62,10 @@ class Sample:
         known = lens_for(self._batches[0].game).event_kinds
         wanted = dict.fromkeys(one_of("a kind of event", kind, known) for kind in kinds or known)
         return self._join((batch.events(wanted) for batch in self._batches), where)
+
+    def arrays(self, reward: str = "win") -> Transitions:
+        """Every decision's observation, mask, action, reward and end, for imitation and offline learning."""
+        return transitions(self._batches, reward)
 
     def position(self, match: int, move: int) -> dict[str, Any]:
         """The position in which a move was chosen."""
@@ -102,7 +107,7 @@ def simulate(
 
     `start` is what `reset` takes as options, such as a position. `rules` are the game's options.
     """
-    game, count = make_game(game, **rules), whole_number("games", games, 1, MAX_GAMES)
+    game, count = make_game(game, **rules).fastest(), whole_number("games", games, 1, MAX_GAMES)
     start = dict(keyed("start", {} if start is None else start, (), game.start_options))
     seeds, home = series(seed, np.arange(count)), as_agent(first, game, seed)
     policy = seated(home, home if second is None else as_agent(second, game, seed))

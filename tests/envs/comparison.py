@@ -125,7 +125,7 @@ def assert_same_states(plain, fast):
 
 
 def assert_same_views(plain, fast, rng):
-    assert_same("the result", fast.standing("win"), plain.standing("win"))
+    assert_same("the result", fast.cumulative_reward("win"), plain.cumulative_reward("win"))
     assert_same("the mask", fast.mask, plain.mask)
     assert_same("the count of decisions", fast.decisions, plain.decisions)
     players = rng.integers(2, size=len(plain)) if rng.random() < 0.25 else None
