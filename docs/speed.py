@@ -15,7 +15,14 @@ PANELS = {
     "Hockey": ("hockey", "leduc_holdem", "leduc_poker", "LeducHoldem-v1"),
     "Football": ("football", "texas_holdem", "backgammon", "Backgammon-v1"),
 }
-COLOURS = {US: "#0b5394", "Pgx": "#d55e00", "EnvPool": "#009e73", "OpenSpiel": "#b0568c", "PettingZoo": "#666666"}
+COLOURS = {
+    "numba": "#0b5394",
+    "numpy": "#56b4e9",
+    "Pgx": "#d55e00",
+    "EnvPool": "#009e73",
+    "OpenSpiel": "#b0568c",
+    "PettingZoo": "#666666",
+}
 
 
 def rounded(value: float) -> str:
@@ -42,12 +49,23 @@ def plot(report: dict) -> figure.Figure:
     for axes, (title, games) in zip(picture.subplots(1, 2, sharey=True), PANELS.items(), strict=True):
         curves, markers = defaultdict(list), defaultdict(lambda: iter("s^Dv"))
         for row in (Figure(**row) for row in report["figures"] if row["game"] in games and row["batch"]):
-            curves[row.suite, row.game, row.subject].append((row.batch, row.steps_a_second))
-        for (suite, game, subject), points in curves.items():
+            curves[row.suite, row.game, row.subject, row.backend].append((row.batch, row.steps_a_second))
+        for (suite, game, subject, backend), points in curves.items():
             label = f"{title} {subject}" if suite == US else f"{suite} {game}{', unwrapped' * ('unwrapped' in subject)}"
-            style = {"marker": "o"} if subject == ENGINE else {"marker": next(markers[suite]), "fillstyle": "none"}
+            style = (
+                {"marker": "o"}
+                if subject == ENGINE
+                else {"marker": next(markers[backend or suite]), "fillstyle": "none"}
+            )
             line = "-" if len(points) > 1 else ""
-            axes.plot(*zip(*points, strict=True), color=COLOURS[suite], label=label, linestyle=line, **style)
+            colour = COLOURS[backend or suite]
+            axes.plot(
+                *zip(*points, strict=True),
+                color=colour,
+                label=label + f", {backend}" * bool(backend),
+                linestyle=line,
+                **style,
+            )
         axes.set(title=title, xscale="log", yscale="log", xlabel="games in the batch")
         axes.set_xticks([1, 16, 256, 4096, 65_536])
         axes.minorticks_off()

@@ -39,7 +39,7 @@ def action_worths(
     against `opponent`, or itself, `rollouts` times after each action, on the same cards or dice. `gain` is over the
     agent's own choice, which always has a row.
     """
-    game = make_game(game, **rules)
+    game = make_game(game, **rules).fastest()
     lens, match = lens_for(game), fresh_match(game, position, seed)
     rollouts = whole_number("rollouts", lens.rollouts if rollouts is None else rollouts, 2, MAX_ROLLOUTS)
     wanted = np.flatnonzero(match.mask[0]).tolist() if actions is None else _legal(match, actions)

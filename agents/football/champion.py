@@ -30,7 +30,7 @@ class Champion(Agent):
     game: Football
 
     def __init__(self, game: Football, seed: int = 0, folder: Path | None = None) -> None:
-        super().__init__(game, seed)
+        super().__init__(game := game.fastest(), seed)
         self._policy = Trained(game, seed, read_network(folder or Path(__file__).with_name("ppo"), game))
         self._network = cast(FootballNetwork, self._policy.network)
 

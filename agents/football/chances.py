@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools
 from ...envs.football.actions import KEEPER, SLOTS, Action, span
 from ...envs.football.pitch import Pitch
-from ...envs.football.shots import cross_totals, goal_chance, totals
+from ...envs.football.shots import cross_totals, scoring_faces, totals
 from ...envs.football.squad import Rating
 from ...envs.football.state import OTHER, OWN, FootballState, Phase, Restart, holders
 
@@ -38,5 +38,4 @@ def football_chances(pitch: Pitch, state: FootballState, masks: Bools) -> Array:
 
 def _sixths(total: Array, save: Array, home: Array | bool) -> Array:
     """`goal_chance` in double precision, so that a frame can be compared with 1 / 6."""
-    faces: Array = np.rint(6 * goal_chance(total, save, home).astype(float))
-    return faces / 6
+    return scoring_faces(total, save, home) / 6

@@ -16,6 +16,7 @@ from ...envs.football.features.sight import (
     SHOT,
     SIGHT,
     TACKLE,
+    anyone_offside,
     look,
     refusal,
     row_leads_to_ball,
@@ -23,6 +24,7 @@ from ...envs.football.features.sight import (
 )
 from ...envs.football.features.tables import feature_tables
 from ...envs.football.game import Football
+from ...envs.football.passes import LONG_PASS_COST
 from ...envs.football.pitch import SHOT_LOSS
 from ...envs.football.state import NOBODY, OTHER, OWN, Phase, Reserve, Restart
 from .routes import (
@@ -35,7 +37,6 @@ from .routes import (
     GOOD_CHANCE,
     KEEPER_HOME,
     LEVEL,
-    LONG_PASS_COST,
     NEVER,
     ONSIDE,
     PASS,
@@ -128,7 +129,7 @@ def _plan(pitch: Record, seen: Record, sight: Record, plan: Record) -> None:
             target, errand = min(plan.ahead, line * pitch.files + pitch.file[plan.ahead]), SUPPORT
         plan.target[slot], plan.errand[slot] = target, errand
     plan.may_run = may_play and beyond == 0
-    plan.may_pass_forward = beyond == (seen.runner != NOBODY and seen.runner != holder)  # F11
+    plan.may_pass_forward = not anyone_offside(pitch, seen, sight)
 
 
 @rule

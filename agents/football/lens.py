@@ -8,7 +8,7 @@ from ...envs.core.matches import Matches
 from ...envs.football import actions as football
 from ...envs.football.context import POINT_DETAILS
 from ...envs.football.game import Football
-from ...envs.football.shots import Attempt
+from ...envs.football.shots import Attempt, is_goal
 from ...envs.football.state import Phase, Restart
 from ..analysis.lens import Lens
 from .chances import football_chances
@@ -36,7 +36,7 @@ class FootballLens(Lens):
         self._names = np.array([[squad.name(member) for member in places] for squad in game.squads], object)
 
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
-        state = self.game.rebuild(observations, np.zeros(len(masks), np.uint64))
+        state = self.game.on("numpy").rebuild(observations, np.zeros(len(masks), np.uint64))
         return football_chances(self.game.pitch, state, masks)
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
@@ -46,8 +46,7 @@ class FootballLens(Lens):
     def details(self, event: Event) -> dict[str, Array]:
         details, player = dict(event.details), event.player
         if event.kind == "shot":
-            die, total, save = details["die"], details["total"], details["save"]
-            details["goal"] = (die == 0) | ((die < 6) & (die + save < total))
+            details["goal"] = is_goal(details["total"], details["save"], details["die"])
         for name, values in event.details.items():
             if name in POINT_DETAILS:
                 details[name] = self._points[player, values]

@@ -4,10 +4,11 @@ import numpy as np
 
 from ...envs.core.arrays import Bools, Ints
 from ...envs.football.actions import KEEPER, Action
+from ...envs.football.passes import LONG_PASS_COST
 from ...envs.football.squad import Rating
 from ...envs.football.state import NOBODY
 from .heuristic import Heuristic
-from .routes import KEEPER_HOME, LEVEL, LONG_PASS_COST, NEVER, PASS
+from .routes import KEEPER_HOME, LEVEL, NEVER, PASS
 from .view import View
 
 HOOF = PASS + LEVEL // 8  # above any short pass

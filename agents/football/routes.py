@@ -7,12 +7,12 @@ import numpy as np
 from ...envs.core.arrays import Bools, Ints
 from ...envs.core.chance import below, random_bits
 from ...envs.football.actions import ACTION_COUNT
+from ...envs.football.passes import LONG_PASS_COST
 from ...envs.football.pitch import Pitch
 
 # An action's urge is one of these levels, plus less than LEVEL to order the actions within it.
 LEVEL = 256
 NEVER, END, SUPPORT, BARGE, ESCAPE, CARRY, ONSIDE, RUN, ERRAND, ATTEMPT, PASS, KEEPER_HOME = range(0, 12 * LEVEL, LEVEL)
-LONG_PASS_COST = 2
 USELESS = -16 * LEVEL  # keeps a move below NEVER whatever is added to it
 GOOD_CHANCE = 3  # in six
 

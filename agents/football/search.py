@@ -97,7 +97,7 @@ def _ranked(
     ends: Sequence[_Paths],
     only_first: bool = False,
 ) -> Lines:
-    state = FootballState(**{name: np.concatenate([vars(part)[name] for part in states]) for name in vars(states[0])})
+    state = FootballState.join(states)
     matches, priors = np.concatenate([end.matches for end in ends]), np.concatenate([end.priors for end in ends])
     last = np.concatenate([end.actions[:, -1] for end in ends])
     padding = [((0, 0), (0, DEPTH - end.actions.shape[1])) for end in ends]

@@ -5,12 +5,13 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.football.actions import KEEPER, SLOTS
 from ...envs.football.observation import LAYOUT
+from ...envs.football.offside import is_offside
 from ...envs.football.pitch import Pitch
+from ...envs.football.shots import scoring_faces
 from ...envs.football.squad import Rating
 from ...envs.football.state import NOBODY, OTHER, OWN
 
 _SLOT_NUMBERS, _ONES = np.arange(SLOTS, dtype=np.int8), np.ones(SLOTS, np.int8)
-_FACES = np.array([0, 0, 1, 2, 3, 4, 5], np.int16)  # by total less `save`: an equal total and a six both save
 
 
 class View:
@@ -36,10 +37,10 @@ class View:
 
         self.line = self.read("offside_line").astype(np.int8)
         self.beyond: Bools = (ranks[OWN] > self.line[:, None]) & ~self.is_holder  # [N, 11]
-        count = self.beyond @ _ONES
-        self.all_onside: Bools = count == 0
-        runner = self.read("runner").astype(np.intp)
-        self.may_pass_forward: Bools = count == ((runner != NOBODY) & (runner != self.holder))
+        self.all_onside: Bools = self.beyond @ _ONES == 0
+        passer, runner = self.holder[:, None], self.read("runner")[:, None]
+        offending = is_offside(_SLOT_NUMBERS, ranks[OWN], self.line[:, None], passer, runner)
+        self.may_pass_forward: Bools = offending @ _ONES == 0
 
         self._first_cell = self.rows * (pitch.off + 1)
         self._mates = np.full(len(masks) * (pitch.off + 1), NOBODY, np.int8)
@@ -71,9 +72,8 @@ class View:
 
     def scoring_faces(self, totals: Ints) -> Ints:
         """How many of the six faces of the keeper's die would let in attempts with these totals [..., N]."""
-        margins = totals - self.ratings[:, OTHER, KEEPER, Rating.SAVE].astype(np.int16)
-        faces: Ints = np.where(self.other[:, KEEPER] == self.pitch.goal, _FACES.take(margins, mode="clip"), 6)
-        return faces
+        home = self.other[:, KEEPER] == self.pitch.goal
+        return scoring_faces(totals, self.ratings[:, OTHER, KEEPER, Rating.SAVE], home).astype(np.int16)
 
     def _cells(self, points: Ints) -> Ints:
         cells: Ints = points + self._first_cell.reshape(-1, *[1] * (points.ndim - 1))

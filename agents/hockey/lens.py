@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.core.events import Event
 from ...envs.core.matches import Matches
-from ...envs.hockey.cards import rank
+from ...envs.hockey.cards import beats, rank
 from ...envs.hockey.observation import goal_chances as hockey_chances
 from ...envs.hockey.state import Action
 from ..analysis.lens import Lens
@@ -32,7 +32,7 @@ class HockeyLens(Lens):
             name: rank(values) if name in ("card", "target") else values for name, values in event.details.items()
         }
         if event.kind == "shot":
-            details["goal"] = details["card"] >= details["target"]
+            details["goal"] = beats(event.details["card"], event.details["target"])
         return details
 
     def exact(self, match: Matches) -> Array | None:

@@ -87,9 +87,10 @@ class Matches:
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """A copy of several batches of one game, end to end."""
-        whole, start = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp)), 0
-        for part in parts:
-            whole.put(np.arange(start, start := start + len(part)), part)
+        whole = parts[0]._shallow_copy()
+        whole.state = State.join([part.state for part in parts])
+        for name in cls._ARRAYS:
+            setattr(whole, name, np.concatenate([getattr(part, name) for part in parts]))
         return whole
 
     def put(self, rows: Ints, part: "Matches") -> None:

@@ -1,6 +1,6 @@
 """A batch of games as a dataclass of arrays, any part of which can be copied and written back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
@@ -31,6 +31,14 @@ class State:
     def take(self, rows: Ints) -> Self:
         """A copy of the games with these row numbers, which may repeat."""
         return type(self)(**{name: array.take(rows, axis=0) for name, array in vars(self).items()})
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """A copy of several batches, end to end. At least one must hold a game."""
+        whole, start = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp)), 0
+        for part in filter(len, parts):
+            whole.put(np.arange(start, start := start + len(part)), part)
+        return whole
 
     def copy(self) -> Self:
         return type(self)(**{name: array.copy() for name, array in vars(self).items()})

@@ -22,6 +22,7 @@ from ..core.svg import Picture, arrow, at, box, circle, lines, tag, text
 from .actions import KEEPER, SLOTS
 from .board import Board
 from .context import Rules
+from .duel import lead_in
 from .pitch_drawing import PITCH_HEIGHT, PitchDrawing
 from .words import restart_name, substitutions_left
 
@@ -223,6 +224,5 @@ def _headline(news: Mapping[str, Row], scene: Scene) -> str:
     }
     words = ", ".join(word for kind, word in said.items() if kind in news)
     if not words and (duel := news.get("duel")):
-        own, other = map(sum, zip(duel["dice"], duel["ratings"], strict=True))
-        return f"{scene.names[duel['player'] ^ (own < other)]} wins the duel"
+        return f"{scene.names[duel['player'] ^ (lead_in(duel) < 0)]} wins the duel"
     return words.capitalize()

@@ -1,5 +1,8 @@
 """The end of a turn, the duel, and the fouls, dives and cards that come of it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from ..core.arrays import Ints
@@ -44,6 +47,12 @@ def duel(context: Context, games: Ints) -> None:
     injured = state.injured.take(games, axis=0)
     may_lose_a_piece = (margin >= YELLOW_MARGIN) | injured[:, OWN] | injured[:, OTHER]
     context.send(context.divert(games, may_lose_a_piece, Stage.INJURIES), Stage.CLOCK)
+
+
+def lead_in(event: Mapping[str, Any]) -> int:
+    """By how much the side whose turn it was led in a round of a duel, from its event."""
+    own, other = (die + rating for die, rating in zip(event["dice"], event["ratings"], strict=True))
+    return int(own - other)
 
 
 def book(context: Context, games: Ints, sides: Ints, slots: Ints) -> None:

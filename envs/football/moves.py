@@ -15,7 +15,7 @@ _JUMPS = KIND == Action.JUMP
 _LANDING = DIRECTION + 8 * _JUMPS  # [A] the action's column in `Pitch.landing`
 _PLAY = int(Phase.PLAY)
 
-# Sets of directions.
+# A set of directions is a byte, with bit d for direction d. These are the sets by change of rank, and of file.
 _UP, _LEVEL, _DOWN = (np.array(bits, np.uint8) for bits in (0b10000011, 0b01000100, 0b00111000))
 _RIGHT, _STRAIGHT, _LEFT = (np.array(bits, np.uint8) for bits in (0b00001110, 0b00010001, 0b11100000))
 
@@ -23,7 +23,9 @@ _RIGHT, _STRAIGHT, _LEFT = (np.array(bits, np.uint8) for bits in (0b00001110, 0b
 def legal_moves(rules: Rules, pitch: Pitch, state: FootballState, games: Ints) -> tuple[Ints, Ints]:
     """[K, 11] twice: the set of directions in which each own piece may step, and jump, given a point to spend.
 
-    The boards lie end to end in one array, so that a look in one direction is one shift of it.
+    A step needs a line to a free point. A jump needs a piece beside it and a free point straight behind that.
+    `compiled/moves.py` has the same for one piece. Here all boards lie end to end in one array, `marks`, so that
+    `_around` looks in one direction from every point with one shift of it.
     """
     pieces = state.pieces.take(games, axis=0).swapaxes(0, 1).astype(np.intp, order="C")  # [2, K, 11]
     margin = 2 * pitch.files + 2
@@ -32,21 +34,23 @@ def legal_moves(rules: Rules, pitch: Pitch, state: FootballState, games: Ints) -
     cells = pieces + boards.repeat(SLOTS).reshape(-1, SLOTS)
     own, own_cells = pieces[OWN], cells[OWN]
     marks = np.zeros(end + margin, np.uint8)
+    # A jump may go over a piece of either side.
     marks[cells] = 255
     hurdles = _around(pitch, marks, own_cells, 1)
 
     # No piece may land on a team-mate (F1), nor on an opponent without the ball unless that foul is allowed (F8).
+    # So unmark the ball's point, where landing is a tackle, or all opponents, and then mark the own pieces again.
     marks[cells[OTHER] if rules.off_ball_fouls else boards + state.ball[games]] = 0
     marks[own_cells] = 255
     steps = pitch.lines.take(own) & ~_around(pitch, marks, own_cells, 1)
     jumps = pitch.long_lines.take(own) & hurdles & ~_around(pitch, marks, own_cells, 2)
 
-    if rules.row_tackles:
+    if rules.row_tackles:  # the house rule: a jump straight at the ball clears an unbroken row of pieces
         bearings = pitch.bearing[own, state.ball[games, None]].view(np.uint8)
-        rows, slots = ((hurdles >> bearings) & 1).nonzero()
+        rows, slots = ((hurdles >> bearings) & 1).nonzero()  # in line with the ball, and with a piece next that way
         clear = _clears_row(pitch, state, games[rows], own[rows, slots])
         rows, slots = rows[clear], slots[clear]
-        at_ball = 1 << bearings[rows, slots]  # that jump now lands on the ball, or not at all
+        at_ball = 1 << bearings[rows, slots]  # that jump lands on the ball, unless a team-mate has it (F1)
         jumps[rows, slots] = jumps[rows, slots] & ~at_ball | at_ball * (holders(state, games[rows]) == NOBODY)
     return steps, jumps
 
@@ -126,6 +130,7 @@ def _around(pitch: Pitch, marks: Ints, cells: Ints, reach: int) -> Ints:
     A look past an edge sees some other cell, but no line leads there.
     """
     up = reach * pitch.files
+    # First the ranks above, level and below, then the files: a bit survives only where both agree on its direction.
     columns = marks[2 * up :] & _UP
     columns |= marks[up:-up] & _LEVEL
     columns |= marks[: -2 * up] & _DOWN

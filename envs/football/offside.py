@@ -1,5 +1,7 @@
 """Offside, as ruling F11 reads it."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.arrays import Ints
@@ -18,6 +20,14 @@ def offside_line(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     return line
 
 
+def is_offside(slot: Any, rank: Any, line: Any, passer: Any, runner: Any) -> Any:
+    """Whether an own piece makes a forward pass offside. It takes numbers or arrays.
+
+    Level with the line is onside, and so are the passer and a piece that crossed the line in the play just before.
+    """
+    return (rank > line) & (slot != passer) & (slot != runner)
+
+
 def note_runner(context: Context, games: Ints, slots: Ints, origins: Ints, targets: Ints) -> None:
     """A piece that crosses the line is onside for the very next play."""
     state, rank = context.state, context.pitch.rank
@@ -34,13 +44,13 @@ def whistle_offside(context: Context, games: Ints, targets: Ints) -> tuple[Ints,
     ranks = pitch.rank.take(state.pieces.take(games, axis=0)[:, OWN].T)  # [11, K]
     if not np.count_nonzero(ranks > line):
         return games, targets
-    ranks *= (_SLOTS[:, None] != holders(state, games)) & (_SLOTS[:, None] != state.runner[games])
-    offside = (ranks.max(axis=0) > line) & (pitch.rank.take(targets) > pitch.rank.take(state.ball[games]))
+    offending = is_offside(_SLOTS[:, None], ranks, line, holders(state, games), state.runner[games])
+    offside = offending.any(axis=0) & (pitch.rank.take(targets) > pitch.rank.take(state.ball[games]))
     if not np.count_nonzero(offside):
         return games, targets
 
     # The kick is on the line, in the file of the offender nearest the goal line.
-    stopped, offenders = games[offside], ranks[:, offside].argmax(axis=0)
+    stopped, offenders = games[offside], (ranks * offending)[:, offside].argmax(axis=0)
     files = pitch.file.take(state.pieces[stopped, OWN, offenders])
     points = line[offside].astype(np.intp) * pitch.files + files
     context.tell("offside", stopped, slot=offenders, point=points)

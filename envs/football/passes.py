@@ -13,17 +13,23 @@ CARRY_COST = 2
 LONG_PASS_COST = 2  # to a team-mate
 STRAY_COST = 1  # a pass to no team-mate costs this much more; a short one is otherwise free
 
-_NOT_YET_PASSED = (~SLOTS_IN).astype(np.uint8)
+_NOT_YET_PASSED = (~SLOTS_IN).astype(np.uint8)  # [2048, 11] by the value of `passed`
 _ALL_SLOTS = _NOT_YET_PASSED[0]
 
 
 def legal_carries_and_short_passes(pitch: Pitch, state: FootballState, games: Ints) -> tuple[Ints, Ints]:
-    """[K] twice: sets of directions, for games where the ball may be played."""
+    """[K] twice: sets of directions, for games where the ball may be played.
+
+    A carry costs 2 and may not end on a team-mate (F1). A short pass is free to a team-mate who has not passed since
+    the last paid play (F3), and costs 1 to any other point.
+    """
     balls, points = state.ball[games], state.points[games]
     own = state.pieces.take(games, axis=0)[:, OWN]
+    # [K, 11] the direction from the ball to each team-mate as one bit, or 0 if he is not beside it. No two share a
+    # direction, so a sum of these bits, weighted by 0 or 1, is the set of directions to the chosen team-mates.
     lines_to_own = pitch.line_to.take(own + (balls.astype(np.intp) * (pitch.off + 1))[:, None])
-    to_others = pitch.lines.take(balls) ^ (lines_to_own @ _ALL_SLOTS)
-    free = np.vecdot(lines_to_own, _NOT_YET_PASSED.take(state.passed[games], axis=0))  # F3
+    to_others = pitch.lines.take(balls) ^ (lines_to_own @ _ALL_SLOTS)  # the lines that lead to no team-mate
+    free = np.vecdot(lines_to_own, _NOT_YET_PASSED.take(state.passed[games], axis=0))
     return to_others * (points >= CARRY_COST), free | to_others * (points >= STRAY_COST)
 
 

@@ -1,6 +1,7 @@
 """Attempts on goal, and saves: shots, headers, crosses and penalties."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +17,6 @@ from .state import OTHER, OWN, FootballState, Restart, holders, own_cards
 
 MIN_TOTAL = 1  # F6, F13
 
-_CHANCE = (np.arange(6) / 6).astype(np.float32)
-
 
 class Attempt(IntEnum):
     SHOT = 0
@@ -25,14 +24,30 @@ class Attempt(IntEnum):
     PENALTY = 2
 
 
+def is_goal(total: Any, save: Any, die: Any) -> Any:
+    """The keeper saves with a six, or if die + `save` reaches the total. A die of 0 is a keeper who is away.
+
+    It takes numbers or arrays.
+    """
+    return (die == 0) | ((die < 6) & (die + save < total))
+
+
+_FACES = is_goal(np.arange(7)[:, None], 0, np.arange(1, 7)).sum(axis=1)  # by the total less `save`
+
+
+def scoring_faces(total: ArrayLike, save: ArrayLike, keeper_home: ArrayLike = True) -> Ints:
+    """`goal_chance` in sixths: how many faces of the keeper's die would let the attempt in."""
+    total = np.asarray(total)
+    margin = (total - np.asarray(save)).astype(np.intp)
+    return np.where(keeper_home, _FACES.take(margin, mode="clip"), 6 * (total >= MIN_TOTAL))
+
+
 def goal_chance(total: ArrayLike, save: ArrayLike, keeper_home: ArrayLike = True) -> Floats:
     """The chance that an attempt with this total scores against a keeper's `save` rating. Broadcasts.
 
     `keeper_home` is whether the keeper is on the keeper point. A total too low to be allowed has no chance.
     """
-    total = np.asarray(total)
-    losing_rolls = (total - np.asarray(save) - 1).astype(np.intp)
-    return np.where(keeper_home, _CHANCE.take(losing_rolls, mode="clip"), total >= MIN_TOTAL)
+    return np.asarray(scoring_faces(total, save, keeper_home) / 6, np.float32)
 
 
 def totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
@@ -81,13 +96,13 @@ def penalty(context: Context, games: Ints) -> None:
 
 
 def _attempt(context: Context, games: Ints, total: Ints, attempt: Attempt) -> None:
-    """The keeper saves with a six, or by reaching the total. F14: to equal it gives a corner, also with a six."""
+    """The keeper rolls to save. F14: to equal the total gives a corner, also with a six."""
     state = context.state
     home = state.pieces[games, OTHER, KEEPER] == context.pitch.goal
     die = np.zeros(len(games), np.intp)
     die[home] = roll(state, games[home])  # F20: a keeper who is off the keeper point does not roll
     save = state.ratings[games, OTHER, KEEPER, Rating.SAVE]
-    goal = ~home | ((die < 6) & (die + save < total))
+    goal = is_goal(total, save, die)
     corner = home & (die + save == total) & context.rules.advanced
 
     shooters = state.to_move[games]

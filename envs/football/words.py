@@ -9,6 +9,7 @@ import numpy as np
 from .actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action
 from .board import Board
 from .context import Rules
+from .duel import lead_in
 from .pitch import Pitch
 from .shots import Attempt
 from .squad import Squad
@@ -84,7 +85,7 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> 
             sums = [f"{die}+{rating}" for die, rating in zip(event["dice"], event["ratings"], strict=True)]
             duel = f"{'heading ' * event['in_air']}duel on {point}: {sums[0]} against {sums[1]}"
             opponent = squads[1 - event["player"]].name(event["opponent"])
-            lead = event["dice"][0] + event["ratings"][0] - event["dice"][1] - event["ratings"][1]
+            lead = lead_in(event)
             outcome = "beats" if lead > 0 else "loses to" if lead < 0 else "ties with"
             return f"{duel}, so {player}'s {piece} {outcome} {opponent}"
         case "foul":

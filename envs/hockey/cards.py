@@ -19,6 +19,11 @@ def rank(cards: Ints) -> Ints:
     return cards >> _SUIT_BITS
 
 
+def beats(card: Any, other: Any) -> Any:
+    """Whether a card knocks out another, or scores against that goalie: an equal rank is enough. Also for arrays."""
+    return rank(card) >= rank(other)
+
+
 def card_name(card: int) -> str:
     return RANK_NAMES[int(card) >> 2] + SUITS[card & 3]
 

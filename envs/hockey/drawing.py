@@ -18,7 +18,7 @@ from ..core.scene import (
     with_scoreboard,
 )
 from ..core.svg import Picture, at, box, circle, lines, tag, text
-from .cards import RANK_NAMES, card_name, rank
+from .cards import RANK_NAMES, beats, card_name
 from .state import GOALIE, Action
 
 CARD_WIDTH, CARD_HEIGHT = 68, 88
@@ -162,7 +162,7 @@ def _knockout(event: Mapping[str, Any], bottom: int) -> str:
 
 def _shot(event: Mapping[str, Any], bottom: int) -> str:
     """Beside the new goalie: the shot's card, and the old goalie that it turned over."""
-    shooter, scored = event["player"], bool(rank(event["card"]) >= rank(event["target"]))
+    shooter, scored = event["player"], bool(beats(event["card"], event["target"]))
     x, y = place_centre(1 - shooter, GOALIE, bottom)
     cards = [
         at(across, -8, _face(card_name(event[key]), SIDE_COLOURS[owner]), scale=0.7) + text(across, 35, label, 12, INK)

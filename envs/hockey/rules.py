@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints
 from ..core.events import Event
-from .cards import NONE, rank
+from .cards import NONE, beats
 from .dealing import deal, draw_card, refill
 from .state import DEFENCE, GOALIE, MIDFIELD, PLACES, Action, HockeyState, opposing_rinks, rinks_of
 
@@ -56,7 +56,7 @@ def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | 
 
 
 def shoot(state: HockeyState, rows: Ints, rinks: Ints, goalies: Ints, events: list[Event] | None) -> None:
-    scored = rank(state.drawn[rows]) >= rank(goalies)
+    scored = beats(state.drawn[rows], goalies)
     state.score.reshape(-1)[rinks ^ 1] += scored
     refill(state, rows, rinks, goalies)
     if events is not None:

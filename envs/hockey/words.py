@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .cards import card_name
+from .cards import beats, card_name
 from .state import DEFENCE, GOALIE, MIDFIELD, Action, HockeyState
 
 
@@ -31,7 +31,7 @@ def comment(event: Mapping[str, Any]) -> str:
             target = f"{place_name(event['place'])} ({card_name(event['target'])})"
             return f"{player} knocks out {target} with {card_name(event['card'])}"
         case "shot":
-            saved = ": saved" if event["card"] >> 2 < event["target"] >> 2 else ""
+            saved = "" if beats(event["card"], event["target"]) else ": saved"
             card, goalie = card_name(event["card"]), card_name(event["target"])
             return f"{player} shoots with {card}, and the goalie is {goalie}{saved}"
         case "goal":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...envs.core.matches import Matches
-from ...envs.hockey.cards import parse_card, rank
+from ...envs.hockey.cards import beats, parse_card
 from ...envs.hockey.drawing import CARD_HEIGHT, CARD_WIDTH, hand_centre, place_centre, rink_cards, with_sign
 from ...envs.hockey.observation import goal_chances
 from ...envs.hockey.state import MAX_PERIODS, Action
@@ -76,7 +76,7 @@ class HockeyControls(Controls):
             return "Knock out a defender before you shoot."
         if card is None:
             return "That place is empty."
-        if rank(np.array(parse_card(card, "the rink"))) > rank(self.matches.state.drawn[0]):
+        if not beats(self.matches.state.drawn[0], parse_card(card, "the rink")):
             return f"{with_sign(card)} is higher than your {with_sign(drawn)}."
         return f"{with_sign(card)} is covered: first knock out a midfielder in front of it."
 

@@ -78,8 +78,8 @@ def football_start(game, rng):
             points = rng.permutation(board.files * (board.ranks // 2 + 1))
             side[:] = [name and board.name(point) for name, point in zip(side, points, strict=False)]
         position |= {"ball": own[5], "points": 9}
-    for side in own, other:
-        if side[7] and side[0] != position["ball"] and rng.random() < 0.2:
+    for side, booked in zip((own, other), position.get("yellow", ([], [])), strict=True):
+        if side[7] and side[0] != position["ball"] and 0 not in booked and rng.random() < 0.2:
             side[0] = None
     return start
 

@@ -6,7 +6,7 @@ from ..actions import BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
 from ..state import NOBODY, OTHER, OWN, Phase
 from .layouts import CHAIN_PASSES, HOPELESS
-from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, row_leads_to_ball, scoring_faces
+from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, anyone_offside, row_leads_to_ball, scoring_faces
 from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
 
 
@@ -47,10 +47,8 @@ def write_action(pitch: Record, seen: Record, sight: Record, survey: Record, act
     points = 0 if ends else int(seen.points) - cost
     out.points, out.spent = points, points == 0
 
-    # Offside (F11). A piece that has just crossed the line is onside for the next play.
-    if short | long:
-        offenders = survey.beyond & ~BIT[holder] & ~BIT[int(seen.runner)]
-        out.offside = (offenders != 0) & (pitch.rank[target] > pitch.rank[ball])
+    if (short | long) and pitch.rank[target] > pitch.rank[ball]:
+        out.offside = anyone_offside(pitch, seen, sight)
     stays_beyond = runs & ~arrives & (min(pitch.rank[origin], pitch.rank[target]) > seen.offside_line)
     out.still_beyond = stays_beyond | (survey.beyond & ~mover & ~BIT[owner] != 0)
 

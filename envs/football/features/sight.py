@@ -7,10 +7,11 @@ from ...core.checks import InputError
 from ...core.columns import record_type, within
 from ...core.compiled.state import Record
 from ...core.compiler import rule
+from .. import offside, shots
 from ..actions import KEEPER, SLOTS
 from ..compiled.pitch import POINTS
 from ..observation import LAYOUT
-from ..shots import MIN_TOTAL, goal_chance
+from ..shots import MIN_TOTAL
 from ..squad import Rating
 from ..state import NOBODY, OTHER, OWN
 
@@ -30,7 +31,7 @@ SIGHT = np.dtype(
     align=True,
 )
 
-_FACES = np.rint(6 * goal_chance(np.arange(7), 0)).astype(np.intp)  # by an attempt's total less the keeper's `save`
+_FACES = shots.scoring_faces(np.arange(7), 0)  # by an attempt's total less the keeper's `save`
 
 
 def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
@@ -77,6 +78,19 @@ def row_leads_to_ball(pitch: Record, sight: Record, origin: int, direction: int)
         if point == sight.ball:
             return True
     return False
+
+
+_is_offside = rule(offside.is_offside)
+
+
+@rule
+def anyone_offside(pitch: Record, seen: Record, sight: Record) -> bool:
+    """Whether a forward pass would be stopped now."""
+    found = False
+    for slot in range(SLOTS):
+        rank = pitch.rank[sight.pieces[OWN, slot]]
+        found |= _is_offside(slot, rank, int(seen.offside_line), sight.on_ball[OWN], int(seen.runner))
+    return found
 
 
 @rule
