@@ -100,7 +100,10 @@ class Simulator:
     def step(self, states: States, actions: Any) -> States:
         """The states after `actions` [N] and all the chance that follows. A finished match ignores its action."""
         matches = self._open(states)
-        actions = as_actions(actions, self.game, len(matches), ignored=matches.state.done)
+        try:
+            actions = as_actions(actions, self.game, len(matches))
+        except InputError:  # only now is it worth the time to see which matches are finished
+            actions = as_actions(actions, self.game, len(matches), ignored=matches.state.done)
         if np.count_nonzero(wrong := matches.illegal(actions)):
             raise InputError(matches.objection(int(wrong.argmax()), actions[wrong.argmax()]))
         return States(matches.after(actions))

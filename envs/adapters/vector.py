@@ -61,13 +61,11 @@ class BatchEnv(VersusOptions, VectorEnv[Any, Any, Array]):
         versus = self._versus
         if self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any():
             raise RuntimeError(f"match {self._ended.argmax()} is over: call reset(options={{'reset_mask': ...}})")
-        rewards = versus.step(actions).astype(np.float64)
+        rewards = versus.step(actions, self._ended).astype(np.float64)
         terminated, truncated = versus.matches.state.done & ~self._ended, versus.truncated() & ~self._ended
         ended = terminated | truncated
         final: dict[str, Any] = {}
         if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            if self._ended.any():
-                versus.reset(rows=np.flatnonzero(self._ended))
             self._ended = ended
         elif ended.any():
             final = self._final_infos(ended)

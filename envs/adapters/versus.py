@@ -98,7 +98,10 @@ class Versus:
 
     def reset(self, seed: Any = None, options: Mapping[str, Any] | None = None, rows: Ints | None = None) -> None:
         """Begin new matches, in all rows or the given ones, and let the opponent open where it is to."""
-        rows = np.arange(self.count) if rows is None else rows
+        self._begin(seed, options, np.arange(self.count) if rows is None else rows)
+        self._pass_the_turn()
+
+    def _begin(self, seed: Any, options: Mapping[str, Any] | None, rows: Ints) -> None:
         seeds = self.seeds(seed, rows)
         fresh = Matches(self.game, seeds, start_options(self.game, options))
         if len(rows) == self.count:
@@ -112,26 +115,28 @@ class Versus:
             self.screen.begin(self.matches, rows)
         if not self.both_sides:
             self._opponents.assign(rows, seeds)
-        self._pass_the_turn()
 
-    def step(self, actions: Any) -> Floats:
-        """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset."""
-        matches = self.matches
-        # A truncated match only waits for its reset, so a legal action stands in for the one given, and pays nothing.
-        waiting = self.truncated() if self.max_episode_steps else None
-        idle = matches.state.done if waiting is None else matches.state.done | waiting
-        actions = as_actions(actions, self.game, self.count, ignored=idle)
-        if waiting is not None and waiting.any():
-            actions = np.where(waiting, matches.mask.argmax(axis=1), actions)
+    def step(self, actions: Any, restarting: Bools | None = None) -> Floats:
+        """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset.
+
+        Where `restarting` [N], the action is ignored and the next match begins. The opponent opens those in the same
+        calls in which it answers the others, since each call has a fixed cost.
+        """
+        matches, rows = self.matches, np.flatnonzero(False if restarting is None else restarting)
+        ignored = matches.state.done if restarting is None else matches.state.done | restarting
+        actions = as_actions(actions, self.game, self.count, ignored)
+        if len(rows):  # a truncated match is still live, so a legal action stands in
+            actions[rows] = matches.mask[rows].argmax(axis=1)
         self._play(matches, actions)
+        self._steps += 1
         signs = 1 - 2 * self._seats  # of those who have just acted
+        if len(rows):
+            self._begin(None, None, rows)
         self._pass_the_turn()
-        earned = matches.cumulative_reward(self.referee.reward)
+        earned = self.matches.cumulative_reward(self.referee.reward)
+        earned[rows] = self._paid[rows]
         rewards: Floats = ((earned - self._paid) * signs).astype(np.float32)
         self._paid = earned
-        if waiting is not None:
-            self._steps += 1
-            rewards[waiting] = 0
         return rewards
 
     def truncated(self) -> Bools:

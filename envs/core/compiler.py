@@ -28,23 +28,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
-    """A compiled function that Python calls. Its machine code is cached on disk, and it releases the GIL."""
-    return cast(F, _Kernel(function, _nrt=True))
-
-
-def compiled(function: F) -> F:
-    """A function that only kernels and other compiled functions call."""
-    return cast(F, numba.njit(**_INNER)(function))
-
-
 def rule_kernel(function: F) -> F:
-    """A `kernel` that makes no arrays. It counts no references, and so is quicker to call."""
+    """A compiled function that Python calls. Its machine code is cached on disk, and it releases the GIL.
+
+    It can make no arrays, and so counts no references and is quick to call.
+    """
     return cast(F, _Kernel(function, _nrt=False))
 
 
 def rule(function: F) -> F:
-    """A `compiled` function that makes no arrays. Whole numbers arrive as int64, but for 64 random bits."""
+    """A function that only kernels and other rules call. Whole numbers arrive as int64, but for 64 random bits."""
     options = {"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": True, **_INNER}
     return cast(F, _Rule(function, targetoptions=options, pipeline_class=_RuleCompiler))
 

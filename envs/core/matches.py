@@ -47,7 +47,8 @@ def as_actions(actions: Any, game: Game[Any], count: int, ignored: Bools | None 
         array = np.where(ignored, 0, array)
     if array.dtype.kind == "f" and (fractional := array != np.floor(array)).any():
         raise InputError(f"an action must be a whole number, not {array[fractional][0]}")
-    if np.count_nonzero(outside := (array < 0) | (array >= game.action_count)):
+    if array.min(initial=0) < 0 or array.max(initial=0) >= game.action_count:
+        outside = (array < 0) | (array >= game.action_count)
         raise InputError(f"there is no action {array[outside][0]}: {game.name} has 0 to {game.action_count - 1}")
     return array.astype(np.intp, copy=False)
 
@@ -119,8 +120,8 @@ class Matches:
 
     def illegal(self, actions: Ints) -> Bools:
         """[N]: the live matches in which the action is against the rules."""
-        wrong: Bools = ~(self.mask.take(row_starts(*self.mask.shape) + actions) | self.state.done)
-        return wrong
+        wrong: Bools = ~self.mask.take(row_starts(*self.mask.shape) + actions)
+        return wrong & ~self.state.done if np.count_nonzero(wrong) else wrong
 
     def objection(self, row: int, action: int) -> str:
         """Why the action is refused."""

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bordsport.scripts.cli import app
-from tests.agents.analysis.test_advice import TYPED
+from tests.agents.football.test_advice import TYPED
 
 
 @pytest.fixture

@@ -92,7 +92,8 @@ class RecordState(State):
         return type(self)(self.records.take(rows), self.scripts.take(rows, axis=0))
 
     def copy(self) -> Self:
-        return self.take(np.arange(len(self)))  # numpy's `copy` would go field by field
+        as_bytes = self.records.view(np.uint8).copy()  # numpy would copy records field by field
+        return type(self)(as_bytes.view(self.record), self.scripts.copy())
 
     def put(self, rows: Ints, games: Self) -> None:
         self.records.put(rows, games.records)
