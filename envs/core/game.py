@@ -35,6 +35,7 @@ class Game(ABC, Generic[S]):
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
     features_class: ClassVar[str]  # "module:Class" of its FeatureMaker, which only networks need
+    chance_nodes_class: ClassVar[str] = ""  # "module:Class" of its ChanceNodes, without which OpenSpiel cannot load it
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
     compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
 

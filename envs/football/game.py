@@ -43,6 +43,7 @@ class Football(Game[FootballState]):
     }
     layout = observation.LAYOUT
     features_class = f"{__package__}.features:FootballFeatures"
+    chance_nodes_class = f"{__package__}.chance_nodes:FootballChanceNodes"
     compiled_class = f"{__package__}.compiled.game:CompiledFootball"
 
     def __init__(

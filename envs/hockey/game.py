@@ -24,6 +24,7 @@ class Hockey(Game[HockeyState]):
     statistics: ClassVar[Mapping[str, str]] = {"shots": "shot", "knockouts": "knockout"}
     layout = observation.LAYOUT
     features_class = f"{__package__}.features:HockeyFeatures"
+    chance_nodes_class = f"{__package__}.chance_nodes:HockeyChanceNodes"
     compiled_class = f"{__package__}.compiled.game:CompiledHockey"
 
     def __init__(self, *, periods: int = 3) -> None:
