@@ -28,6 +28,16 @@ class Agent(ABC):
 
     def act(self, observations: Any, masks: Any) -> Ints:
         """Observations [N, F] and masks [N, A], with 1 for a legal action -> actions [N]."""
+        observations, masks = self._checked(observations, masks)
+        keys = random_bits(self._key, self._decisions + np.arange(len(masks)))
+        self._decisions += len(masks)
+        chosen, live = np.zeros(len(masks), np.intp), np.flatnonzero(masks.any(axis=1))
+        if len(live):
+            rows = live if len(live) < len(masks) else slice(None)
+            chosen[rows] = self.choose(observations[rows], masks[rows], keys[rows])
+        return chosen
+
+    def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
         observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(masks)
         features, actions = self.game.layout.size, self.game.action_count
         if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
@@ -38,14 +48,7 @@ class Agent(ABC):
             )
         if self._needs_flat() and (observations[:1] % 1).any():
             raise InputError('an agent takes flat observations: make the env with observation="flat", the default')
-        masks = np.ascontiguousarray(masks, bool)
-        keys = random_bits(self._key, self._decisions + np.arange(len(masks)))
-        self._decisions += len(masks)
-        chosen, live = np.zeros(len(masks), np.intp), np.flatnonzero(masks.any(axis=1))
-        if len(live):
-            rows = live if len(live) < len(masks) else slice(None)
-            chosen[rows] = self.choose(observations[rows], masks[rows], keys[rows])
-        return chosen
+        return observations, np.ascontiguousarray(masks, bool)
 
     def _needs_flat(self) -> bool:
         """What a user's own code does with other numbers is up to it."""

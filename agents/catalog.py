@@ -18,6 +18,7 @@ from ..envs.games import game_class
 class Catalog:
     agents: Mapping[str, str | Path] = field(default_factory=dict)  # beside `random`: a class, or a run folder
     networks: Mapping[str, str] = field(default_factory=dict)  # by the architecture that files store; the newest last
+    chance_baseline: str | None = None  # a function that finds the luck in a step, for training to take off
     training: Mapping[str, Any] = field(default_factory=dict)  # the tuned settings of `train`
     best_response: Mapping[str, Any] = field(default_factory=dict)  # those that `exploit` changes
     lens: str | None = None  # for analysis

@@ -1,6 +1,7 @@
 """Agents by name."""
 
 import warnings
+from functools import partial
 from os import PathLike, fspath
 from os.path import expanduser, isdir, isfile
 from pathlib import Path
@@ -24,8 +25,9 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     """An agent for `game`, whose `act(observations, masks)` gives actions.
 
     `name` is a built-in agent, a run folder, "module:attribute", "file.py:attribute" or an SB3 .zip file; the last
-    three run code. `rules` are the game's options, which must be those of the matches that it is to play.
-    A folder with a built-in agent's name is given as a Path, or as "./ppo".
+    three run code. So does "RUN@file.py:Class", a run with a network of the user's own. `rules` are the game's options,
+    which must be those of the matches that it is to play. A folder with a built-in agent's name is given as a Path,
+    or as "./ppo".
     """
     game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
@@ -38,10 +40,18 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     folder, outside = expanduser(text), is_outside_name(text, Path.cwd())
     if isdir(folder) and (not outside or isfile(Path(folder, "agent.json"))):
         return _from_run(Path(folder), game, seed)
+    if named := run_and_network(text):
+        return _from_run(Path(expanduser(named[0])), game, seed, named[1])
     if outside:
         return Imported(game, seed, text, Path.cwd())
     known = ", ".join(built_in_agents(game))
     raise InputError(f"unknown {game.name} agent {text!r}: use {known}, a run folder or module:attribute")
+
+
+def run_and_network(name: str) -> tuple[str, str] | None:
+    """The two parts of "RUN@NETWORK". Either may have an @ of its own."""
+    parts = ((name[:place], name[place + 1 :]) for place, letter in enumerate(name) if letter == "@")
+    return next((pair for pair in parts if isfile(Path(expanduser(pair[0]), "agent.json"))), None)
 
 
 def is_built_in(name: str, game: str | Game[Any]) -> bool:
@@ -63,10 +73,12 @@ def _built_in(name: str, game: Game[Any], seed: int) -> Agent:
     return agent
 
 
-def _from_run(folder: Path, game: Game[Any], seed: int) -> Agent:
-    from .trained import Trained, read_network  # which import torch
+def _from_run(folder: Path, game: Game[Any], seed: int, network: str | None = None) -> Agent:
+    from .own_network import OwnNetwork  # these import torch
+    from .trained import Trained, read_network
 
-    return Trained(game, seed, read_network(folder, game))
+    own = None if network is None else partial(OwnNetwork, game, name=network)
+    return Trained(game, seed, read_network(folder, game, own))
 
 
 def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:

@@ -11,7 +11,10 @@ from torch import Tensor, nn
 
 from ..envs.core.arrays import Array, Bools, Floats, Ints
 from ..envs.core.game import Game
+from ..envs.core.state import State
 from .catalog import catalog_for
+
+OWN_ARCHITECTURE = "own"  # in the files of a run whose network is the user's
 
 
 @dataclass(frozen=True)
@@ -43,29 +46,41 @@ class Inputs:
 
     legal: LegalActions
     state_features: Floats  # [N, S]
-    action_features: Array  # [M, D] float32, or int8 in eighths
+    action_features: Floats  # [M, D]
 
     def only(self, kept: Ints) -> "Inputs":
-        """The same decisions with just these legal actions, in rising order and at least one for each decision.
-
-        Training stores them. Action features are whole eighths, so they are kept in a quarter of the memory.
-        """
+        """The same decisions with just these legal actions, in rising order and at least one for each decision."""
         legal = self.legal
         fewer = LegalActions(legal.actions[kept], legal.rows[kept], kept.searchsorted(legal.bounds))
-        eighths = self.action_features.take(kept, axis=0)
-        eighths *= 8
-        return Inputs(fewer, self.state_features, eighths.astype(np.int8))
+        return Inputs(fewer, self.state_features, self.action_features.take(kept, axis=0))
 
 
 class Network(nn.Module, ABC):
-    """A policy and its value estimates. `width` scales the layers; there is one estimate for each of `critics`."""
+    """Actor and critic in one. `width` scales the layers.
+
+    Its value head `value` has `critics` outputs. That is 1, but in networks from release 0.1, which had a critic for
+    each opponent.
+    """
 
     architecture: ClassVar[str]  # stored with the weights, and changed whenever features or layers are
+    # An action's gradient is in proportion to its probability, so the update leaves out those that are less likely
+    # than this and were not chosen. It needs a network that scores each action without regard to the others.
+    negligible: ClassVar[float] = 0
 
     def __init__(self, game: Game[Any], width: int, critics: int) -> None:
         super().__init__()
         self.game, self.width, self.critics = game, width, critics
         self.features = game.feature_maker()
+        self._nothing: Tensor
+        self.register_buffer("_nothing", torch.empty(0), persistent=False)  # it moves with the weights
+
+    @property
+    def device(self) -> torch.device:
+        return self._nothing.device
+
+    def critic(self) -> int:
+        """Which of the values to use: the first that training has moved from its start. Self-play's comes first."""
+        return 0 if self.critics == 1 else int(self.get_parameter("value.bias").ne(0).int().argmax())
 
     def encode(self, observations: Floats, masks: Bools) -> Inputs:
         """The features of live matches. It uses no weights, so training encodes each decision once."""
@@ -77,17 +92,8 @@ class Network(nn.Module, ABC):
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The legal actions' logits [M] and the mover's values [N, critics]."""
 
-    def chance_baseline(
-        self, before: Any, actions: Ints, after: Any, goal_reward: float, generator: np.random.Generator
-    ) -> Array:
-        """[N]: what chance gave player 0 in the step between two states, in rewards and in prospects.
-
-        Its mean is zero whatever the action. Training takes it off the rewards, which leaves far less noise in them.
-        """
-        return np.zeros(len(actions), np.float32)
-
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The legal actions' log-probabilities [M] and the mover's values [N, critics]."""
+        """The legal actions' log-probabilities [M], by a softmax in each decision, and the values [N, critics]."""
         logits, values = self.score(inputs)
         rows, bounds = self.tensor(inputs.legal.rows), self.tensor(inputs.legal.bounds)
         tops = torch.segment_reduce(logits.detach(), "max", offsets=bounds, unsafe=True)
@@ -101,8 +107,21 @@ class Network(nn.Module, ABC):
             log_probabilities, values = self(inputs)
             return log_probabilities.exp().cpu().numpy(), values.cpu().numpy()
 
+    def values(self, observations: Floats) -> Floats:
+        """The mover's values [N, critics], without gradients. They need no legal actions, so they cost far less."""
+        none = np.empty(0, np.intp)
+        legal = LegalActions(none, none, np.zeros(len(observations) + 1, np.intp))
+        no_features = np.empty((0, self.features.action_layout.size), np.float32)
+        with torch.inference_mode():
+            return self.score(Inputs(legal, self.features.state(observations), no_features))[1].cpu().numpy()
+
+    def state_values(self, state: State) -> Floats:
+        """[N] player 0's values, which are 0 in a finished match."""
+        values: Floats = self.values(self.game.observe(state))[:, self.critic()] * (1 - 2 * state.to_move) * ~state.done
+        return values
+
     def tensor(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, device=next(self.parameters()).device)
+        return torch.as_tensor(array, device=self.device)
 
 
 def make_network(game: Game[Any], width: int, critics: int, seed: int = 0, architecture: str | None = None) -> Network:

@@ -1,6 +1,6 @@
 """Trained agents, and their two files: agent.json says what the network is, agent.safetensors holds its weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..envs.core.checks import InputError, whole_number
 from ..envs.core.game import Game
 from .base import Agent
 from .catalog import catalog_for
-from .network import Network, make_network
+from .network import OWN_ARCHITECTURE, LegalActions, Network, make_network
 from .storage import read_arrays, read_json, write_arrays, write_json
 
 FORMAT, VERSION = "bordsport-agent", 1
@@ -32,16 +32,34 @@ class Trained(Agent):
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         actions = np.empty(len(masks), np.intp)
-        for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
-            inputs = self.network.encode(observations[rows], masks[rows])
-            probabilities, _ = self.network.policy_and_value(inputs)
-            actions[rows] = inputs.legal.actions[inputs.legal.best(probabilities)]
+        for rows, legal, probabilities in self._in_blocks(observations, masks):
+            actions[rows] = legal.actions[legal.best(probabilities)]
         return actions
 
+    def probabilities(self, observations: Any, masks: Any) -> Floats:
+        """[N, A]: the policy, with 0 for an illegal action. The arguments are those of `act`."""
+        return self._policy(*self._checked(observations, masks))
+
+    def values(self, observations: Any) -> Floats:
+        """[N]: the discounted rewards, as training paid them, that the player to move expects."""
+        no_masks = np.zeros((len(np.atleast_2d(observations)), self.game.action_count), bool)
+        observations, _ = self._checked(observations, no_masks)
+        return self.network.values(observations)[:, self.network.critic()] if len(observations) else observations[:, 0]
+
     def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
-        shares = np.full(masks.shape, np.nan)
-        shares[masks], _ = self.network.policy_and_value(self.network.encode(observations, masks))
-        return shares
+        return np.where(masks, self._policy(observations, masks).astype(float), np.nan)
+
+    def _policy(self, observations: Floats, masks: Bools) -> Floats:
+        policy = np.zeros(masks.shape, np.float32)
+        if len(live := np.flatnonzero(masks.any(axis=1))):
+            for rows, legal, probabilities in self._in_blocks(observations[live], masks[live]):
+                policy[live[rows][legal.rows], legal.actions] = probabilities
+        return policy
+
+    def _in_blocks(self, observations: Floats, masks: Bools) -> Iterator[tuple[slice, LegalActions, Floats]]:
+        for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
+            inputs = self.network.encode(observations[rows], masks[rows])
+            yield rows, inputs.legal, self.network.policy_and_value(inputs)[0]
 
     def weights(self) -> dict[str, Array]:
         return weights_of(self.network)
@@ -62,19 +80,29 @@ def write_network(folder: Path, network: Network, steps: int) -> None:
     write_arrays(folder / WEIGHTS, weights_of(network), {"steps": steps})
 
 
-def read_network(folder: Path, game: Game[Any]) -> Network:
+def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | None = None) -> Network:
+    """`own` makes the user's network of a given width. The folder never names that class, and so runs no code."""
     path = folder / DESCRIPTION
     described = read_json(path, FORMAT, VERSION, ("env", "architecture", "width", "critics"))
     if described["env"] != game.version:
         raise InputError(f"the agent in {folder} plays {described['env']}, not {game.version}")
     width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
     critics = whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS)
-    if described["architecture"] not in list(catalog_for(game).networks):
-        raise InputError(f"{path} names the architecture {described['architecture']!r}, which this bordsport lacks")
-    network = make_network(game, width, critics, architecture=described["architecture"])
+    if (architecture := described["architecture"]) == OWN_ARCHITECTURE and not own:
+        raise InputError(
+            f"the agent in {folder} has a network of your own, and a folder alone runs no code: "
+            f"name the class too, as in {folder}@mine.py:Network or {folder}@module:Network"
+        )
+    if own and architecture != OWN_ARCHITECTURE:
+        raise InputError(f"the agent in {folder} has a built-in network: leave out the @ and the class")
+    if not own and architecture not in list(catalog_for(game).networks):
+        raise InputError(f"{path} names the architecture {architecture!r}, which this bordsport lacks")
+    network = own(width) if own else make_network(game, width, critics, architecture=architecture)
     weights, _ = read_arrays(folder / WEIGHTS)
     try:
         set_weights(network, weights)
-    except RuntimeError:
+    except RuntimeError as error:
+        if own:
+            raise InputError(f"the weights in {folder} are of another class: {' '.join(str(error).split())}") from None
         raise InputError(f"{folder} is damaged: {WEIGHTS} does not fit the network in {DESCRIPTION}") from None
     return network

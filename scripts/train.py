@@ -28,7 +28,7 @@ RunSeed = Annotated[int | None, typer.Option(help="On one machine's CPU, a seed 
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, a GPU if there is one.")]
 FinalGames = Annotated[int | None, _tuned("Games against each opponent at the end.")]
 EvalGames = Annotated[int | None, _tuned("Games against each opponent at each checkpoint.")]
-Envs = Annotated[int | None, _tuned("Matches played at once; one step of them is a minibatch.")]
+Envs = Annotated[int | None, _tuned("Matches played at once.")]
 LearningRate = Annotated[float | None, _tuned("At the start; it falls to zero.")]
 StartFrom = Annotated[str | None, _tuned("A run folder, or ppo, whose policy to begin with.")]
 
@@ -47,9 +47,11 @@ def train(
     device: Device = None,
     as_json: AsJson = False,
     envs: Envs = None,
+    batch_size: Annotated[int | None, _tuned("Matches whose decisions in one step make a minibatch.")] = None,
     rollout: Annotated[int | None, _tuned("Steps between two updates.")] = None,
     epochs: Annotated[int | None, _tuned("Passes over each rollout.")] = None,
     learning_rate: LearningRate = None,
+    clip_range: Annotated[float | None, _tuned("The epsilon of PPO's clipped objective.")] = None,
     gamma: Annotated[float | None, _tuned("The discount for each decision.")] = None,
     gae_lambda: Annotated[float | None, _tuned("The lambda of the advantage estimate.")] = None,
     entropy: Annotated[float | None, _tuned("The weight of the entropy bonus at the start.")] = None,
@@ -57,25 +59,24 @@ def train(
     goal_reward: Annotated[float | None, _tuned("Paid for a goal.")] = None,
     win_reward: Annotated[float | None, _tuned("Paid for a win.")] = None,
     width: Annotated[int | None, _tuned("Of the network's hidden layers.")] = None,
+    network: Annotated[str | None, _tuned("A torch module of your own: file.py:Class or module:Class.")] = None,
     start_from: StartFrom = None,
     checkpoints: Annotated[int | None, _tuned("How often to evaluate and save.")] = None,
     eval_games: EvalGames = None,
     final_games: FinalGames = None,
-    threads: Annotated[int | None, _tuned("For torch.")] = None,
+    threads: Annotated[int | None, _tuned("How many cores to use.")] = None,
 ) -> None:
     """Train a PPO agent, and give its scores."""
     settings = _given(locals()) | ({"opponent": ",".join(opponent)} if opponent else {})
     from ..agents.training import run
-    from ..agents.training.settings import agent_name
 
     with stray_output_to_stderr(), _showing_progress() as progress:
         done = run.train(game, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings)
     if as_json:
         print_json(asdict(done) | {"folder": str(done.folder)})
         return
-    folder = agent_name(game.lower(), "the folder", done.folder)
     print()
-    print_line(f"The agent is in {folder}: {done.steps:,} decisions in {done.seconds:.0f} s")
+    print_line(f"The agent is in {done.agent}: {done.steps:,} decisions in {done.seconds:.0f} s")
     print()
     rows = [
         (name, f"{r.games:,}", with_interval(r.score, r.ci95), f"{r.goals_for:.2f}", f"{r.goals_against:.2f}")

@@ -57,9 +57,9 @@ def play_series(
     progress: Callable[[int], None] | None = None,
 ) -> MatchResult:
     """Like `match`, on any stream of seeds, in this process and in the largest batches: for use while training."""
-    pairs, tally = pair_count(games), Tally()
-    for start in range(0, pairs, MOST_PAIRS):
-        seeds = series(seed, np.arange(start, min(start + MOST_PAIRS, pairs)), which)
+    pairs, tally, at_once = pair_count(games), Tally(), 4 * MOST_PAIRS
+    for start in range(0, pairs, at_once):
+        seeds = series(seed, np.arange(start, min(start + at_once, pairs)), which)
         tally.add(Tally.of(play_pairs(game, first, second, seeds)))
         if progress:
             progress(2 * len(seeds))

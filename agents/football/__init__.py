@@ -15,6 +15,7 @@ register(
             "champion": f"{__name__}.champion:Champion",
         },
         networks={"football-scorer-1": f"{__name__}.network:FootballNetwork"},
+        chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
         training={
             "opponent": "self=12,heuristic=5,random=0.5",
             "steps": 4_000_000,

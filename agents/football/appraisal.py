@@ -6,6 +6,7 @@ from scipy.special import expit
 from ...envs.core.arrays import Array, Ints
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState
+from .chance_baseline import tried
 from .network import FootballNetwork
 
 GOALS_A_MINUTE = 0.08  # between good players; it sets how safe a lead is
@@ -73,7 +74,8 @@ def _outcomes(
 
     Trials that differ only in dice that were not rolled share a match.
     """
-    after = network.tried(state, actions, np.tile(trials, (len(state), 1, 1)))
+    assert isinstance(network.game, Football)
+    after = tried(network.game, state, actions, np.tile(trials, (len(state), 1, 1)))
     length = trials.shape[1]
     rolled = (after.dice * (np.arange(length) < after.rolls[:, None])) @ 7 ** np.arange(length)
     rows = np.arange(len(state)).repeat(len(trials))

@@ -1,14 +1,10 @@
 """Football's policy network: a trunk reads the position, and one small network scores each legal action."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...envs.core.arrays import Array, Floats, Ints
-from ...envs.football.dice import peek
 from ...envs.football.features.layouts import ACTION, STATE
 from ...envs.football.game import Football
-from ...envs.football.state import FootballState
 from ..network import Inputs, Network, layer
 
 # A new network leans towards the ball and the goal. Without that, a good opponent never lets it score, and it
@@ -30,6 +26,7 @@ _INSTINCT = {
 
 class FootballNetwork(Network):
     architecture = "football-scorer-1"
+    negligible = 0.003
 
     def __init__(self, game: Football, width: int, critics: int) -> None:
         super().__init__(game, width, critics)
@@ -48,49 +45,9 @@ class FootballNetwork(Network):
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))
+        if not len(inputs.legal.rows):
+            return hidden.new_empty(0), self.value(hidden)
         rows = self.tensor(inputs.legal.rows)
         context = self.context(hidden).index_select(0, rows)
-        unit = 1 / 8 if inputs.action_features.dtype == np.int8 else 1
-        first = context.addmm_(self.tensor(inputs.action_features).float(), self.option.weight.T, alpha=unit)
+        first = context.addmm_(self.tensor(inputs.action_features), self.option.weight.T)
         return self.scorer(first).squeeze(1), self.value(hidden)
-
-    def chance_baseline(
-        self,
-        before: FootballState,
-        actions: Ints,
-        after: FootballState,
-        goal_reward: float,
-        generator: np.random.Generator,
-    ) -> Array:
-        """What the dice led to, less the mean over six trials in which each of the first two dice shows every face.
-
-        The first trial is what happened, and the others are turned from it. So each by itself is a fair roll.
-        """
-        luck = np.zeros(len(actions), np.float32)
-        if len(rows := np.flatnonzero(after.rolls != before.rolls)):
-            dice = generator.integers(1, 7, (len(rows), 6, 8), np.uint8)
-            dice[:, 0] = peek(before, rows, 8).T
-            turns = np.tile(np.arange(5), (len(rows), 1))
-            dice[:, 1:, 0] = 1 + (dice[:, :1, 0] + turns) % 6
-            dice[:, 1:, 1] = 1 + (dice[:, :1, 1] + generator.permuted(turns, axis=1)) % 6
-            tried = self.tried(before.take(rows), actions[rows], dice)
-            leads = tried.score[:, 0].astype(np.float32) - tried.score[:, 1]
-            worths = (goal_reward * leads + self.state_values(tried)).reshape(-1, 6)
-            luck[rows] = worths[:, 0] - worths.mean(axis=1)
-        return luck
-
-    def tried(self, state: FootballState, actions: Ints, dice: Ints) -> FootballState:
-        """The N × T matches that follow if `actions` [N] are played with each of the rolls `dice` [N, T, any]."""
-        assert isinstance(self.game, Football)
-        rows = np.arange(len(state)).repeat(dice.shape[1])
-        after = self.game.with_dice(state, rows, dice.reshape(len(rows), -1))
-        self.game.step(after, actions.repeat(dice.shape[1]))
-        return after
-
-    def state_values(self, state: FootballState) -> Floats:
-        """[N] player 0's value in self-play. Without the legal actions it costs a fraction of a decision."""
-        features = self.features.state(self.game.observe(state))
-        with torch.inference_mode():
-            values: Floats = self.value(self.trunk(self.tensor(features)))[:, 0].cpu().numpy()
-        for_player_0: Floats = values * (1 - 2 * state.to_move) * ~state.done
-        return for_player_0

@@ -15,6 +15,7 @@ register(
             "champion": f"{__name__}.champion:Champion",
         },
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
+        chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
         training={
             "opponent": "heuristic=7,random=1",
             "steps": 6_000_000,

@@ -53,10 +53,7 @@ class Imported(Outside):
             return
         loaded = _import(place, home)
         self.file = Path(getattr(loaded.module, "__file__", None) or home / place)
-        try:
-            player = reduce(getattr, self.attribute.split("."), loaded.module)
-        except AttributeError:
-            raise InputError(f"{place} has no attribute {self.attribute!r}") from None
+        player = _attribute(loaded, place, self.attribute)
         with noting_reads(loaded.files):
             super().__init__(game, seed, player, loaded.folder)
         loaded.files |= named_files(loaded.module, home)
@@ -65,6 +62,18 @@ class Imported(Outside):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Imported, self._arguments, {"_decisions": self._decisions}
+
+
+def import_named(place: str, attribute: str, home: Path) -> Any:
+    """What "PLACE:ATTRIBUTE" stands for, where the place is a module or a file."""
+    return _attribute(_import(place, home), place, attribute)
+
+
+def _attribute(loaded: _Loaded, place: str, attribute: str) -> Any:
+    try:
+        return reduce(getattr, attribute.split("."), loaded.module)
+    except AttributeError:
+        raise InputError(f"{place} has no attribute {attribute!r}") from None
 
 
 def is_outside_name(name: str, home: Path) -> bool:

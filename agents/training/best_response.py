@@ -41,5 +41,7 @@ def exploit(
     if "opponent" in settings or name in (SELF, MIX):
         raise InputError("a best response trains against one frozen agent, and no other opponent")
     defaults = {} if resume else dict(catalog_for(made).best_response)
+    if settings.get("network"):
+        defaults.pop("start_from", None)  # the shipped agent's weights fit only its own network
     run = train(game, out=out, resume=resume, rules=rules, progress=progress, opponent={name: 1}, **defaults | settings)
     return Exploit(run.folder, run.steps, run.scores[name])

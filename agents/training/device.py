@@ -1,8 +1,10 @@
-"""Where torch runs."""
+"""Where training runs: torch's device, and the threads."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
@@ -47,3 +49,15 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def worker_threads(count: int) -> Executor:
+    """Kernels and torch release the GIL, so these run side by side. Each keeps torch to itself."""
+    return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,)) if count > 1 else ThisThread()
+
+
+class ThisThread(Executor):
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        done: Future[Any] = Future()
+        done.set_result(function(*arguments, **keywords))
+        return done

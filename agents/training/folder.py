@@ -9,18 +9,22 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
 from ...envs.core.arrays import Array
-from ...envs.core.checks import InputError, one_of
+from ...envs.core.checks import InputError, one_of, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game, stored_class
 from ..arena.tally import MatchResult
 from ..catalog import catalog_for
+from ..mixes import MAX_OPPONENTS, SELF
 from ..storage import SCRATCH, read_arrays, read_json, write_arrays, write_json
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
+
+if TYPE_CHECKING:
+    from ..network import Network
 
 FORMAT, VERSION = "bordsport-run", 1
 SETTINGS, CHECKPOINT, SCORES = "settings.json", "checkpoint.safetensors", "scores.json"
@@ -95,14 +99,13 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_settings(
-    folder: Path, game: Game[Any], settings: Settings, architecture: str, device: str, cast: Mapping[str, Any]
-) -> None:
+def write_settings(folder: Path, settings: Settings, network: "Network", cast: Mapping[str, Any]) -> None:
     """Each start, and each resumption, adds its command, device and versions."""
+    game = network.game
     starts = read_description(folder)["starts"] if (folder / SETTINGS).exists() else []
     start = {
         "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
-        "device": device,
+        "device": str(network.device),
         "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
     }
     described = {"game": game.name, "env": game.version, "settings": asdict(settings), "starts": [*starts, start]}
@@ -110,7 +113,7 @@ def write_settings(
         folder / SETTINGS,
         {"format": FORMAT, "version": VERSION}
         | described
-        | {"rules": game.options(), "architecture": architecture, **cast},
+        | {"rules": game.options(), "architecture": network.architecture, "critics": network.critics, **cast},
     )
 
 
@@ -130,17 +133,24 @@ def read_settings(
     if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
         raise InputError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
     new = make_settings(game, asdict(old) | dict(changes))
-    for key in changes.keys() - {"steps", *FREE_ON_RESUME}:
+    renamed = {"network"} if old.network and new.network else set()  # its file may have moved; the weights must fit
+    for key in changes.keys() - {"steps", *FREE_ON_RESUME, *renamed}:
         if getattr(new, key) != getattr(old, key):
             raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
-    return game, replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
+    return game, replace(new, opponent=old.opponent)  # in their old order, by which the matches draw them
 
 
-def architecture_of(folder: Path, game: Game[Any]) -> str:
-    """The one that a run began with. Release 0.1 did not store it here, and had only each game's first."""
-    known = list(catalog_for(game).networks)
-    return one_of(
-        f"the architecture in {folder / SETTINGS}", read_description(folder).get("architecture", known[0]), known
+def network_of(folder: Path, game: Game[Any], settings: Settings) -> tuple[str, int]:
+    """The architecture that a run began with, and its critics.
+
+    Release 0.1 stored neither here. It had only each game's first architecture, and a critic for self-play, one for
+    the snapshots and one for each fixed opponent.
+    """
+    stored, known = read_description(folder), list(catalog_for(game).networks)
+    critics = stored.get("critics", 2 + len(settings.opponent.keys() - {SELF}))
+    return (
+        one_of(f"the architecture in {folder / SETTINGS}", stored.get("architecture", known[0]), known),
+        whole_number(f"the critics in {folder / SETTINGS}", critics, 1, 2 + MAX_OPPONENTS),
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from ..arena.reports import write_csv
 from ..arena.tally import MatchResult
@@ -21,17 +22,14 @@ class Log:
 
     def __init__(self, folder: Path, game: str, rows: list[dict[str, Any]]) -> None:
         self.rows, self._folder, self._game = rows, folder, game
-        self._board: Any = None
-        if list(distributions(name="tensorboard")):  # to look for the module would find any folder of that name
-            from torch.utils.tensorboard import SummaryWriter
-
-            self._board = SummaryWriter(str(folder / EVENTS))
+        installed = list(distributions(name="tensorboard"))  # to look for the module would find any folder of that name
+        self.logger = Logger(str(folder), [TensorBoardOutputFormat(str(folder / EVENTS))] if installed else [])
 
     def add(
         self, steps: int, seconds: float, scores: Mapping[str, MatchResult], recorded: Mapping[str, float]
     ) -> list[dict[str, Any]]:
-        """Note an evaluation, with what Stable-Baselines3 recorded of the last update. Returns the new rows."""
-        diagnostics = {name: round(float(recorded[f"train/{name}"]), 6) for name in _DIAGNOSTICS}
+        """Note an evaluation, with what Stable-Baselines3 recorded of the last update, if any. Gives the new rows."""
+        diagnostics = {name: round(float(recorded[f"train/{name}"]), 6) if recorded else None for name in _DIAGNOSTICS}
         rows = [
             {"steps": steps, "seconds": round(seconds, 2), "opponent": opponent, "games": result.games}
             | {"score": result.score, "ci95": list(result.ci95)}
@@ -39,13 +37,10 @@ class Log:
             for opponent, result in scores.items()
         ]
         self.rows += rows
-        if self._board:
-            for name, value in diagnostics.items():
-                self._board.add_scalar(f"train/{name}", value, steps)
-            for row in rows:
-                for name in ("score", "goals_for", "goals_against"):
-                    self._board.add_scalar(f"{name}/{row['opponent']}", row[name], steps)
-            self._board.flush()
+        for row in rows:
+            for name in ("score", "goals_for", "goals_against"):
+                self.logger.record(f"{name}/{row['opponent']}", row[name])
+        self.logger.dump(steps)
         return rows
 
     def write(self) -> None:
@@ -55,8 +50,7 @@ class Log:
                 self._curve().savefig(draft, format="png")
 
     def close(self) -> None:
-        if self._board:
-            self._board.close()
+        self.logger.close()
 
     def _curve(self) -> Figure:
         figure = Figure((7, 4), dpi=110)

@@ -1,126 +1,129 @@
-"""MaskablePPO with our own policy and collection of rollouts. The training loop and the update are the library's."""
+"""PPO: collect a rollout, estimate its advantages, and update the policy on it.
 
-from collections.abc import Callable, Mapping
+The update is sb3-contrib's `MaskablePPO.train`: the clipped surrogate objective, the value loss and the entropy bonus,
+with advantages normalised in each minibatch and the gradient's norm clipped. GAE is in `rollout.py`.
+"""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule, LinearSchedule
-from torch import Tensor, nn
 
-from ...envs.core.arrays import Array, Floats, Ints
-from ..network import Inputs, Network
-from .rollout import Decisions, RolloutBuffer
-from .self_play import SelfPlayVecEnv
+from ...envs.core.arrays import Floats
+from ..catalog import catalog_for
+from ..network import Network
+from ..trained import write_network
+from .device import torch_threads
+from .policy import Policy
+from .rollout import RolloutBuffer
+from .self_play import SelfPlayVecEnv, Transition
 from .settings import Settings
-
-# An action's gradient is in proportion to its probability. So the update leaves out those that are less likely than
-# this and were not chosen, which in Football soon is most of them.
-NEGLIGIBLE = 0.003
-
-
-class Policy(nn.Module):
-    """The part of a policy that MaskablePPO's update uses."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-        self.optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
-
-    def set_training_mode(self, mode: bool) -> None:
-        self.train(mode)
-
-    def moments(self) -> dict[str, Array]:
-        """The optimiser's state, as flat arrays."""
-        state = self.optimizer.state_dict()["state"]
-        return {f"{number}.{name}": value.cpu().numpy() for number in state for name, value in state[number].items()}
-
-    def set_moments(self, moments: Mapping[str, Array]) -> None:
-        state: dict[int, dict[str, Tensor]] = {}
-        for key, array in moments.items():
-            number, _, name = key.partition(".")
-            state.setdefault(int(number), {})[name] = torch.tensor(array)
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
-
-    def evaluate_actions(
-        self, observations: tuple[Inputs, Ints], chosen: Tensor, action_masks: None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The values and log-probabilities of the chosen legal actions, and the mean entropy."""
-        inputs, critics = observations
-        log_probabilities, values = self.network(inputs)
-        rows = self.network.tensor(inputs.legal.rows)[chosen]
-        entropy = -log_probabilities.exp().dot(log_probabilities) / len(values)
-        return values[rows, self.network.tensor(critics)], log_probabilities[chosen], entropy
 
 
 class Learner(MaskablePPO):
-    def __init__(
-        self, network: Network, env: SelfPlayVecEnv, settings: Settings, generator: np.random.Generator
-    ) -> None:
+    """One serves a whole run, and is its callbacks' `model`. `num_timesteps` counts the learner's decisions."""
+
+    def __init__(self, network: Network, env: SelfPlayVecEnv, settings: Settings, threads: Executor) -> None:
         super().__init__(
             "MlpPolicy",
             env,
             learning_rate=LinearSchedule(settings.learning_rate, 0, 1),
             n_steps=settings.rollout,
+            batch_size=settings.batch_size,
             n_epochs=settings.epochs,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
             vf_coef=settings.value_weight,
-            device=next(network.parameters()).device,
+            device=network.device,
             _init_setup_model=False,
         )
         self._setup_lr_schedule()
-        self.clip_range = FloatSchedule(self.clip_range)
-        self.set_logger(Logger(None, []))
+        self.clip_range = FloatSchedule(settings.clip_range)
         self.policy: Any = Policy(network)
-        self.rollout_buffer: Any = RolloutBuffer(settings.gamma, settings.gae_lambda, self.device, generator)
-        self.network, self._settings, self._generator = network, settings, generator
+        self.diagnostics: dict[str, float] = {}  # what SB3 recorded of the last update
+        self._network, self._env, self._settings, self._threads = network, env, settings, threads
+        baseline = catalog_for(network.game).chance_baseline
+        self._chance_baseline = resolve_name(baseline) if baseline else None
 
-    def learn_until(self, steps: int, report: Callable[[int], None]) -> None:
-        self._report = report
-        self.learn(steps - self.num_timesteps, log_interval=2**62, reset_num_timesteps=False)
+    def begin(self, steps: int, logger: Logger, callback: BaseCallback) -> None:
+        """Go on after so many `steps`. It takes the place of `learn`'s opening."""
+        self.num_timesteps, self._callback = steps, callback
+        self.set_logger(logger)
+        self._last_obs = np.empty(0)  # or SB3 would reset the env, which `learn_until` does
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Training and eval env are not of the same type")  # they never are
+            self._setup_learn(self._settings.steps - steps, callback, reset_num_timesteps=False)
+        callback.on_training_start({"self": self, "total_timesteps": self._settings.steps}, {})
 
-    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
-        """The schedules run over the whole run, and by where each rollout began, so that the last one counts too."""
-        self._current_progress_remaining = 1 - self._rollout_began / self._settings.steps
-        self.ent_coef = self._settings.entropy * (0.1 + 0.9 * self._current_progress_remaining)
-        self._report(num_timesteps)
+    def learn_until(self, steps: int, generator: np.random.Generator, report: Callable[[int], None]) -> bool:
+        """Train in new matches. False if a callback has stopped it, and the rollout under way then does not count."""
+        self._generator, self._last_obs = generator, self._env.reset()
+        self.rollout_buffer: Any = RolloutBuffer(self.gamma, self.gae_lambda, self.device, generator)
+        while (began := self.num_timesteps) < steps:
+            if not self.collect_rollouts(self._env, self._callback, self.rollout_buffer, self.n_steps):
+                self.num_timesteps = began
+                return False
+            report(self.num_timesteps)
+            self.logger.dump(self.num_timesteps)
+            # Annealing goes by where a rollout began, so that the last one's learning rate is above zero too.
+            self._current_progress_remaining = 1 - began / self._settings.steps
+            self.ent_coef = self._settings.entropy * (0.1 + 0.9 * self._current_progress_remaining)
+            with torch_threads(self._settings.threads):
+                self.train()
+            self.diagnostics = dict(self.logger.name_to_value)
+        return True
 
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
     ) -> bool:
-        self._rollout_began = self.num_timesteps
-        while True:
+        """Threads sample the minibatches' actions and find the chance baselines, while this one steps the matches."""
+        self.policy.set_training_mode(False)
+        callback.on_rollout_start()
+        minibatches = -(-self.n_envs // self.batch_size)  # in each step
+        while True:  # until there is something to learn from, which a very short rollout may lack
             rollout_buffer.reset()
+            steps = []
             for _ in range(n_rollout_steps):
-                self._step(env, rollout_buffer)
-            if rollout_buffer.finish():
+                shared = self._last_obs, env.action_masks(), env.mover_signs, self._generator.random(self.n_envs)
+                parts = [rows for rows in np.array_split(env.to_decide, minibatches) if len(rows)]
+                deciding = [self._threads.submit(self.policy.decide, rows, *shared) for rows in parts]
+                actions = env.other_actions()
+                for part in (decisions := [each.result() for each in deciding]):
+                    actions[part.rows] = part.inputs.legal.actions[part.chosen]
+                    self.num_timesteps += len(part.rows)
+                self._last_obs, rewards, dones, infos = env.step(actions)
+                luck = self._threads.submit(self._luck, env.transition, *self._generator.spawn(1))
+                steps.append((decisions, rewards, luck, dones))
+
+                seen = {"new_obs": self._last_obs, "actions": actions, "rewards": rewards, "dones": dones}
+                callback.update_locals(seen | {"infos": infos, "env": env, "rollout_buffer": rollout_buffer})
+                if not callback.on_step():
+                    return False
+            for decisions, rewards, luck, dones in steps:
+                rollout_buffer.add(decisions, rewards - luck.result(), dones)
+            if rollout_buffer.compute_returns_and_advantage():
+                callback.on_rollout_end()
                 return True
 
-    def _step(self, env: SelfPlayVecEnv, rollout: RolloutBuffer) -> None:
-        masks = env.action_masks()
-        actions = masks.argmax(axis=1)
-        rows = np.flatnonzero(env.learners & (np.count_nonzero(masks, axis=1) > 1))
-        decisions = self._decide(env, rows) if len(rows) else None
-        if decisions:
-            actions[rows] = decisions.inputs.legal.actions[decisions.chosen]
-        observations, rewards, ended, _ = env.step(actions)
-        rollout.add(decisions, rewards, ended)
-        self._last_obs = observations  # type: ignore[assignment]
-        self.num_timesteps += len(rows)
+    def _luck(self, transition: Transition, generator: np.random.Generator) -> Floats | float:
+        """[N]: the game's chance baseline, for the learner's seat.
 
-    def _decide(self, env: SelfPlayVecEnv, rows: Ints) -> Decisions:
-        observations: Floats = np.asarray(self._last_obs)
-        inputs = self.network.encode(observations[rows], env.action_masks()[rows])
-        probabilities, values = self.network.policy_and_value(inputs)
-        chosen = inputs.legal.sample(probabilities, self._generator.random(len(rows)))
-        likely = probabilities > NEGLIGIBLE
-        likely[chosen] = True
-        kept = likely.nonzero()[0]
-        shares = probabilities[chosen] / np.add.reduceat(probabilities * likely, inputs.legal.bounds[:-1])
-        critics = env.groups[rows]
-        own_values = values[np.arange(len(rows)), critics]
-        return Decisions(
-            rows, inputs.only(kept), critics, env.signs[rows], kept.searchsorted(chosen), np.log(shares), own_values
-        )
+        It is a control variate: its mean is zero whatever the action, and the rewards have far less noise without it.
+        """
+        if self._chance_baseline is None:
+            return 0.0
+        luck: Floats = self._chance_baseline(self._network, *transition, self._settings.goal_reward, generator)
+        return luck * self._env.seat_signs
+
+    def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        """For callbacks. Where SB3 would write NAME.zip, this writes the agent's two files into the folder NAME."""
+        (folder := Path(str(path).removesuffix(".zip"))).mkdir(parents=True, exist_ok=True)
+        write_network(folder, self._network, self.num_timesteps)

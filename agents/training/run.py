@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
@@ -14,30 +15,35 @@ import numpy as np
 from ...envs.core.chance import MAX_SEED, Stream
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
+from ...envs.core.matches import Player
 from ...envs.games import make_game
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
 from ..mixes import SELF
-from ..network import Network, make_network
+from ..network import OWN_ARCHITECTURE, Network, make_network
+from ..outside.agent import Outside
 from ..outside.guards import seeded_globals
+from ..own_network import OwnNetwork
 from ..sources import source_of
 from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
 from . import folder as files
+from .callbacks import as_callback
 from .cast import Cast
-from .device import choose_device, torch_threads
+from .device import ThisThread, choose_device, torch_threads, worker_threads
 from .folder import Checkpoint
 from .log import Log
 from .ppo import Learner
 from .self_play import SelfPlayVecEnv, SnapshotOpponent
-from .settings import Settings, make_settings, parent_agent, yardsticks
+from .settings import Settings, agent_name, make_settings, parent_agent, yardsticks
 
-POOL_SHARE = 0.25  # of self-play; in the rest the learner plays both sides
-POOL_SIZE = 16  # the latest checkpoints
+SNAPSHOT_SHARE = 0.25  # of self-play is against snapshots; in the rest the learner plays both sides
+MAX_SNAPSHOTS = 16  # the latest checkpoints
+_SNAPSHOT = "pool"  # begins the name of each in a checkpoint
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `load_agent(run.folder, game)` gives its agent."""
+    """A finished run. `load_agent(run.agent, game)` gives its agent."""
 
     folder: Path
     steps: int
@@ -46,6 +52,7 @@ class Run:
     log: list[dict[str, Any]]  # the rows of progress.csv
     device: str
     provenance: dict[str, Any]
+    agent: str  # its name: the folder, and after an @ the class of a network of the user's own
 
 
 @dataclass(frozen=True)
@@ -64,11 +71,13 @@ def train(
     resume: bool = False,
     rules: Mapping[str, Any] | None = None,
     progress: Callable[[Progress], None] | None = None,
+    callback: Any = None,
     **settings: Any,
 ) -> Run:
     """Train a PPO agent into the folder `out`, or a new one under runs/. `rules` are the game's options.
 
     The settings are the fields of `Settings`. With `resume`, a run goes on from its last checkpoint.
+    `callback` is a Stable-Baselines3 callback, or a list of them.
     """
     folder, made = None if out is None else Path(expanduser(out)), make_game(game, **rules or {})
     if resume:
@@ -82,9 +91,11 @@ def train(
 
     inherits = chosen.start_from is not None and not (folder and _has_begun(folder))
     parent = parent_agent(made, str(chosen.start_from)) if inherits else None
-    with torch_threads(chosen.threads):
-        architecture = files.architecture_of(folder, made) if resume and folder else None
-        trainer = Trainer(made, chosen, parent, architecture, progress)  # faults show before anything is written
+    with torch_threads(1), worker_threads(chosen.threads) as threads:
+        network = _new_network(made.fastest(), chosen, parent, folder if resume else None)
+        trainer = Trainer(
+            network, chosen, parent, threads, progress, callback
+        )  # faults show before anything is written
         folder = folder or files.numbered_folder(made.name)
         folder.mkdir(parents=True, exist_ok=True)
         with files.locked(folder):
@@ -96,76 +107,93 @@ def train(
 class Trainer:
     def __init__(
         self,
-        game: Game[Any],
+        network: Network,
         settings: Settings,
         parent: Trained | None,
-        architecture: str | None,
+        threads: Executor,
         progress: Callable[[Progress], None] | None,
+        callback: Any,
     ) -> None:
-        self._game, self._settings, self._progress = game, settings, progress
+        self._game, self._settings, self._threads, self._progress = network.game, settings, threads, progress
         fixed = [name for name in settings.opponent if name != SELF]
-        self._cast = Cast(game, [*yardsticks(game), *fixed], settings.seed)
-        # The first critic is always that of play against oneself, which is the one that searching agents use.
-        architecture = parent.network.architecture if parent else architecture
-        self._network = make_network(game, settings.width, 2 + len(fixed), settings.seed, architecture)
+        self._cast = Cast(self._game, [*yardsticks(self._game), *fixed], settings.seed)
         if parent:
-            _inherit(self._network, parent.network)
             self._cast.add_parent(str(settings.start_from), source_of(settings.start_from, parent))
-        self._device = choose_device(settings.device)
-        self._network.to(self._device)
+        self._network = network.to(choose_device(settings.device))
+        self._env = SelfPlayVecEnv(self._game, settings)
+        self._callback = as_callback(callback, self._env)
 
     def run(self, shown: Path) -> Run:
         settings, folder = self._settings, shown.absolute()  # `progress` may change the working folder
         self._folder, self._shown = folder, shown
-        saved = Checkpoint.read(folder) if _has_begun(folder) else self._beginning()
-        try:
-            set_weights(self._network, saved.parts["network"])
-        except (KeyError, RuntimeError):
-            raise InputError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
-        if (folder / files.SETTINGS).exists():
-            self._cast.go_on_from(files.read_description(folder), shown, f"{saved.steps:,} decisions")
-        files.write_settings(
-            folder, self._game, settings, self._network.architecture, str(self._device), self._cast.to_data()
-        )
+        saved = self._restore()
+        files.write_settings(folder, settings, self._network, self._cast.to_data())
+        learner = Learner(self._network, self._env, settings, self._threads)
+        learner.policy.optimizer.set_moments(saved.parts.get("moments", {}))
 
         with closing(Log(folder, self._game.name, saved.log)) as log:
             self._save(saved, log)
-            while saved.steps < settings.steps:
+            learner.begin(saved.steps, log.logger, self._callback)
+            self._report(saved.steps, [])
+            if not saved.log:
+                self._checkpoint(saved, log, {})
+            going_on = True
+            while going_on and saved.steps < settings.steps:
                 with seeded_globals(int(np.random.default_rng([saved.steps, settings.seed]).integers(MAX_SEED))):
-                    saved, recorded = self._stage(saved)  # a user's own opponent may draw on the global generators
-                rows = log.add(saved.steps, saved.seconds, self._evaluate(settings.eval_games, seed=0), recorded)
-                self._save(saved, log)
-                self._report(saved.steps, rows)
-        scores = self._evaluate(settings.final_games, seed=1)
-        files.write_scores(folder, saved, scores, self._cast.provenance())
-        return Run(shown, saved.steps, saved.seconds, scores, saved.log, str(self._device), self._cast.provenance())
+                    later, going_on = self._stage(learner, saved)  # the user's code may draw on the global generators
+                if later.steps > saved.steps:
+                    self._checkpoint(saved := later, log, learner.diagnostics)
+            self._callback.on_training_end()
+            learner.logger.dump(saved.steps)
+        scores, provenance = self._evaluate(settings.final_games, seed=1), self._cast.provenance()
+        files.write_scores(folder, saved, scores, provenance)
+        name = agent_name(self._game, "the folder", shown) + (f"@{settings.network}" if settings.network else "")
+        return Run(shown, saved.steps, saved.seconds, scores, saved.log, str(self._network.device), provenance, name)
 
-    def _beginning(self) -> Checkpoint:
-        return Checkpoint(0, 0.0, [], {"network": weights_of(self._network)})
+    def _restore(self) -> Checkpoint:
+        """The last checkpoint, whose weights the network takes, or else one of the untrained network."""
+        folder, own = self._folder, self._settings.network
+        new = Checkpoint(0, 0.0, [], {"network": weights_of(self._network)})
+        saved = Checkpoint.read(folder) if _has_begun(folder) else new
+        try:
+            set_weights(self._network, saved.parts["network"])
+        except (KeyError, RuntimeError):
+            if own:
+                raise InputError(f"the weights in {folder} do not fit {own}: name the class that made them") from None
+            raise InputError(f"{folder} is damaged: {files.CHECKPOINT} does not fit {files.SETTINGS}") from None
+        if (folder / files.SETTINGS).exists():
+            self._cast.go_on_from(files.read_description(folder), self._shown, f"{saved.steps:,} decisions")
+        return saved
 
-    def _stage(self, saved: Checkpoint) -> tuple[Checkpoint, dict[str, float]]:
-        """Train up to the next checkpoint. A stage starts from the last one alone, so resuming changes nothing."""
+    def _stage(self, learner: Learner, saved: Checkpoint) -> tuple[Checkpoint, bool]:
+        """Train up to the next checkpoint, and tell whether the callbacks let the run go on.
+
+        A stage has new matches, and all its chance comes from the seed and the step, so resuming changes nothing.
+        """
         settings, network, started = self._settings, self._network, time.perf_counter()
         generator = np.random.default_rng([settings.seed, saved.steps])
-        shares = dict(settings.opponent)
-        own = shares.pop(SELF, 0.0)
-        earlier = [saved.parts[name] for name in sorted(saved.parts) if name.startswith("pool")]
-        snapshots = [*earlier, weights_of(network)][-POOL_SIZE:] if own else []
-        pool = SnapshotOpponent(network, snapshots, generator) if own else None
-        opponents = [(None, own * (1 - POOL_SHARE)), (pool, own * POOL_SHARE)]
-        fixed = [(self._cast.agents[name], share) for name, share in shares.items()]
-        learner = Learner(
-            network, SelfPlayVecEnv(network, [*opponents, *fixed], settings, generator), settings, generator
-        )
-        learner.num_timesteps = saved.steps
-        learner.policy.set_moments(saved.parts.get("moments", {}))
+        opponents: list[tuple[Player, float]] = [
+            (self._cast.agents[name], weight) for name, weight in settings.opponent.items() if name != SELF
+        ]
+        snapshots = []
+        if self_play := settings.opponent.get(SELF, 0.0):
+            earlier = [saved.parts[name] for name in sorted(saved.parts) if name.startswith(_SNAPSHOT)]
+            snapshots = [*earlier, weights_of(network)][-MAX_SNAPSHOTS:]
+            opponents.append((SnapshotOpponent(network, snapshots, generator), self_play * SNAPSHOT_SHARE))
+        self._env.set_mix(self_play * (1 - SNAPSHOT_SHARE), opponents, generator)
 
         stage = saved.steps * settings.checkpoints // settings.steps + 1
-        learner.learn_until(-(-stage * settings.steps // settings.checkpoints), lambda steps: self._report(steps, []))
-        parts = {"network": weights_of(network), "moments": learner.policy.moments()}
-        parts |= {f"pool{number:02}": weights for number, weights in enumerate(snapshots)}
+        until = -(-stage * settings.steps // settings.checkpoints)
+        going_on = learner.learn_until(until, generator, lambda steps: self._report(steps, []))
+        parts = {"network": weights_of(network), "moments": learner.policy.optimizer.moments()}
+        parts |= {f"{_SNAPSHOT}{number:02}": weights for number, weights in enumerate(snapshots)}
         seconds = saved.seconds + time.perf_counter() - started
-        return Checkpoint(learner.num_timesteps, seconds, saved.log, parts), learner.logger.name_to_value
+        return Checkpoint(learner.num_timesteps, seconds, saved.log, parts), going_on
+
+    def _checkpoint(self, saved: Checkpoint, log: Log, diagnostics: Mapping[str, float]) -> None:
+        rows = log.add(saved.steps, saved.seconds, self._evaluate(self._settings.eval_games, seed=0), diagnostics)
+        self._save(saved, log)
+        self._report(saved.steps, rows)
 
     def _save(self, saved: Checkpoint, log: Log) -> None:
         """The checkpoint comes first. The other files follow from it, and are written again on resuming."""
@@ -174,27 +202,50 @@ class Trainer:
         log.write()
 
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
-        agent = Trained(self._game, 0, self._network)
+        agent, rivals = Trained(self._game, 0, self._network.eval()), self._cast.agents
+        # An opponent of the user's may draw on the global generators, or change the working folder.
+        threads = ThisThread() if any(isinstance(rival, Outside) for rival in rivals.values()) else self._threads
         with seeded_globals(seed):
-            return {
-                name: play_series(self._game, agent, rival, games, seed, Stream.EVALUATION)
-                for name, rival in self._cast.agents.items()
+            playing = {
+                name: threads.submit(play_series, self._game, agent, rival, games, seed, Stream.EVALUATION)
+                for name, rival in rivals.items()
             }
+            return {name: series.result() for name, series in playing.items()}
 
     def _report(self, steps: int, rows: list[dict[str, Any]]) -> None:
         if self._progress:
-            self._progress(Progress(self._shown, steps, self._settings.steps, rows, str(self._device)))
+            self._progress(Progress(self._shown, steps, self._settings.steps, rows, str(self._network.device)))
 
 
 def _has_begun(folder: Path) -> bool:
     return (folder / WEIGHTS).exists() or (folder / files.CHECKPOINT).exists()
 
 
+def _new_network(game: Game[Any], settings: Settings, parent: Trained | None, resumed: Path | None) -> Network:
+    if settings.network:
+        network: Network = OwnNetwork(game, settings.width, settings.network, settings.seed)
+    else:
+        inherited = parent.network.architecture if parent else None
+        if inherited == OWN_ARCHITECTURE:
+            raise InputError("the agent to start from has a network of your own: name its class as network too")
+        architecture, critics = files.network_of(resumed, game, settings) if resumed else (None, 1)
+        network = make_network(game, settings.width, critics, settings.seed, inherited or architecture)
+    if parent:
+        _inherit(network, parent.network)
+    return network
+
+
 def _inherit(network: Network, parent: Network) -> None:
-    """Take a trained network's weights. Its opponents may have been others, so every critic starts as its first."""
+    """Take a trained network's weights."""
     if parent.width != network.width:
         raise InputError(f"width is {network.width}, but the agent to start from has width {parent.width}")
     weights = weights_of(parent)
-    for name in ("value.weight", "value.bias"):
-        weights[name] = weights[name][:1].repeat(network.critics, axis=0)
-    set_weights(network, weights)
+    if parent.critics != network.critics:
+        for name in ("value.weight", "value.bias"):
+            weights[name] = weights[name][[parent.critic()] * network.critics]
+    try:
+        set_weights(network, weights)
+    except RuntimeError:
+        raise InputError(
+            "the agent to start from has another network than this run, so its weights do not fit"
+        ) from None

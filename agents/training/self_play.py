@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from ...envs.adapters.observer import Observer
+from ...envs.adapters.opponents import Mix, Opponents
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.checks import InputError
+from ...envs.core.game import Game
 from ...envs.core.matches import Matches, Player, as_actions
+from ...envs.core.playout import play_out
+from ...envs.core.state import State
 from ..base import RandomAgent
 from ..network import Network
 from ..outside.agent import Outside
@@ -21,17 +25,17 @@ from ..sb3 import WholeBatch
 from ..trained import set_weights
 from .settings import Settings
 
-_SNAPSHOT_STEPS = 64
+_SNAPSHOT_STEPS = 64  # for which one snapshot plays
 
 
 class SnapshotOpponent:
-    """An opponent that plays as one of the learner's earlier selves, and every so often changes to another."""
+    """Plays as a snapshot of the learner from an earlier checkpoint, and every so often changes to another."""
 
     def __init__(
         self, network: Network, snapshots: Sequence[Mapping[str, Array]], generator: np.random.Generator
     ) -> None:
-        self._network, self._snapshots, self._generator = deepcopy(network), snapshots, generator
-        self._steps = 0
+        self._network = deepcopy(network).to(network.device).eval()
+        self._snapshots, self._generator, self._steps = snapshots, generator, 0
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         if self._steps % _SNAPSHOT_STEPS == 0:
@@ -42,84 +46,101 @@ class SnapshotOpponent:
         return inputs.legal.actions[inputs.legal.sample(probabilities, keys / 2.0**64)]
 
 
-class SelfPlayVecEnv(WholeBatch):
-    """Matches in which every step is one decision, whoever's it is.
+class _StopsTheRun:
+    """An opponent of the user's. In the arena its exception would forfeit a match; here it ends the run."""
 
-    In Football a side acts many times in a row. Waiting for all opponents to finish their turns would leave the
-    batch nearly empty for most of the time, so here they move alongside the learner. Each opponent keeps its own
-    rows; None stands for the learner itself, which then decides, and learns, for both sides.
+    def __init__(self, opponent: Outside) -> None:
+        self._opponent = opponent
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        with Caught() as caught:
+            return as_actions(self._opponent.choose(observations, masks, keys), self._opponent.game, len(masks))
+        raise InputError(f"an opponent of your own failed: {caught}") from caught.fault
+
+
+class Transition(NamedTuple):
+    """One step of all matches, before any of them begins anew."""
+
+    before: State
+    actions: Ints  # [N] 0 in a match that was forfeited
+    after: State
+
+
+class SelfPlayVecEnv(WholeBatch):
+    """Matches in which a step is one decision, whoever's it is, as in `make_vec(opponent=None)`.
+
+    A side may act many times in a row. To wait for every opponent to end its turn would leave the batch nearly empty
+    for most of the time, so here the opponents move alongside the learner. Observations are the mover's. Rewards are
+    those of the learner's seat, which it also has in the matches where it plays both sides.
     """
 
     render_mode = None
 
-    def __init__(
-        self,
-        network: Network,
-        opponents: Sequence[tuple[Player | None, float]],
-        settings: Settings,
-        generator: np.random.Generator,
-    ) -> None:
-        game, count = network.game, settings.envs
-        super().__init__(count, Observer(game).space(), spaces.Discrete(game.action_count))
-        self._game, self._network, self._settings, self._generator = game, network, settings, generator
-        self._opponents = [opponent for opponent, _ in opponents]
-        shares = np.array([share for _, share in opponents])
-        used = shares > 0  # each of these has one row, and its share of the rest
-        spare = (count - used.sum()) * shares.cumsum() / shares.sum()
-        self.groups: Ints = np.arange(len(shares)).repeat(used + np.diff(spare.round().astype(int), prepend=0))
-        self._both_sides = np.array([opponent is None for opponent in self._opponents])[self.groups]
-        self._seats = np.arange(count) % 2
-        self._infos: list[dict[str, Any]] = [{} for _ in range(count)]
+    def __init__(self, game: Game[Any], settings: Settings) -> None:
+        super().__init__(settings.envs, Observer(game).space(), spaces.Discrete(game.action_count))
+        self._game, self._settings = game, settings
+        self._seats = np.arange(self.num_envs) % 2
+        self.seat_signs: Ints = 1 - 2 * self._seats  # turns player 0's rewards into those of the learner's seat
+        self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+
+    def set_mix(self, both_sides: float, opponents: Mix, generator: np.random.Generator) -> None:
+        """For the next `reset`. `both_sides` is the weight of the matches in which the learner has no opponent."""
+        guarded = [(_StopsTheRun(each) if isinstance(each, Outside) else each, weight) for each, weight in opponents]
+        self._opponents, self._generator = Opponents(self.num_envs), generator
+        self._opponents.set_mix([(cast(Player, None), both_sides), *guarded])  # the first is never asked
 
     def reset(self) -> Floats:
-        """Matches at all stages, so that a minibatch has them all: each is played at random for a while."""
         seeds = series(int(self._generator.integers(MAX_SEED)), np.arange(self.num_envs), Stream.TRAINING)
-        self._matches = Matches(self._game, seeds)
-        ahead, anyone = Matches(self._game, seeds), RandomAgent(self._game)
-        while not ahead.state.done.any():
-            # Reservoir sampling: each row is as likely to end up with one stage as with another.
-            rows = np.flatnonzero(self._generator.random(self.num_envs) * (ahead.decisions[0] + 1) < 1)
-            self._matches.put(rows, ahead.take(rows))
-            ahead.play(anyone.choose(ahead.observe(), ahead.mask, ahead.keys()))
-        return self._look()
+        self.matches = at_random_stages(self._game, seeds, self._generator)
+        self._opponents.assign(np.arange(self.num_envs), seeds)
+        return self._observe()
+
+    def other_actions(self) -> Ints:
+        """[N]: the opponents' actions, and those that are forced. The learner fills in the rows `to_decide`."""
+        actions: Ints = self.matches.mask.argmax(axis=1)
+        if len(rows := self._opponents_rows):
+            actions[rows] = self._opponents.choose(self.matches.take(rows), rows)
+        return actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        """The rewards are player 0's, with the luck taken off."""
-        matches, actions = self._matches, self._actions.copy()
-        keys = matches.keys()
-        for group, opponent in enumerate(self._opponents):
-            if opponent is not None and len(rows := np.flatnonzero(self._theirs & (self.groups == group))):
-                actions[rows] = self._ask(opponent, rows, keys)
+        matches, settings = self.matches, self._settings
         lead, before = matches.cumulative_reward("goals"), matches.state.copy()
-        matches.forfeit(np.flatnonzero(wrong := matches.illegal(actions)))
-        matches.play(actions)
-        ended, settings = matches.state.done.copy(), self._settings
-        rewards = (
-            settings.goal_reward * (matches.cumulative_reward("goals") - lead)
-            + settings.win_reward * matches.state.result
-        )
-        rewards -= self._network.chance_baseline(
-            before, actions * ~wrong, matches.state, settings.goal_reward, self._generator
-        )
-        if len(rows := np.flatnonzero(ended)):
-            matches.put(rows, Matches(self._game, next_seeds(matches.state.seed[rows])))
-        return self._look(), rewards.astype(np.float32), ended, self._infos
+        if (illegal := matches.illegal(self._actions)).any():
+            matches.forfeit(np.flatnonzero(illegal))
+        matches.play(self._actions)
+        after = matches.state.copy()
+        self.transition = Transition(before, self._actions * ~illegal, after)
+        goals = matches.cumulative_reward("goals") - lead
+        rewards = (settings.goal_reward * goals + settings.win_reward * after.result) * self.seat_signs
+        if len(rows := np.flatnonzero(after.done)):
+            seeds = next_seeds(after.seed[rows])
+            matches.put(rows, Matches(self._game, seeds))
+            self._opponents.assign(rows, seeds)
+        return self._observe(), rewards.astype(np.float32), after.done.copy(), self._infos
 
     def action_masks(self) -> Array:
-        return self._matches.mask
+        return self.matches.mask
 
-    def _ask(self, opponent: Player, rows: Ints, keys: Keys) -> Ints:
-        shown = self._observations[rows], self._matches.mask[rows], keys[rows]
-        if not isinstance(opponent, Outside):
-            return opponent.choose(*shown)
-        with Caught() as caught:
-            return as_actions(opponent.choose(*shown), self._game, len(rows))
-        raise InputError(f"an opponent of your own failed: {caught}") from caught.fault
+    def _observe(self) -> Floats:
+        other_seat = self.matches.state.to_move != self._seats
+        theirs = other_seat & (self._opponents.places > 0)
+        self._opponents_rows = np.flatnonzero(theirs)
+        self.to_decide: Ints = np.flatnonzero(~theirs & (self.matches.mask.sum(axis=1, dtype=np.int16) > 1))
+        self.mover_signs: Ints = 1 - 2 * other_seat  # turns rewards and values into the mover's, and back
+        return self.matches.observe()
 
-    def _look(self) -> Floats:
-        to_move = self._matches.state.to_move
-        self._theirs: Bools = (to_move != self._seats) & ~self._both_sides
-        self.learners: Bools = ~self._theirs  # the rows whose actions `step` reads
-        self.signs: Ints = 1 - 2 * to_move  # turns player 0's rewards and values into the mover's, and back
-        self._observations = self._matches.observe()
-        return self._observations
+
+def at_random_stages(game: Game[Any], seeds: Keys, generator: np.random.Generator) -> Matches:
+    """Each match after random play, at a decision that is drawn evenly from its first to its last.
+
+    Matches that all began together would stay in step, and a minibatch would hold only one stage of the game.
+    """
+    found, anyone = Matches(game, seeds), RandomAgent(game)
+
+    def sampling(live: Matches, rows: Ints, move: int) -> Ints:
+        kept = np.flatnonzero(generator.random(len(rows)) * move < 1)  # reservoir sampling
+        found.put(rows[kept], live.take(kept))
+        return anyone.choose(np.empty((len(live), 0), np.float32), live.mask, live.keys())
+
+    play_out(Matches(game, seeds), sampling)
+    return found

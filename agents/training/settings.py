@@ -14,7 +14,7 @@ from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
 from ..catalog import catalog_for
-from ..loading import built_in_agents, is_built_in, load_agent
+from ..loading import built_in_agents, is_built_in, load_agent, run_and_network
 from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
 
 if TYPE_CHECKING:
@@ -45,22 +45,25 @@ class Settings:
     opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
     steps: Annotated[int, _within(1, 10**12)]  # the learner's decisions, not counting those with one legal action
     seed: Annotated[int, _within(0, MAX_SEED)] = 0
-    envs: Annotated[int, _within(64, 2**14)]  # matches played at once; their decisions in one step make one minibatch
+    envs: Annotated[int, _within(64, 2**14)]  # matches played at once
+    batch_size: Annotated[int, _within(32, 2**14)] = 2**14  # matches whose decisions in one step make a minibatch
     rollout: Annotated[int, _within(8, 1024)]  # steps of all matches between two updates
     epochs: Annotated[int, _within(1, 100)]  # passes over each rollout
     learning_rate: Annotated[float, _within(0, 1)]  # at the start; it falls to zero in a straight line
-    gamma: Annotated[float, _within(0, 1)]
+    clip_range: Annotated[float, _within(0.001, 10)] = 0.2  # ε in PPO's clipped surrogate objective
+    gamma: Annotated[float, _within(0, 1)]  # the discount for each decision, whoever makes it
     gae_lambda: Annotated[float, _within(0, 1)]
     entropy: Annotated[float, _within(0, 10)]  # the weight of the entropy bonus at the start; it falls to a tenth
     value_weight: Annotated[float, _within(0, 100)]  # of the value loss, which shares the trunk with the policy
     goal_reward: Annotated[float, _within(0, 100)]  # paid for a goal, and taken for one conceded
     win_reward: Annotated[float, _within(0, 100)]  # paid for a win, and taken for a loss
     width: Annotated[int, _within(4, 1024)]  # of the network's hidden layers
+    network: str | None = None  # the user's own torch module, as "module:Class" or "file.py:Class"
     start_from: str | None = None  # a run folder, or "ppo", whose policy the learner begins with
     checkpoints: Annotated[int, _within(1, 1000)]  # how often the run is evaluated and saved
     eval_games: _Games  # against each fixed opponent, at each checkpoint
     final_games: _Games  # the same at the end, on other seeds
-    threads: Annotated[int, _within(1, 256)] = 1  # for torch; the networks are too small to gain much from more
+    threads: Annotated[int, _within(1, 256)] = 1  # that share the rollouts, the updates and the evaluations
     device: str = "auto"  # "auto" takes a CUDA GPU if there is one
 
     @model_validator(mode="after")
@@ -83,8 +86,12 @@ def make_settings(game: str | Game[Any], given: Mapping[str, Any]) -> Settings:
     if not (catalog := catalog_for(game)).networks:
         raise InputError("this game has no network to train")
     values = {**catalog.training, **{key: _plain(value) for key, value in given.items()}}
+    if values.get("network") is not None:
+        values["network"] = _network_name(values["network"])
     if values.get("start_from") is not None:
         values["start_from"] = agent_name(game, "start_from", values["start_from"])
+        if "network" not in given and (named := run_and_network(values["start_from"])):
+            values["network"] = named[1]
         if "width" not in given:
             values["width"] = parent_agent(game, values["start_from"]).network.width
     if "device" in values:
@@ -98,6 +105,12 @@ def make_settings(game: str | Game[Any], given: Mapping[str, Any]) -> Settings:
         if fault["loc"]:
             cause = cause.replace("Input should", f"{fault['loc'][0]} must") + f", not {short(fault['input'])}"
         raise InputError(cause) from None
+
+
+def _network_name(given: Any) -> str:
+    from ..own_network import name_of_class  # which imports torch
+
+    return fspath(given).strip() if isinstance(given, str | PathLike) else name_of_class(given)
 
 
 def _plain(value: Any) -> Any:

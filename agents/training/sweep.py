@@ -140,7 +140,7 @@ def _stored_variants(
         for key in given.keys() - FREE_ON_RESUME:
             if getattr(new, key) != getattr(old, key):
                 raise ledger.refusal(key, f"it was begun with {getattr(old, key)!r}, not {getattr(new, key)!r}")
-        variants[name] = replace(new, opponent=old.opponent)  # in their old order, which is that of the critics
+        variants[name] = replace(new, opponent=old.opponent)  # in their old order, by which matches draw them
     return variants
 
 

@@ -21,12 +21,13 @@ def our_rate(game: Game[Any], seconds: float) -> float:
     marks: list[tuple[float, int]] = []
 
     def mark(progress: Progress) -> None:
-        marks.append((time.process_time(), progress.steps))
+        if progress.steps:
+            marks.append((time.process_time(), progress.steps))
         if len(marks) > 2 and marks[-1][0] - marks[1][0] >= seconds:
             raise _EnoughError
 
     with TemporaryDirectory() as folder, suppress(_EnoughError):
-        train(game, out=folder, progress=mark, checkpoints=1, threads=1, device="cpu")
+        train(game, out=folder, progress=mark, checkpoints=1, eval_games=2, threads=1, device="cpu")
     _, (began, first), *_, (ended, last) = marks
     return (last - first) / (ended - began)
 

@@ -2,22 +2,18 @@ import numpy as np
 import pytest
 import torch
 
-from bordsport.agents import load_agent
-from bordsport.agents.network import LegalActions, make_network
+from bordsport.agents.network import LegalActions
 from bordsport.agents.training.rollout import Decisions, RolloutBuffer
-from bordsport.agents.training.self_play import SelfPlayVecEnv
-from bordsport.agents.training.settings import make_settings
-from bordsport.envs import make_game
 
 
 def returns_of(steps):
-    """Steps of (the learner's sign or None, its value, player 0's reward, ended), in two equal matches."""
+    """Steps of (the learner's sign or None, its value, its seat's reward, ended), in two equal matches."""
     rollout = RolloutBuffer(0.5, 0.25, torch.device("cpu"), np.random.default_rng(0))
     both = np.arange(2)
     for sign, value, reward, ended in steps:
-        decisions = sign and Decisions(both, None, both, np.full(2, sign), both, np.zeros(2), np.full(2, value))
+        decisions = [Decisions(both, None, np.full(2, sign), both, np.zeros(2), np.full(2, value))] if sign else []
         rollout.add(decisions, np.full(2, reward), np.full(2, ended))
-    rollout.finish()
+    rollout.compute_returns_and_advantage()
     return rollout.returns[::-2].tolist()
 
 
@@ -30,22 +26,14 @@ def test_in_self_play_the_other_sides_value_counts_against_the_mover():
     assert returns_of([(1, 0.0, 0, False), (-1, 2.0, -4, True)]) == [-1.25, 4]
 
 
-def test_a_return_stops_at_the_end_of_a_match_and_the_last_decision_only_lends_its_value():
+def test_a_return_stops_at_the_end_of_a_match_and_the_last_decision_only_bootstraps():
     assert returns_of([(1, 0.0, 1, True), (1, 0.0, 1, False), (1, 8.0, 5, False)]) == [1, 5]
 
 
-def test_options_are_drawn_by_their_probabilities():
+def test_actions_are_drawn_by_their_probabilities():
     rows, actions = np.tile([[True, False, True, True], [False, True, False, False]], (500, 1)).nonzero()
-    options = LegalActions(actions, rows, rows.searchsorted(np.arange(1001)))
+    legal = LegalActions(actions, rows, rows.searchsorted(np.arange(1001)))
     probabilities = np.tile([0.2, 0.0, 0.8, 1.0], 500)
-    actions = options.actions[options.sample(probabilities, np.arange(1000) / 1000)]
+    actions = legal.actions[legal.sample(probabilities, np.arange(1000) / 1000)]
     assert np.bincount(actions).tolist() == pytest.approx([100, 500, 0, 400], abs=1)
-    assert options.actions[options.best(probabilities)][:2].tolist() == [3, 1]
-
-
-def test_each_opponent_gets_its_share_of_the_matches_and_at_least_one():
-    game = make_game("hockey")
-    agent = load_agent("random", game)
-    opponents, settings = [(None, 0), (agent, 3), (agent, 1), (agent, 1e-6)], make_settings("hockey", {"envs": 103})
-    env = SelfPlayVecEnv(make_network(game, 4, 4), opponents, settings, np.random.default_rng(0))
-    assert np.bincount(env.groups).tolist() == [0, 76, 26, 1]
+    assert legal.actions[legal.best(probabilities)][:2].tolist() == [3, 1]

@@ -40,7 +40,8 @@ def test_the_folder_holds_agent_settings_versions_log_and_curve(finished):
     assert stored["rules"] == {"periods": 1}
     assert stored["starts"][0]["versions"]["torch"] == torch.__version__
     rows = list(csv.DictReader(files["progress.csv"].decode().splitlines()))
-    assert [row["opponent"] for row in rows] == ["random", "heuristic"] * 2
+    assert [row["opponent"] for row in rows] == ["random", "heuristic"] * 3
+    assert (rows[0]["steps"], rows[0]["value_loss"], float(rows[2]["value_loss"]) > 0) == ("0", "", True)
     assert int(rows[-1]["steps"]) == finished.steps >= 4000
     assert json.loads(files["scores.json"])["scores"]["random"]["score"] == finished.scores["random"].score
     assert files["curve.png"].startswith(b"\x89PNG")
@@ -64,9 +65,10 @@ def test_a_seed_gives_one_agent_and_global_generators_are_left_alone(finished, t
     assert np.array_equal(before[1], np.random.get_state()[1])  # noqa: NPY002
 
 
-def test_a_stopped_and_resumed_run_equals_an_unbroken_one(finished, tmp_path):
+@pytest.mark.parametrize("after", [0, 1])
+def test_a_stopped_and_resumed_run_equals_an_unbroken_one(finished, tmp_path, after):
     def stop(progress):
-        if progress.rows:
+        if progress.rows and progress.steps >= after:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -75,6 +77,35 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(finished, tmp_path):
     assert resumed.scores == finished.scores
     whole, pieced = (read_arrays(run.folder / "agent.safetensors")[0] for run in (finished, resumed))
     assert all(np.array_equal(whole[name], pieced[name]) for name in whole)
+
+
+@pytest.mark.parametrize(("game", "rules"), [("hockey", {"periods": 1}), ("football", {"half_length": 3})])
+def test_with_threads_a_seed_still_gives_one_agent_and_resuming_changes_nothing(tmp_path, game, rules):
+    def stop(progress):
+        if progress.rows and progress.steps:
+            raise KeyboardInterrupt
+
+    settings = TINY | {"rules": rules, "opponent": "self,mix", "threads": 2, "envs": 256, "batch_size": 128}
+    whole = train(game, out=tmp_path / "whole", **settings | {"steps": 8000})
+    with pytest.raises(KeyboardInterrupt):
+        train(game, out=tmp_path / "pieced", progress=stop, **settings | {"steps": 8000})
+    pieced = train(game, out=tmp_path / "pieced", resume=True)
+    assert pieced.scores == whole.scores
+    np.testing.assert_equal(*(read_arrays(run.folder / "agent.safetensors") for run in (whole, pieced)))
+
+
+def test_the_clip_range_reaches_the_update(finished, tmp_path):
+    tight = train("hockey", out=tmp_path, opponent="self,mix", clip_range=0.001, **HOCKEY)
+    assert tight.log[2]["approx_kl"] < finished.log[2]["approx_kl"]
+
+
+def test_a_run_from_before_a_setting_goes_on_as_it_began(folder):
+    stored = json.loads((folder / "settings.json").read_bytes())
+    del stored["settings"]["clip_range"], stored["settings"]["batch_size"], stored["settings"]["network"]
+    (folder / "settings.json").write_text(json.dumps(stored))
+    train("hockey", out=folder, resume=True)
+    settings = json.loads((folder / "settings.json").read_bytes())["settings"]
+    assert (settings["clip_range"], settings["batch_size"], settings["network"]) == (0.2, 16_384, None)
 
 
 def test_a_killed_run_leaves_an_agent_and_resumes(tmp_path):
@@ -160,6 +191,7 @@ def test_a_damaged_folder_is_refused_with_the_cause_and_left_alone(folder, name,
         ({"stpes": 5}, "unknown key 'stpes'"),
         ({"steps": 0}, "steps must be"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
+        ({"clip_range": 0}, "clip_range must be"),
         ({"final_games": 3}, "must be even"),
         ({"device": "cuda:99"}, "no device cuda:99"),
         ({"device": "toaster"}, "device must be"),
@@ -180,7 +212,7 @@ def test_a_run_of_one_game_is_refused_by_the_other(folder):
         train("football", out=folder, resume=True)
 
 
-def test_opponents_named_in_another_order_keep_their_critics(folder):
+def test_opponents_named_in_another_order_keep_the_first_order(folder):
     train("hockey", out=folder, resume=True, opponent="heuristic,random,self")
     stored = json.loads((folder / "settings.json").read_text())
     assert list(stored["settings"]["opponent"]) == ["self", "random", "heuristic"]

@@ -39,7 +39,7 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
 
     def stopping_midway(game, **options):
         def note(progress):
-            if progress.rows:
+            if progress.rows and progress.steps:
                 checkpoints.append((progress.folder.name, progress.steps))
                 if len(checkpoints) == 5:
                     raise KeyboardInterrupt

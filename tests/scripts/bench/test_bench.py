@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from bordsport.agents.training import settings
+from bordsport.agents.catalog import catalog_for
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.matches import Matches
 from bordsport.scripts.bench import measure, runners, suite, training, tutorial
@@ -89,9 +89,8 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
 
 
 def test_training_is_timed_over_whole_rounds_and_then_broken_off(monkeypatch):
-    monkeypatch.setitem(
-        settings.DEFAULTS, "hockey", settings.catalog_for("hockey").training | {"envs": 64, "rollout": 8}
-    )
+    for name, value in {"envs": 64, "rollout": 8}.items():
+        monkeypatch.setitem(catalog_for("hockey").training, name, value)
     steps, train = [], training.train
 
     def spy(game, progress, **options):
@@ -99,8 +98,8 @@ def test_training_is_timed_over_whole_rounds_and_then_broken_off(monkeypatch):
 
     monkeypatch.setattr(training, "train", spy)
     assert training.our_rate(make_game("hockey"), 1e-6) > 0
-    assert len(steps) == 3
-    assert 64 < steps[2] - steps[1] <= 64 * 8
+    assert np.count_nonzero(steps) == 3
+    assert 64 < steps[-1] - steps[-2] <= 64 * 8
 
 
 def test_bad_seconds_and_missing_peers_are_refused_at_once(monkeypatch):
