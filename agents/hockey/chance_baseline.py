@@ -10,9 +10,10 @@ from ..network import Network
 # [2, 16] about how many goals a drawn card is worth, by whether it may shoot and by rank. The figures are fitted to a
 # trained critic, and explain 70% of what the card does to its values. Any others would leave the mean at zero too.
 _RANKS = np.arange(ACE + 2)
+_IS_RANK = (_RANKS >= LOWEST) & (_RANKS <= ACE)  # `unseen` has spare places, which may hold anything
 _STRENGTH = (_RANKS - LOWEST + 1) / (ACE - LOWEST + 1)
 _WORTH = np.array([_STRENGTH / 4, _STRENGTH / 4 + 0.75 * np.maximum(_STRENGTH - 0.5, 0)], np.float32)
-_WORTHS_AND_COUNT = np.column_stack([*_WORTH, np.ones(len(_RANKS), np.float32)])
+_WORTHS_AND_COUNT = np.column_stack([*_WORTH, np.ones(len(_RANKS), np.float32)]) * _IS_RANK[:, None]
 
 
 def chance_baseline(
@@ -26,7 +27,7 @@ def chance_baseline(
     """[N] for player 0."""
     luck = _of_the_draw(after) * (1 - 2 * after.to_move)
     rows = np.flatnonzero(actions == Action.SHOOT)
-    shooters, unseen = before.to_move[rows], before.unseen[rows].astype(np.float32)
+    shooters, unseen = before.to_move[rows], before.unseen[rows].astype(np.float32) * _IS_RANK
     goals = after.score[rows, shooters] - before.score[rows, shooters]
     beaten = np.einsum("nr,nr->n", unseen, rank(before.drawn[rows])[:, None] >= _RANKS)
     luck[rows] += (goals - beaten / np.einsum("nr->n", unseen)) * (1 - 2 * shooters)
