@@ -72,7 +72,7 @@ def test_the_first_version_stays_readable():
         ({"format": "pgn"}, "no match record"),
         ({"version": 2}, "has version 2"),
         ({"env": "hockey_v9"}, "plays hockey_v0"),
-        ({"env": "chess_v0"}, "game must be one of"),
+        ({"env": "chess_v0"}, "the record is of 'chess_v0', and this bordsport plays"),
         ({"options": {"halves": 2}}, "unknown key 'halves'"),
         ({"env": "football_v0", "options": {"squads": ["a.csv", "b.csv"]}}, "not the name of a file"),
         ({"env": "football_v0", "options": {"board": "board.toml"}}, "not the name of a file"),

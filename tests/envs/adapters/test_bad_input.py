@@ -99,7 +99,7 @@ def test_bad_seats_sizes_and_games_are_named(game):
     for count in 0, 2**20 + 1, 1.5:
         with pytest.raises(InputError, match="num_envs must be"):
             sb3(game, count)
-    with pytest.raises(InputError, match="the game must be one of 'hockey', 'football', not 'chess'"):
+    with pytest.raises(InputError, match=r"one of 'hockey', 'football', or a version \(.*\), not 'chess'"):
         make_game("chess")
 
 
