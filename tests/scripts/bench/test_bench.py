@@ -20,6 +20,11 @@ from bordsport.scripts.cli import app
 from tests.envs.adapters.seats import SHORT
 
 
+def shorten_rounds(monkeypatch, game):
+    for setting, value in {"envs": 64, "rollout": 8}.items():
+        monkeypatch.setitem(catalog_for(game).training, setting, value)
+
+
 def test_a_rate_is_steps_over_cpu_time_without_the_warm_up(monkeypatch):
     calls = [0]
 
@@ -74,8 +79,8 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     monkeypatch.setattr(suite, "ADAPTERS", [(name, min(batch, 8), run) for name, batch, run in suite.ADAPTERS])
     monkeypatch.setattr(suite, "make_game", lambda name: make_game(name, **SHORT[name]))
     monkeypatch.setattr(training, "tutorial_model", partial(tutorial.tutorial_model, n_steps=64, n_epochs=1))
-    for name, defaults in settings.DEFAULTS.items():
-        monkeypatch.setitem(settings.DEFAULTS, name, defaults | {"envs": 64, "rollout": 8})
+    for game in SHORT:
+        shorten_rounds(monkeypatch, game)
     report = json.loads(
         CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--json"], catch_exceptions=False).stdout
     )
@@ -89,8 +94,7 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
 
 
 def test_training_is_timed_over_whole_rounds_and_then_broken_off(monkeypatch):
-    for name, value in {"envs": 64, "rollout": 8}.items():
-        monkeypatch.setitem(catalog_for("hockey").training, name, value)
+    shorten_rounds(monkeypatch, "hockey")
     steps, train = [], training.train
 
     def spy(game, progress, **options):
