@@ -33,22 +33,22 @@ class States:
     @property
     def to_move(self) -> Ints:
         """[N]: the player who decides next."""
-        return self._matches.state.to_move.astype(np.int64)
+        return np.array(self._matches.state.to_move, np.int64)
 
     @property
     def score(self) -> Ints:
         """[N, 2]: each player's goals."""
-        return self._matches.state.score.astype(np.int64)
+        return np.array(self._matches.state.score, np.int64)
 
     @property
     def done(self) -> Bools:
         """[N]"""
-        return self._matches.state.done.copy()
+        return np.array(self._matches.state.done)
 
     @property
     def result(self) -> Ints:
         """[N]: +1 if player 0 has won, -1 if player 1 has, and 0 for a draw or a live match."""
-        return self._matches.state.result.astype(np.int64)
+        return np.array(self._matches.state.result, np.int64)
 
 
 class Simulator:

@@ -52,7 +52,8 @@ def search(game: Football, network: FootballNetwork, observations: Floats) -> Li
 def first_actions(game: Football, network: FootballNetwork, observations: Floats) -> Ints:
     """[N] how each match's best line in `search` begins, without the work that cannot change that."""
     found = _ranked(game, network, *_explore(game, network, observations), only_first=True)
-    return found.actions[found.matches.searchsorted(np.arange(len(observations))), 0]
+    first: Ints = found.actions[found.matches.searchsorted(np.arange(len(observations))), 0]
+    return first
 
 
 def _explore(

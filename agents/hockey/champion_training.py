@@ -42,7 +42,8 @@ def _tables_from_self_play(layers: Layers, matches: Matches, chance: np.random.G
         other, luck = (chance.random(live.mask.shape) + live.mask).argmax(axis=1), chance.random(len(live))
         seen.append(observations)
         tried.append(np.where(luck < 0.6, other, best))
-        return np.where(luck < _EXPLORATION, other, best)
+        played: Ints = np.where(luck < _EXPLORATION, other, best)
+        return played
 
     play_out(matches, exploring)
     actions = np.concatenate(tried)

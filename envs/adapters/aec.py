@@ -148,7 +148,7 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
 
     def _publish(self, match: Matches, events: list[Event]) -> None:
         over, mover = match.state.done.item(), PLAYERS[match.state.to_move.item()]
-        fields = vars(self)  # written directly, as the guard in FixedOptions would take longer than the step
+        fields = self.__dict__  # written directly, as the guard in FixedOptions would take longer than the step
         fields["_over"], fields["agent_selection"], fields["_mover"] = over, mover, mover
         fields["terminations"] = {"player_0": over, "player_1": over}
         fields["rewards"] = {"player_0": 0.0, "player_1": 0.0}

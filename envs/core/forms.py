@@ -53,7 +53,7 @@ class Scaled(Form):
         self.low, self.high = np.minimum(self.encode(layout.low), 0), np.maximum(self.encode(layout.high), 0)
 
     def encode(self, observations: Floats) -> Floats:
-        scaled = observations - self._centre
+        scaled: Floats = observations - self._centre
         scaled /= self._spread
         return scaled
 

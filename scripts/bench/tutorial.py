@@ -3,7 +3,7 @@
 There one policy plays both sides of one turn-based environment, which is dressed up as a Gymnasium one.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 from sb3_contrib import MaskablePPO
@@ -18,7 +18,7 @@ class BothSides(gymnasium.Env[Array, Any]):
 
     def __init__(self, table: TurnBasedEnv) -> None:
         self.table = table
-        self.observation_space = table.observation_space("player_0")["observation"]
+        self.observation_space = cast(gymnasium.spaces.Dict, table.observation_space("player_0"))["observation"]
         self.action_space = table.action_space("player_0")
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
