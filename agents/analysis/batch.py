@@ -20,7 +20,7 @@ Columns = dict[str, Array]
 
 
 @dataclass(frozen=True)
-class Batch:
+class StoredMatches:
     game: Game[Any]
     start: Mapping[str, Any]
     numbers: Ints  # [N] of the matches in the sample, from 1
@@ -30,7 +30,7 @@ class Batch:
     def replay(
         self, watch: Callable[[Matches, Ints, int, Ints], None] | None = None, listener: Listener | None = None
     ) -> Endings:
-        """`watch` is shown what a policy is, and the actions that are about to be played."""
+        """`watch` is given a policy's arguments, and the actions that are about to be played."""
 
         def policy(matches: Matches, rows: Ints, move: int) -> Ints:
             actions: Ints = self.actions[rows, move - 1].astype(np.intp)
@@ -82,7 +82,7 @@ class Batch:
         return pd.concat(frames).sort_values("order").drop(columns="order")
 
     def _openings(self) -> Iterator[Event]:
-        """What comes before the first move: Football's roll for the kick-off."""
+        """What comes before the first move, such as a roll for who begins."""
         state = self.game.new(self.seeds, self.start)
         told = pd.DataFrame(
             [{"row": row} | event for row in range(len(state)) for event in self.game.opening(state, row)]

@@ -13,7 +13,7 @@ from ..catalog import catalog_for
 
 
 class Lens(ABC):
-    agent: ClassVar[str]  # who plays the rollouts, unless the user says
+    agent: ClassVar[str]  # who plays the Monte Carlo rollouts, unless the user says
     rollouts: ClassVar[int]  # and how many
     fields: ClassVar[tuple[str, ...]]  # of the observation, in a frame of decisions
     event_kinds: ClassVar[tuple[str, ...]]

@@ -21,7 +21,7 @@ from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..loading import as_agent
 from ..sources import given_name
-from .batch import Batch
+from .batch import StoredMatches
 from .lens import lens_for
 from .policies import BATCH, seated
 from .transitions import Transitions, transitions
@@ -36,7 +36,7 @@ class Sample:
     `matches` has a row for each, from player_0's side. Matches and moves count from 1, as in `bordsport replay`.
     """
 
-    def __init__(self, batches: Sequence[Batch], matches: pd.DataFrame) -> None:
+    def __init__(self, batches: Sequence[StoredMatches], matches: pd.DataFrame) -> None:
         self._batches, self.matches = batches, matches
         self._seeds, self._scores = matches["seed"].to_numpy(copy=True), matches["score"].to_numpy(copy=True)
         self._names = matches[["player_0", "player_1"]].to_numpy()
@@ -116,7 +116,7 @@ def simulate(
     for part in blocks(count, BATCH):
         counts = _Counts(game, len(seeds[part]))
         actions, endings = _play(Matches(game, seeds[part], start), policy, counts)
-        batches.append(Batch(game, start, np.arange(part.start, part.stop) + 1, seeds[part], actions))
+        batches.append(StoredMatches(game, start, np.arange(part.start, part.stop) + 1, seeds[part], actions))
         frames.append(_summary(batches[-1], [names] * len(actions), endings.scores(0), endings, counts))
     return Sample(batches, pd.concat(frames, ignore_index=True))
 
@@ -162,13 +162,13 @@ def _play(matches: Matches, policy: Policy, counts: _Counts) -> tuple[Ints, Endi
     return np.stack([*played, np.full(count, STOP, np.int16)], axis=1), endings
 
 
-def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[Batch, pd.DataFrame]:
+def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[StoredMatches, pd.DataFrame]:
     numbers, records = zip(*numbered, strict=True)
     actions = np.full((len(records), 1 + max(len(record.actions) for record in records)), STOP, np.int16)
     for row, record in enumerate(records):
         actions[row, : len(record.actions)] = record.actions
     seeds: Keys = np.array([record.seed for record in records], np.uint64)
-    batch = Batch(records[0].game, records[0].start, np.array(numbers), seeds, actions)
+    batch = StoredMatches(records[0].game, records[0].start, np.array(numbers), seeds, actions)
     counts = _Counts(batch.game, len(records))
     endings = batch.replay(listener=counts)
     for (number, record), goals, result, finished, _, moves in zip(numbered, *endings, strict=True):
@@ -180,7 +180,7 @@ def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[Batch, pd.DataFrame]:
 
 
 def _summary(
-    batch: Batch, names: Sequence[Sequence[str]], scores: Array, endings: Endings, counts: _Counts
+    batch: StoredMatches, names: Sequence[Sequence[str]], scores: Array, endings: Endings, counts: _Counts
 ) -> pd.DataFrame:
     home, away = zip(*names, strict=True)
     scored, conceded = endings.goals.T

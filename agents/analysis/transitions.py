@@ -9,7 +9,7 @@ from ...envs.core.arrays import Bools, Floats, Ints
 from ...envs.core.checks import InputError, one_of
 from ...envs.core.matches import REWARDS, Matches
 from ...envs.core.playout import STOP
-from .batch import Batch
+from .batch import StoredMatches
 
 MAX_BYTES = 8 * 10**9
 
@@ -28,7 +28,7 @@ class Transitions:
     matches: Ints  # [T] the match's number in the sample, from 1
 
 
-def transitions(batches: Sequence[Batch], reward: str) -> Transitions:
+def transitions(batches: Sequence[StoredMatches], reward: str) -> Transitions:
     one_of("reward", reward, REWARDS)
     game, lengths = batches[0].game, np.zeros(sum(len(batch.numbers) for batch in batches), np.intp)
     for batch in batches:
@@ -53,7 +53,7 @@ def transitions(batches: Sequence[Batch], reward: str) -> Transitions:
     return found
 
 
-def _fill(found: Transitions, batch: Batch, starts: Ints, lengths: Ints, reward: str) -> None:
+def _fill(found: Transitions, batch: StoredMatches, starts: Ints, lengths: Ints, reward: str) -> None:
     def watch(matches: Matches, rows: Ints, move: int, actions: Ints) -> None:
         at, players = starts[rows] + move - 1, matches.state.to_move
         found.observations[at], found.masks[at] = matches.observe(), matches.mask

@@ -22,7 +22,7 @@ from .workers import Spread, WorkerLost
 @dataclass(frozen=True)
 class Batch:
     game: Game[Any]
-    agents: tuple[Agent, ...]  # the two
+    agents: tuple[Agent, ...]  # the first and the second
     names: tuple[str, str]
     seed: int
     pairing: int

@@ -114,7 +114,7 @@ class TurnBasedEnv(FixedOptions, AECEnv[str, dict[str, Array], Any]):  # type: i
         return {"observation": seen, "action_mask": np.zeros(self.game.action_count, np.int8)}
 
     def state(self) -> Array:
-        """All that is public, as player_0 observes it. It holds no goalie, deck or coming die."""
+        """All that is public, as player_0 observes it. It holds nothing that is hidden from the players."""
         return self.observe(PLAYERS[0])["observation"]
 
     def step(self, action: Any) -> None:

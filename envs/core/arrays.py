@@ -1,4 +1,4 @@
-"""The array types in use, and work on their rows. Shapes in docstrings: N games, A actions, F features."""
+"""The array types in use, and work on their rows. Shapes in docstrings: N matches, A actions, F features."""
 
 from functools import lru_cache
 from typing import Any, TypeAlias

@@ -21,7 +21,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
-from .sources import fingerprint
+from .fingerprint import fingerprint
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,7 +9,7 @@ from .arrays import Array, Ints
 
 
 class Event(NamedTuple):
-    """One kind of thing that happened in some games of a batch. It shares no memory with the state."""
+    """One kind of thing that happened in some matches of a batch. It shares no memory with the state."""
 
     kind: str
     games: Ints  # [K] row numbers in the batch
@@ -18,7 +18,7 @@ class Event(NamedTuple):
 
 
 def events_of(events: Iterable[Event], game: int) -> list[dict[str, Any]]:
-    """One game's events in order, as JSON-ready rows with the keys `kind`, `player` and the details."""
+    """One match's events in order, as JSON-ready rows with the keys `kind`, `player` and the details."""
     return [
         {"kind": event.kind, "player": int(event.player[at])}
         | {name: values[at].tolist() for name, values in event.details.items()}

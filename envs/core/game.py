@@ -26,9 +26,7 @@ class Game(ABC, Generic[S]):
     """One game under one set of rule options, which are the constructor's keywords. It holds no match and pickles."""
 
     name: ClassVar[str]  # in lower case, as users type it
-    version: ClassVar[
-        str
-    ]  # NAME_v0 and so on, as files store it; a new one comes when rules, actions or observations do
+    version: ClassVar[str]  # NAME_v0 and so on, as files store it; it changes when rules, actions or observations do
     action_count: ClassVar[int]
     start_options: ClassVar[tuple[str, ...]]  # the keys that `new` reads
     file_options: ClassVar[tuple[str, ...]] = ()  # the rule options that also take a file's path
@@ -75,7 +73,7 @@ class Game(ABC, Generic[S]):
         """
 
     def step_one(self, state: S, action: int, masks: Bools) -> Floats | None:
-        """`step` for a batch of one, which also renews its `masks`. Gives what `observe` would, if that comes cheap."""
+        """`step` for a batch of one, which renews its `masks`. Gives `observe`'s result if it is at hand, or None."""
         self.step(state, np.array([action]))
         masks[:] = self.legal(state)
         return None
@@ -120,11 +118,11 @@ class Game(ABC, Generic[S]):
 
     @abstractmethod
     def text(self, state: S, row: int) -> str:
-        """The table as plain text, with nothing that is hidden from the players."""
+        """One match as plain text, with nothing that is hidden from the players."""
 
     @abstractmethod
     def picture(self, state: S, row: int, scene: Scene) -> Picture:
-        """The table as a picture, likewise with nothing that is hidden."""
+        """One match as a picture, likewise with nothing that is hidden."""
 
     def opening(self, state: S, row: int) -> list[dict[str, Any]]:
         """What led to a new match's first decision, as rows like those of `events_of`."""

@@ -170,7 +170,7 @@ class Matches:
         return twin
 
     def play_one(self, action: int) -> Floats | None:
-        """`play` for a batch of one live match. Gives what `observe` would, if that comes cheap."""
+        """`play` for a batch of one live match. Gives `observe`'s result if it is at hand, or None."""
         self.decisions[0] = self.decisions.item() + 1
         return self.game.step_one(self.state, action, self.mask)
 

@@ -1,4 +1,4 @@
-"""A batch of games as a dataclass of arrays, any part of which can be copied and written back."""
+"""A batch of matches as a dataclass of arrays, any part of which can be copied and written back."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,16 +25,16 @@ class State:
         return len(self.seed)
 
     def bits(self, which: Stream, counters: Ints) -> Keys:
-        """[N]: the random bits at `counters` [N] in one stream of each game's seed."""
+        """[N]: the random bits at `counters` [N] in one stream of each match's seed."""
         return random_bits(stream(self.seed, which), counters)
 
     def take(self, rows: Ints) -> Self:
-        """A copy of the games with these row numbers, which may repeat."""
+        """A copy of the matches with these row numbers, which may repeat."""
         return type(self)(**{name: array.take(rows, axis=0) for name, array in vars(self).items()})
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        """A copy of several batches, end to end. At least one must hold a game."""
+        """A copy of several batches, end to end. At least one must hold a match."""
         whole, start = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp)), 0
         for part in filter(len, parts):
             whole.put(np.arange(start, start := start + len(part)), part)
@@ -44,11 +44,11 @@ class State:
         return type(self)(**{name: array.copy() for name, array in vars(self).items()})
 
     def as_numpy(self) -> Self:
-        """These games as the numpy engine keeps them. Only a compiled engine's are copied."""
+        """These matches as the numpy engine keeps them. Only a compiled engine's are copied."""
         return self
 
     def put(self, rows: Ints, games: Self) -> None:
-        """Overwrite the games with these row numbers."""
+        """Overwrite the matches with these row numbers."""
         for name, new in vars(games).items():
             old = getattr(self, name)
             if old.shape[1:] != new.shape[1:]:  # scripted decks and dice differ in length; zero means unscripted
@@ -59,7 +59,7 @@ class State:
 
     @contextmanager
     def window(self, rows: slice) -> Iterator[Self]:
-        """These games without a copy. What is done to them is done here, also where a whole field is replaced."""
+        """These matches without a copy. What is done to them is done here, also where a whole field is replaced."""
         views = {name: array[rows] for name, array in vars(self).items()}
         part = type(self)(**views)
         yield part

@@ -11,7 +11,7 @@ from .context import Context, Stage
 from .duel import duel, end_turn
 from .moves import move
 from .passes import carry, goal_kick, long_pass, short_pass
-from .restarts import choose_corner, pick_taker, restart, set_up
+from .restarts import corner, pick_taker, restart, set_up
 from .shots import cross, header, shoot
 from .state import Phase
 from .substitutions import ask_next_side, ask_side_to_move, injuries, no_more_substitutions, replace_injured, substitute
@@ -31,7 +31,7 @@ PLAYS: dict[tuple[Phase, Action], Play] = {
     (Phase.KICK_OFF, Action.STEP): move,
     (Phase.GOAL_KICK, Action.PICK): goal_kick,
     (Phase.TAKER, Action.PICK): pick_taker,
-    (Phase.CORNER, Action.CORNER): choose_corner,
+    (Phase.CORNER, Action.CORNER): corner,
     (Phase.SUBSTITUTION, Action.END): no_more_substitutions,
     (Phase.SUBSTITUTION, Action.SUBSTITUTE): substitute,
     (Phase.INJURY, Action.SUBSTITUTE): replace_injured,

@@ -21,7 +21,7 @@ from .files import read_board, read_squad
 from .pitch import Pitch
 from .planes import Planes
 from .squad import DEFAULT_SQUAD, Squad, for_each_side
-from .start import begin, kick_offs, resume
+from .start import begin, kick_offs, with_new_dice
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
 
 
@@ -93,7 +93,7 @@ class Football(Game[FootballState]):
         if "position" not in start:
             return begin(self._kick_offs, seeds, script)
         match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
-        return resume(match, seeds, script)
+        return with_new_dice(match, seeds, script)
 
     def legal(self, state: FootballState) -> Bools:
         return mask.legal(self.rules, self.pitch, state)

@@ -39,7 +39,7 @@ def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
 
     mask[:, _END] = playing  # F2
     if len(with_ball):
-        _add_long_plays(rules, pitch, state, with_ball, mask)
+        _add_shots_and_long_balls(rules, pitch, state, with_ball, mask)
     if len(deciding := (~(playing | state.done)).nonzero()[0]):
         phases = state.phase[deciding]
         for phase in np.bincount(phases).nonzero()[0].tolist():
@@ -47,7 +47,7 @@ def legal(rules: Rules, pitch: Pitch, state: FootballState) -> Bools:
     return mask
 
 
-def _add_long_plays(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, mask: Bools) -> None:
+def _add_shots_and_long_balls(rules: Rules, pitch: Pitch, state: FootballState, games: Ints, mask: Bools) -> None:
     strong_enough = totals(pitch, state, games) >= MIN_TOTAL
     mask[:, _SHOOT][games] = strong_enough[:, _SHOT]
     if rules.advanced:

@@ -24,7 +24,7 @@ def legal_moves(rules: Rules, pitch: Pitch, state: FootballState, games: Ints) -
     """[K, 11] twice: the set of directions in which each own piece may step, and jump, given a point to spend.
 
     A step needs a line to a free point. A jump needs a piece beside it and a free point straight behind that.
-    `compiled/moves.py` has the same for one piece. Here all boards lie end to end in one array, `marks`, so that
+    `compiled/moves.py` has the same for one match. Here all boards lie end to end in one array, `marks`, so that
     `_around` looks in one direction from every point with one shift of it.
     """
     pieces = state.pieces.take(games, axis=0).swapaxes(0, 1).astype(np.intp, order="C")  # [2, K, 11]

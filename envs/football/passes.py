@@ -38,7 +38,7 @@ def legal_long_passes(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
     balls = state.ball[games]
     stray = slot_at(state.pieces.take(games, axis=0)[:, OWN], pitch.turned.take(balls)) == NOBODY
     allowed = (holders(state, games) != KEEPER) & (pitch.rank.take(balls) != pitch.ranks // 2)
-    legal: Bools = allowed & (state.points[games] - stray >= LONG_PASS_COST)
+    legal: Bools = allowed & (state.points[games] - STRAY_COST * stray >= LONG_PASS_COST)
     return legal
 
 
@@ -60,13 +60,14 @@ def carry(context: Context, games: Ints, actions: Ints) -> None:
 
 
 def short_pass(context: Context, games: Ints, actions: Ints) -> None:
+    """It is free to a team-mate. F3: who has passed for free cannot be passed to again until a play is paid for."""
     state = context.state
     targets = context.pitch.neighbour[state.ball[games], DIRECTION[actions]]
     games, targets = whistle_offside(context, games, targets)
     passed = state.passed[games] | SLOT_BIT.take(holders(state, games))
     play_ball(context, "short_pass", games, targets)
     stray = holders(state, games) == NOBODY
-    state.points[games] -= stray
+    state.points[games] -= STRAY_COST * stray
     state.passed[games] = passed * ~stray  # F3
 
 
@@ -90,6 +91,7 @@ def goal_kick(context: Context, games: Ints, actions: Ints) -> None:
 
 
 def play_ball(context: Context, kind: str, games: Ints, targets: Ints, in_air: bool = False) -> None:
+    """What all plays of the ball have in common."""
     state = context.state
     if context.events is not None:
         context.tell(kind, games, slot=holders(state, games), origin=state.ball[games], target=targets)

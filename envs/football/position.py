@@ -15,7 +15,7 @@ from .offside import offside_line
 from .pitch import Pitch
 from .position_checks import check_position
 from .squad import MAX_RATING, Squad
-from .start import hand_out_cards, set_out
+from .start import fill_team, set_out
 from .state import (
     MAX_HEAD_START,
     NOBODY,
@@ -82,7 +82,7 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
     _read_clock(rules, given, match, to_move)
     for player, squad in enumerate(squads):
         playing = _read_pieces(board, given, match, player)
-        hand_out_cards(match, player, squad, _read_members(given, player, squad, playing))
+        fill_team(match, player, squad, _read_members(given, player, squad, playing))
         _read_record(rules, given, match, player, playing)
     put_ball(match, _ONLY, np.array([board.point(given["ball"], "ball")]))
     if to_move:

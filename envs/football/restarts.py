@@ -12,7 +12,7 @@ from .pitch import Pitch
 from .placing import clear_box, put_taker
 from .shots import penalty
 from .squad import Rating
-from .state import NOBODY, OWN, FootballState, Phase, Restart, holders, own_cards, put_ball
+from .state import NOBODY, OWN, FootballState, Phase, Restart, holders, own_ratings, put_ball
 
 
 def set_up(context: Context, games: Ints) -> None:
@@ -61,7 +61,7 @@ def pick_taker(context: Context, games: Ints, actions: Ints) -> None:
     _taker_ready(context, games)
 
 
-def choose_corner(context: Context, games: Ints, actions: Ints) -> None:
+def corner(context: Context, games: Ints, actions: Ints) -> None:
     """The shooter goes out to take it. F14: an ordinary turn follows."""
     corners = context.pitch.corners.take(actions - Action.CORNER.value)
     put_taker(context.pitch, context.state, games, holders(context.state, games), corners)
@@ -118,12 +118,12 @@ def _begin_kick_off(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 def _begin_goal_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
     """F7: the keeper must kick, if a team-mate is within reach."""
-    state.points[games] += own_cards(state, games, holders(state, games))[:, Rating.DISTRIBUTION]
+    state.points[games] += own_ratings(state, games, holders(state, games))[:, Rating.DISTRIBUTION]
     state.phase[games[legal_goal_kicks(pitch, state, games).any(axis=1)]] = Phase.GOAL_KICK.value
 
 
 def _begin_free_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
-    state.points[games] += own_cards(state, games, holders(state, games))[:, Rating.FREE_KICK]
+    state.points[games] += own_ratings(state, games, holders(state, games))[:, Rating.FREE_KICK]
 
 
 _SET_UP = {

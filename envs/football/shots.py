@@ -13,7 +13,7 @@ from .dice import roll
 from .passes import play_ball
 from .pitch import Pitch
 from .squad import Rating
-from .state import OTHER, OWN, FootballState, Restart, holders, own_cards
+from .state import OTHER, OWN, FootballState, Restart, holders, own_ratings
 
 MIN_TOTAL = 1  # F6, F13
 
@@ -53,13 +53,13 @@ def goal_chance(total: ArrayLike, save: ArrayLike, keeper_home: ArrayLike = True
 def totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 8] for each rating of the piece on the ball: points left + the rating - 2 a line to the goal."""
     left = state.points[games] - pitch.shot_loss.take(state.ball[games])
-    total: Ints = own_cards(state, games, holders(state, games)) + left[:, None]
+    total: Ints = own_ratings(state, games, holders(state, games)) + left[:, None]
     return total
 
 
 def cross_totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 11] for each receiver: points left + the crosser's `cross` + his own `header` - 2 a line to the goal."""
-    power = state.points[games] + own_cards(state, games, holders(state, games))[:, Rating.CROSS]
+    power = state.points[games] + own_ratings(state, games, holders(state, games))[:, Rating.CROSS]
     own = state.pieces[games, OWN]
     total: Ints = power[:, None] + state.ratings[games, OWN, :SLOTS, Rating.HEADER] - pitch.shot_loss.take(own)
     return total

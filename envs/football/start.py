@@ -1,4 +1,4 @@
-"""The start of a match: the table as it is set out, and the roll for the kick-off."""
+"""The start of a match: the pieces as they are set out, and the roll for the kick-off."""
 
 from collections.abc import Sequence
 
@@ -50,11 +50,11 @@ def set_out(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballStat
         members=np.tile(np.arange(SLOTS + BENCH, dtype=np.int8), (1, 2, 1)),
     )
     for player, squad in enumerate(squads):
-        hand_out_cards(state, player, squad, range(len(squad.members)))
+        fill_team(state, player, squad, range(len(squad.members)))
     return state
 
 
-def hand_out_cards(state: FootballState, player: int, squad: Squad, members: Sequence[int | None]) -> None:
+def fill_team(state: FootballState, player: int, squad: Squad, members: Sequence[int | None]) -> None:
     """Fill a side's slots and then its bench with these members of its squad, in player 0's view."""
     state.ratings[:, player] = state.bench[:, player] = 0
     for place, index in enumerate(members):
@@ -94,7 +94,7 @@ def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> Footbal
     return state
 
 
-def resume(match: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
+def with_new_dice(match: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
     """One copy of a single match for each seed, with dice of its own."""
     return _copies(match, np.zeros(len(seeds), np.intp), seeds, Dice.unrolled(seeds, script))
 

@@ -2,6 +2,8 @@
 
 The state is kept as the player to move sees it: side `OWN` attacks up the board, and side `OTHER` down. So no rule
 asks who is moving, and `turn_round` is all that happens when the decision passes to the other player.
+
+As in the manual, a point is a place on the board, and a turn's `points` are what is left of its roll.
 """
 
 from dataclasses import dataclass
@@ -136,7 +138,7 @@ def put_ball(state: FootballState, games: Ints, points: Ints) -> None:
 
 
 def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int, slots: Ints) -> None:
-    """A piece leaves the match, and its card and any injury with it."""
+    """A piece leaves the match, and its ratings, any yellow card and any injury with it."""
     state.pieces[games, sides, slots] = pitch.off
     state.ratings[games, sides, slots] = 0
     state.yellow[games, sides, slots] = False
@@ -144,10 +146,10 @@ def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int,
     state.injured[games] &= state.on_ball.take(games, axis=0) != NOBODY
 
 
-def own_cards(state: FootballState, games: Ints, slots: Ints) -> Ints:
+def own_ratings(state: FootballState, games: Ints, slots: Ints) -> Ints:
     """[K, 8] the ratings of one own piece in each game."""
-    cards: Ints = state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
-    return cards
+    ratings: Ints = state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
+    return ratings
 
 
 def is_shared(state: FootballState, games: Ints) -> Bools:

@@ -1,4 +1,4 @@
-"""Shuffling, dealing, drawing and refilling. Each function changes the games whose row numbers it is given."""
+"""Shuffling, dealing, drawing and refilling. Each function changes the matches whose row numbers it is given."""
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def deal(state: HockeyState, rows: Ints) -> None:
 
 
 def draw_card(state: HockeyState) -> None:
-    """The player to move, in every game, takes the top card."""
+    """The player to move, in every match, takes the top card."""
     count, unseen = len(state.deck), state.unseen.ravel()
     state.deck_size = state.deck_size - _ONE
     state.drawn = state.deck.take(row_starts(count, 52) + state.deck_size)
@@ -60,7 +60,7 @@ def draw_card(state: HockeyState) -> None:
 
 
 def refill(state: HockeyState, rows: Ints, numbers: Ints, old_goalies: Ints) -> None:
-    """After a shot, fill the empty places of the rinks with these numbers, as far as the deck goes (H4)."""
+    """After a shot, fill the empty places of the rinks with these `rink_numbers`, as far as the deck goes (H4)."""
     rinks = rinks_of(state, numbers)
     empty = np.packbits(rinks == NONE)
     order, sizes = _REFILL_ORDER.take(empty, axis=0), state.deck_size[rows]

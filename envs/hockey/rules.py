@@ -30,8 +30,10 @@ _ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action)).copy(
 
 
 def legal(state: HockeyState) -> Bools:
+    """[N, 7]: `allowed`, looked up by two bytes that have a bit for each opposing place."""
     rinks = rinks_of(state, opposing_rinks(state.to_move)).ravel()
     occupied = np.packbits(rinks.astype(bool))
+    # `beats`, without taking ranks: in the highest suit, the drawn card is at least any card of its rank or a lower.
     beaten = np.packbits(rinks <= (state.drawn | _HIGHEST_SUIT).repeat(PLACES))
     mask: Bools = _ALLOWED.take(occupied * _256 + beaten, axis=0)
     if np.count_nonzero(state.done):
@@ -40,6 +42,7 @@ def legal(state: HockeyState) -> Bools:
 
 
 def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | None) -> None:
+    """An action empties the opposing place of its number: it knocks a card out, or takes the goalie in a shot."""
     rinks = opposing_rinks(state.to_move)
     places = _PLACES * rinks + actions
     removed = state.rinks.take(places)
@@ -56,8 +59,9 @@ def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | 
 
 
 def shoot(state: HockeyState, rows: Ints, rinks: Ints, goalies: Ints, events: list[Event] | None) -> None:
+    """A card that is at least as high as the goalie scores. `rinks` are the defenders' `rink_numbers`."""
     scored = beats(state.drawn[rows], goalies)
-    state.score.reshape(-1)[rinks ^ 1] += scored
+    state.score.reshape(-1)[rinks ^ 1] += scored  # scores are numbered as rinks are, and this is the shooter's
     refill(state, rows, rinks, goalies)
     if events is not None:
         scorers = rows[scored]

@@ -65,7 +65,7 @@ def blank(seeds: Keys) -> HockeyState:
 
 
 def rink_numbers(players: Ints) -> Ints:
-    """[N]: where each game's player has their rink in `rinks.reshape(-1, PLACES)`."""
+    """[N]: where each match's player has their rink in `rinks.reshape(-1, PLACES)`."""
     return row_starts(len(players), 2) + players
 
 

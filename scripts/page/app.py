@@ -43,7 +43,7 @@ class AtMove(_Body):
     move: int
 
 
-class Play(AtMove):
+class ActionAtMove(AtMove):
     action: int
 
 
@@ -102,7 +102,7 @@ def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
         return match.hint(move, lobby.adviser(match, agent))
 
     @api.post("/api/matches/{key}/play")
-    def play(key: str, wanted: Play) -> Any:
+    def play(key: str, wanted: ActionAtMove) -> Any:
         lobby.find(key).play(wanted.move, wanted.action)
         return latest(key)
 

@@ -17,7 +17,7 @@ def random_bits(key: np.uint64, counter: int) -> np.uint64:
 
 
 @rule_kernel
-def draw_for_each(matches: Array, stream: int, counters: Ints, bits: Keys) -> None:
+def bits_for_each(matches: Array, stream: int, counters: Ints, bits: Keys) -> None:
     for row in range(len(matches)):
         bits[row] = random_bits(random_bits(matches[row].seed, stream), counters[row])
 

@@ -61,7 +61,7 @@ class CompiledGame(Game[Any]):
 
     @abstractmethod
     def most_events(self, state: RecordState) -> int:
-        """How much room a log needs for each match. A few matches' room is added, for the run of luck in one."""
+        """The room that one step's log needs for each match. `_step` adds spare room, as one match may need more."""
 
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> Any:
         if start:

@@ -56,8 +56,8 @@ def note(log: Array, kind: IntEnum, player: int) -> Record:
 
 
 @rule
-def sign(log: Array, before: int, game: int) -> None:
-    """The events after the first `before` are one match's, in this row of the batch."""
+def assign_to_match(log: Array, before: int, game: int) -> None:
+    """Give the events after the first `before` to the match in row `game` of the batch, and number them in order."""
     for order in range(log[0].game - before):
         event = log[1 + before + order]
         event.game = game

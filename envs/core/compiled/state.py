@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, Ints, Keys
 from ..chance import Stream
 from ..state import State, lengthen
-from .chance import draw_for_each
+from .chance import bits_for_each
 
 Record: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
 
@@ -85,7 +85,7 @@ class RecordState(State):
 
     def bits(self, which: Stream, counters: Ints) -> Keys:
         bits = np.empty(len(self), np.uint64)
-        draw_for_each(self.records, int(which), np.array(counters, np.int64).reshape(len(self)), bits)
+        bits_for_each(self.records, int(which), np.array(counters, np.int64).reshape(len(self)), bits)
         return bits
 
     def take(self, rows: Ints) -> Self:

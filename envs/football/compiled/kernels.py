@@ -1,9 +1,9 @@
-"""The rules over a batch. `CompiledGame` says what each kernel does."""
+"""The rules over a batch. `CompiledGame` says what each kernel does. The opening roll is here too."""
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import random_bits
-from ...core.compiled.log import sign
+from ...core.compiled.log import assign_to_match
 from ...core.compiler import rule_kernel
 from .dice import roll
 from .flow import play
@@ -33,7 +33,7 @@ def step(setting: Array, matches: Array, dice: Ints, actions: Ints, log: Array, 
         match, told = matches[row], log[0].game
         if not match.done:
             play(pitch, match, dice[row], log, actions[row])
-            sign(log, told, row)
+            assign_to_match(log, told, row)
         if len(masks):
             legal(pitch, match, masks[row])
         if len(seen):

@@ -37,6 +37,7 @@ def legal(pitch: Record, match: Record, mask: Bools) -> None:
 
 @rule
 def legal_ball_plays(pitch: Record, match: Record, mask: Bools) -> None:
+    """Carries, short passes and shots, and under the advanced rules headers, long passes and crosses."""
     for direction in range(WAYS):
         target = pitch.neighbour[match.ball, direction]
         if target != pitch.off:

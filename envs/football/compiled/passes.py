@@ -1,4 +1,7 @@
-"""Playing the ball on: carries, short passes, long passes and goal kicks."""
+"""Playing the ball on: carries, short passes, long passes and goal kicks.
+
+When a carry or a short pass is legal is in `mask.legal_ball_plays`.
+"""
 
 from ...core.arrays import Array
 from ...core.compiled.state import Record

@@ -16,8 +16,8 @@ from ..state import NOBODY, OTHER, OWN, FootballState
 _ANY_RULES = Rules(advanced=True, half_length=1, off_ball_fouls=False, row_tackles=False)
 _SAMPLE = set_out(_ANY_RULES, Pitch(DEFAULT_BOARD), ())
 MATCH = record_of(_SAMPLE, "dice")
-CARD = len(RATINGS)
-SQUAD_RATINGS = (SLOTS + BENCH) * CARD
+RATING_COUNT = len(RATINGS)
+SQUAD_RATINGS = (SLOTS + BENCH) * RATING_COUNT
 
 
 class FootballRecords(RecordState, FootballState):
@@ -65,10 +65,10 @@ def put_ball(match: Record, point: int) -> None:
 
 @rule
 def take_off(pitch: Record, match: Record, side: int, slot: int) -> None:
-    """A piece leaves the match, and its card and any injury with it."""
+    """A piece leaves the match, and its ratings, any yellow card and any injury with it."""
     match.pieces[side, slot] = pitch.off
     match.yellow[side, slot] = False
-    for rating in range(CARD):
+    for rating in range(RATING_COUNT):
         match.ratings[side, slot, rating] = 0
     if match.on_ball[side] == slot:
         match.on_ball[side], match.injured[side] = NOBODY, False

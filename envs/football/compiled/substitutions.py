@@ -9,7 +9,7 @@ from .clock import count_pieces
 from .events import Kind, tell
 from .placing import nearest_empty
 from .stage import DECISION, INJURIES, NEXT_SIDE, RESTART
-from .state import CARD, forget_turn, holder, take_off, turn_round
+from .state import RATING_COUNT, forget_turn, holder, take_off, turn_round
 
 
 @rule
@@ -89,7 +89,7 @@ def substitute(pitch: Record, match: Record, log: Array, slot: int, place: int) 
     entered = KEEPER if match.bench[OWN, place] == Reserve.KEEPER else slot
 
     match.members[match.to_move, entered] = member
-    for rating in range(CARD):
+    for rating in range(RATING_COUNT):
         match.ratings[OWN, entered, rating] = match.ratings[OWN, SLOTS + place, rating]
         match.ratings[OWN, SLOTS + place, rating] = 0
     match.bench[OWN, place] = Reserve.NONE.value

@@ -1,7 +1,7 @@
 """The rules over a batch. `CompiledGame` says what each kernel does."""
 
 from ...core.arrays import Array, Bools, Floats, Ints
-from ...core.compiled.log import sign
+from ...core.compiled.log import assign_to_match
 from ...core.compiler import rule_kernel
 from . import rules
 from .observation import observe
@@ -19,7 +19,7 @@ def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array,
         match, told = matches[row], log[0].game
         if not match.done:
             rules.play(periods, match, scripts[row], actions[row], log)
-            sign(log, told, row)
+            assign_to_match(log, told, row)
         if len(masks):
             rules.legal(match, masks[row])
         if len(seen):

@@ -25,7 +25,10 @@ def begin(match: Record, script: Ints) -> None:
 
 @rule
 def legal(match: Record, mask: Bools) -> None:
-    """Fill `mask` [A]. With `&` and `|`, as the processor cannot guess at cards, and `and` would make it try."""
+    """Fill `mask` [A]. A card can knock out one that is no higher, and shoot once a defender is gone.
+
+    `&` and `|` stand for `and` and `or`, whose branches on random cards the CPU would often mispredict.
+    """
     rink, drawn, live = match.rinks[1 - match.to_move], rank(match.drawn), not match.done
     mask[_NOTHING] = live
     for place in range(_MIDFIELD, GOALIE):
@@ -38,7 +41,10 @@ def legal(match: Record, mask: Bools) -> None:
 
 @rule
 def play(periods: int, match: Record, script: Ints, action: int, log: Array) -> None:
-    """A legal action, and all that follows from it up to the next decision. It empties the place of its number."""
+    """A legal action, and all that follows from it up to the next decision.
+
+    It empties the opposing place of its number: it knocks a card out, or takes the goalie in a shot.
+    """
     player = match.to_move
     target = match.rinks[1 - player, action]
     match.rinks[1 - player, action] = NONE
