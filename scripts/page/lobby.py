@@ -22,7 +22,9 @@ MAX_RECORD_MOVES = 20_000
 IDLE_SECONDS = 30 * 60  # after which a match that is on may have to make room
 
 _DEFAULT_NAMES = ("Red", "Blue")
-_ADVISERS = ("champion", "solver", "ppo", "heuristic")  # the first that a game has gives its hints by default
+# By default, the first of each that a game has plays, and gives the hints. Every game has `random`.
+_OPPONENTS = ("heuristic", "random")
+_ADVISERS = ("champion", "solver", "ppo", *_OPPONENTS)
 
 
 class NoSuchMatch(Exception):
@@ -65,7 +67,7 @@ class Lobby:
             agents, options = self._agents(name), game.options()
             games[name] = {
                 "agents": agents,
-                "opponent": next(iter(self._guests[name]), "heuristic"),
+                "opponent": next(agent for agent in (*self._guests[name], *_OPPONENTS) if agent in agents),
                 "adviser": next(adviser for adviser in _ADVISERS if adviser in agents),
                 "settings": [asdict(each) | {"value": options[each.key]} for each in controls_for(game).settings],
             }
