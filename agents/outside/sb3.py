@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import warnings
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import lru_cache
@@ -15,7 +16,6 @@ import torch
 from gymnasium import spaces
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
@@ -29,7 +29,10 @@ from ..base import Agent
 from .guards import Caught, seeded_globals
 
 # All else in a file is for training alone, and may need modules that are not here, as a learning-rate schedule can.
-_FOR_PLAY = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs", "_last_original_obs")
+_FOR_PLAY = (
+    *("policy_class", "policy_kwargs", "observation_space", "action_space"),
+    *("_last_obs", "_last_original_obs", "num_timesteps"),
+)
 _OWN_FUNCTION = "give a function of observations and masks that prepares them in the same way and calls the model"
 
 
@@ -117,11 +120,8 @@ def model_agent(model: BaseAlgorithm, game: Game[Any], seed: int) -> ModelAgent:
     normaliser = model.get_vec_normalize_env()
     agent = ModelAgent(game, seed, model.policy, normaliser)
     advice = "load it with its env, as in load(path, env=VecNormalize.load(statistics, envs))"
-    # Loading a model with an env wipes its last observations. An on-policy one keeps originals only under VecNormalize.
-    wiped = model._last_obs is None and model._last_original_obs is not None
-    if wiped and not normaliser and isinstance(model, OnPolicyAlgorithm):
-        raise InputError(f"the model was trained under VecNormalize, and its env now has none: {advice}")
-    return _as_trained(agent, vars(model), bool(normaliser), advice)
+    _check_training(agent, vars(model), normaliser, advice)
+    return agent
 
 
 def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
@@ -133,20 +133,46 @@ def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
     beside = path.with_name(f"{path.name.removesuffix('.zip')}_vecnormalize.pkl")
     of_checkpoint = path.with_name(re.sub(r"_(\d+_steps)\.zip$", r"_vecnormalize_\1.pkl", path.name))
     statistics = next((file for file in (beside, of_checkpoint) if file != path and file.is_file()), None)
-    normalised = statistics is not None and data.get("_last_original_obs") is not None
-    agent = ModelAgent(game, seed, policy, _read_normaliser(statistics) if statistics and normalised else None)
-    return _as_trained(agent, data, normalised, f"save its statistics beside it, with envs.save({str(beside)!r})")
+    agent, normaliser, last = ModelAgent(game, seed, policy), None, data.get("_last_obs")
+    # Statistics beside a model that saw plain observations are left over from an earlier model of that name.
+    if statistics and data.get("_last_original_obs") is not None and (last is None or not agent.recognises(last)):
+        normaliser = _read_normaliser(statistics)
+        agent = ModelAgent(game, seed, policy, normaliser)
+    _check_training(agent, data, normaliser, f"save its statistics beside it, with envs.save({str(beside)!r})")
+    return agent
 
 
-def _as_trained(agent: ModelAgent, data: Mapping[str, Any], normalised: bool, advice: str) -> ModelAgent:
-    """A model keeps the last observations of its training, from outside any VecNormalize and from inside it."""
-    last, original = data.get("_last_obs"), data.get("_last_original_obs")
+def _check_training(agent: ModelAgent, data: Mapping[str, Any], normaliser: VecNormalize | None, advice: str) -> None:
+    """A model keeps the last observations of its training, from outside any VecNormalize and from inside it.
+
+    Loading it with an env wipes those from outside. An on-policy model has those from inside only under VecNormalize.
+    """
+    last, original, steps = data.get("_last_obs"), data.get("_last_original_obs"), data.get("num_timesteps", 0)
     from_env = last if original is None else original
     if from_env is not None and not agent.recognises(from_env):
         raise InputError(f"the model was trained on observations that a wrapper had changed: {_OWN_FUNCTION}")
-    if not normalised and last is not None and not agent.recognises(last):
+    on_policy = "gae_lambda" in data
+    normalised = (on_policy and original is not None) if last is None else not agent.recognises(last)
+    if normaliser:
+        _check_statistics(normaliser, steps, advice)
+    elif normalised:
         raise InputError(f"the model was trained under VecNormalize, whose statistics it does not hold: {advice}")
-    return agent
+    elif last is None and steps:
+        warnings.warn(
+            "the model was loaded with an env, which wiped the sign of how it was trained, so it gets observations as "
+            "our envs give them; to have that checked, give the file that training saved",
+            stacklevel=2,
+        )
+
+
+def _check_statistics(normaliser: VecNormalize, steps: int, advice: str) -> None:
+    """The model's own have counted every step of its training, unless they were frozen."""
+    count = min((part.count for part in _Normaliser(normaliser).statistics.values()), default=steps)
+    if count < (steps if normaliser.training else min(steps, 1)):
+        raise InputError(
+            f"the VecNormalize statistics are of {count:,.0f} observations, and the model was trained on {steps:,}, "
+            f"so they are not its own: {advice}"
+        )
 
 
 @lru_cache(maxsize=64)

@@ -301,6 +301,44 @@ def test_a_model_trained_under_vecnormalize_gets_normalised_observations_or_is_r
     assert agrees("rl_model_128_steps.zip", model, envs.normalize_obs)
 
 
+def test_a_model_that_is_loaded_and_saved_again_still_needs_its_statistics():
+    envs = VecNormalize(SB3VecEnv(GAME, 8))
+    (model := trained(envs)).save("model")
+    MaskablePPO.load("model", env=envs).save("again")
+    for bare in "again", MaskablePPO.load("model", env=SB3VecEnv(GAME, 8)):
+        with pytest.raises(InputError, match="trained under VecNormalize"):
+            against_heuristic(bare)
+    envs.save("again_vecnormalize.pkl")
+    assert agrees("again", model, envs.normalize_obs)
+
+
+def test_statistics_that_are_new_or_older_than_the_model_are_refused():
+    envs = VecNormalize(SB3VecEnv(GAME, 8))
+    model = trained(envs)
+    envs.save("model_vecnormalize.pkl")
+    model.learn(128, reset_num_timesteps=False).save("model")
+    new = [VecNormalize(SB3VecEnv(GAME, 8), training=training) for training in (True, False)]
+    for given in "model", *(MaskablePPO.load("model", env=env) for env in new):
+        with pytest.raises(InputError, match="trained on 256, so they are not its own"):
+            against_heuristic(given)
+    envs.training = False
+    assert agrees(model.learn(128, reset_num_timesteps=False), model, envs.normalize_obs)
+
+
+@pytest.mark.filterwarnings("ignore:action .* is illegal")
+def test_statistics_left_beside_a_model_that_was_trained_without_them_are_not_used():
+    trained(envs := VecNormalize(SB3VecEnv(GAME, 8)))
+    envs.save("model_vecnormalize.pkl")
+    (model := trained(SB3VecEnv(GAME, 8, illegal="forfeit"), DQN)).save("model")
+    assert agrees("model", model)
+
+
+def test_a_model_that_no_longer_shows_how_it_was_trained_plays_with_a_warning():
+    (model := trained(SB3VecEnv(GAME, 8))).save("model")
+    with pytest.warns(UserWarning, match="give the file that training saved"):
+        assert agrees(MaskablePPO.load("model", env=SB3VecEnv(GAME, 8)), model)
+
+
 def test_a_model_whose_rewards_alone_were_normalised_needs_no_statistics():
     (model := trained(VecNormalize(SB3VecEnv(GAME, 8), norm_obs=False))).save("model")
     assert agrees("model.zip", model)
