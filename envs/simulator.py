@@ -1,11 +1,12 @@
 """A batched forward model: the rules as functions from states to new states, for search and planning."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from .core.arrays import Bools, Floats, Ints, Keys
+from .core.arrays import Array, Bools, Floats, Ints, Keys
 from .core.chance import MAX_SEED, Stream, stream
 from .core.checks import InputError, keyed, short
 from .core.forms import flat_observations
@@ -92,7 +93,7 @@ class Simulator:
         matches = self._open(states)
         if players is None:
             return matches.observe()
-        who = np.asarray(players)
+        who = _array(players)
         if who.shape not in ((), (len(matches),)) or not ((who == 0) | (who == 1)).all():
             raise InputError(f"players must be 0 or 1 for each of the {len(matches)} matches, not {short(players)}")
         return matches.observe(np.broadcast_to(who, len(matches)).astype(np.int8))
@@ -119,10 +120,17 @@ class Simulator:
         return Matches.of(game, game.adopt(matches.state))
 
 
+def _array(numbers: Any) -> Array:
+    try:
+        return np.asarray(numbers)
+    except ValueError:
+        raise InputError(f"expected one number for each match, not {short(numbers)}") from None
+
+
 def _seeds(seeds: Any, count: int | None, most: int) -> Keys:
-    array = np.asarray(seeds)
-    if array.dtype.kind == "f" and isinstance(seeds, list) and all(type(seed) is int and seed >= 0 for seed in seeds):
-        array = np.array(seeds, np.uint64)  # numpy makes floats of a list with numbers on both sides of 2**63
+    array = _array(seeds)
+    if array.dtype.kind == "f" and array.ndim == 1 and all(isinstance(seed, Integral) for seed in seeds):
+        array = np.array(seeds, np.uint64) if array.min(initial=0) >= 0 else array  # numpy makes floats of [1, 2**63]
     if array.ndim != 1 or count not in (None, len(array)):
         raise InputError(f"expected a list of {count or 'N'} seeds, one for each match, not {short(seeds)}")
     if (array.size and array.dtype.kind not in "iu") or array.min(initial=0) < 0 or array.max(initial=0) > most:

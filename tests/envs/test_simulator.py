@@ -124,6 +124,14 @@ def test_what_a_copy_draws_is_independent_of_the_real_match_and_rightly_distribu
     assert chi2_contingency(table[table.any(axis=1)][:, table.any(axis=0)]).pvalue > 0.001
 
 
+def test_seeds_of_64_bits_mean_the_same_in_any_sequence():
+    sim, keys = Simulator("hockey"), np.array([2**64 - 1 - n for n in range(20)] + [1], np.uint64)
+    states = sim.new(range(21))
+    expected = next_chance(sim, sim.resample(states, keys))
+    for seeds in keys.tolist(), tuple(keys.tolist()), [*keys[:-1], 1]:
+        assert np.array_equal(next_chance(sim, sim.resample(states, seeds)), expected)
+
+
 def test_a_copy_forgets_scripted_dice_and_later_decks(backend):
     sim = Simulator("football", backend=backend)
     loaded = sim.new(np.arange(60), {"dice": [6, 1] + [3] * 20})
@@ -148,6 +156,9 @@ def test_bad_input_names_its_cause(sim):
         (lambda: sim.new(3), "a list of N seeds"),
         (lambda: sim.new([-1]), "whole numbers from 0"),
         (lambda: sim.new([0.5]), "whole numbers from 0"),
+        (lambda: sim.new([[1], [2, 3]]), "one number for each match"),
+        (lambda: sim.resample(states, [-1, 2**63]), "whole numbers from 0"),
+        (lambda: sim.observe(states, [[0], [0, 1]]), "one number for each match"),
         (lambda: sim.resample(states, [1]), "a list of 2 seeds"),
         (lambda: sim.observe(states, [0, 2]), "players must be 0 or 1"),
         (lambda: sim.legal(Simulator(other).new([1])), "other rules"),
