@@ -51,4 +51,5 @@ $(PIP):
 .venv/.dev: pyproject.toml constraints.txt | $(PIP)
 	$(TORCH)
 	$(INSTALL) --editable ".[dev]"
+	$(INSTALL) --no-deps tianshou
 	$(TOUCH) $@ .venv/.product

@@ -1,4 +1,4 @@
-"""docs/api.md is the list of public names: it agrees with the code, and the manual and notebooks use no others."""
+"""docs/api.md lists the public names: it agrees with the code, and the manual, examples and notebooks use no others."""
 
 import inspect
 import json
@@ -119,8 +119,9 @@ def test_the_formats_versions():
     }
 
 
-def test_the_manual_and_the_notebooks_import_only_public_names():
-    texts = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
+def test_the_manual_the_examples_and_the_notebooks_import_only_public_names():
+    paths = (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.py"))
+    texts = [path.read_text(encoding="utf-8") for path in paths]
     for path in set(ROOT.glob("notebooks/*.ipynb")) - {ROOT / "notebooks" / "when-to-shoot.ipynb"}:
         texts += ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
     imports = re.findall(r"^from (bordsport\S*) import (\([^)]*|.*)", "\n".join(texts), re.MULTILINE)

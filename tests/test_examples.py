@@ -1,0 +1,53 @@
+"""Each example runs as the manual says, at a small size, and already plays far better than `random`."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bordsport.agents import match
+
+ROOT = Path(__file__).parents[1]
+RATING = re.compile(r"^against (\w+): ([\d.]+) \([\d.]+ to [\d.]+\), (\d+) forfeits$", re.MULTILINE)
+SMALL = {
+    "imitation.py": "--demonstrations 100 --games 200",
+    "search.py": "--worlds 32 --games 60",
+    "self_play.py": "--steps 50000 --num-envs 128 --games 200",
+    "tianshou_ppo.py": "--steps 8192 --games 200",
+    "torchrl_ppo.py": "--steps 30000 --num-envs 128 --games 200",
+}
+
+
+def scores(name, flags, folder):
+    """In a process of its own, since the examples and their frameworks set global state."""
+    command = [sys.executable, ROOT / "examples" / name, *flags.split()]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    assert done.returncode == 0, done.stderr
+    ratings = RATING.findall(done.stdout)
+    assert {forfeits for _, _, forfeits in ratings} == {"0"}
+    return {opponent: float(score) for opponent, score, _ in ratings}
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_an_example_plays_well(name, tmp_path):
+    assert scores(name, SMALL[name], tmp_path)["heuristic"] > 0.2  # `random` scores 0.036
+
+
+def test_the_search_plays_football_too(tmp_path):
+    assert "heuristic" in scores("search.py", "--game football --worlds 2 --depth 1 --games 2", tmp_path)
+
+
+def test_the_search_plays_alike_in_any_batch(tmp_path):
+    search = runpy.run_path(str(ROOT / "examples" / "search.py"))["Search"]("hockey", worlds=4, depth=4)
+    for batch in (2, 8):
+        result = match("hockey", search, "heuristic", games=8, batch=batch, records=tmp_path / str(batch))
+        assert result.forfeits == (0, 0)
+    assert (tmp_path / "2").read_bytes() == (tmp_path / "8").read_bytes()
+
+
+def test_every_example_is_tested_and_in_the_manual():
+    listed = re.findall(r"python examples/(\w+\.py)", (ROOT / "docs" / "examples.md").read_text(encoding="utf-8"))
+    assert {path.name for path in ROOT.glob("examples/*.py")} == set(SMALL) == set(listed)
