@@ -46,6 +46,7 @@ def train(
     rule: Rules = None,
     device: Device = None,
     as_json: AsJson = False,
+    snapshot_share: Annotated[float | None, _tuned("The share of self-play that is against earlier selves.")] = None,
     envs: Envs = None,
     batch_size: Annotated[int | None, _tuned("Matches whose decisions in one step make a minibatch.")] = None,
     rollout: Annotated[int | None, _tuned("Steps between two updates.")] = None,

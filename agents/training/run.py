@@ -36,7 +36,6 @@ from .ppo import Learner
 from .self_play import SelfPlayVecEnv, SnapshotOpponent
 from .settings import Settings, agent_name, make_settings, parent_agent, yardsticks
 
-SNAPSHOT_SHARE = 0.25  # of self-play is against snapshots; in the rest the learner plays both sides
 MAX_SNAPSHOTS = 16  # the latest checkpoints
 _SNAPSHOT = "pool"  # begins the name of each in a checkpoint
 
@@ -93,9 +92,8 @@ def train(
     parent = parent_agent(made, str(chosen.start_from)) if inherits else None
     with torch_threads(1), worker_threads(chosen.threads) as threads:
         network = _new_network(made.fastest(), chosen, parent, folder if resume else None)
-        trainer = Trainer(
-            network, chosen, parent, threads, progress, callback
-        )  # faults show before anything is written
+        # Whatever is wrong shows here, before anything is written.
+        trainer = Trainer(network, chosen, parent, threads, progress, callback)
         folder = folder or files.numbered_folder(made.name)
         folder.mkdir(parents=True, exist_ok=True)
         with files.locked(folder):
@@ -175,12 +173,12 @@ class Trainer:
         opponents: list[tuple[Player, float]] = [
             (self._cast.agents[name], weight) for name, weight in settings.opponent.items() if name != SELF
         ]
-        snapshots = []
-        if self_play := settings.opponent.get(SELF, 0.0):
+        self_play, snapshots = settings.opponent.get(SELF, 0.0), []
+        if against_snapshots := self_play * settings.snapshot_share:
             earlier = [saved.parts[name] for name in sorted(saved.parts) if name.startswith(_SNAPSHOT)]
             snapshots = [*earlier, weights_of(network)][-MAX_SNAPSHOTS:]
-            opponents.append((SnapshotOpponent(network, snapshots, generator), self_play * SNAPSHOT_SHARE))
-        self._env.set_mix(self_play * (1 - SNAPSHOT_SHARE), opponents, generator)
+            opponents.append((SnapshotOpponent(network, snapshots, generator), against_snapshots))
+        self._env.set_mix(self_play - against_snapshots, opponents, generator)
 
         stage = saved.steps * settings.checkpoints // settings.steps + 1
         until = -(-stage * settings.steps // settings.checkpoints)

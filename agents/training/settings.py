@@ -43,6 +43,7 @@ class Settings:
     """A default here is how runs behaved before the setting existed. The tuned ones are each game's."""
 
     opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
+    snapshot_share: Annotated[float, _within(0, 1)] = 0.25  # of self-play; in the rest the learner has both sides
     steps: Annotated[int, _within(1, 10**12)]  # the learner's decisions, not counting those with one legal action
     seed: Annotated[int, _within(0, MAX_SEED)] = 0
     envs: Annotated[int, _within(64, 2**14)]  # matches played at once

@@ -87,7 +87,7 @@ def test_a_resumed_run_equals_an_unbroken_one_also_if_the_file_has_moved(game, r
         if progress.rows and progress.steps:
             raise KeyboardInterrupt
 
-    settings = TINY | {"rules": rules, "network": "mine.py:Net", "opponent": "self"}
+    settings = TINY | {"rules": rules, "network": "mine.py:Net", "opponent": "self", "snapshot_share": 0.25}
     whole = train(game, out="whole", **settings)
     with pytest.raises(KeyboardInterrupt):
         train(game, out="pieced", progress=stop, **settings)

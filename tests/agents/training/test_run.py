@@ -15,6 +15,7 @@ from bordsport.agents.storage import read_arrays
 from bordsport.envs import InputError
 
 TINY = {"steps": 4000, "envs": 64, "rollout": 16, "eval_games": 4, "final_games": 4, "checkpoints": 2}
+TINY |= {"snapshot_share": 0.25}
 HOCKEY = TINY | {"rules": {"periods": 1}}
 
 
@@ -101,11 +102,12 @@ def test_the_clip_range_reaches_the_update(finished, tmp_path):
 
 def test_a_run_from_before_a_setting_goes_on_as_it_began(folder):
     stored = json.loads((folder / "settings.json").read_bytes())
-    del stored["settings"]["clip_range"], stored["settings"]["batch_size"], stored["settings"]["network"]
+    earlier = {"clip_range": 0.2, "batch_size": 16_384, "network": None, "snapshot_share": 0.25}
+    stored["settings"] = {name: value for name, value in stored["settings"].items() if name not in earlier}
     (folder / "settings.json").write_text(json.dumps(stored))
     train("hockey", out=folder, resume=True)
     settings = json.loads((folder / "settings.json").read_bytes())["settings"]
-    assert (settings["clip_range"], settings["batch_size"], settings["network"]) == (0.2, 16_384, None)
+    assert settings.items() >= earlier.items()
 
 
 def test_a_killed_run_leaves_an_agent_and_resumes(tmp_path):

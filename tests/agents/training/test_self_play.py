@@ -32,7 +32,7 @@ def test_opponents_play_their_shares_and_the_learner_the_rest():
     assert [often.decisions, seldom.decisions] == pytest.approx([1500, 500], abs=120)
 
 
-def test_earlier_selves_play_a_quarter_of_self_play_each_with_the_weights_of_its_checkpoint(tmp_path, monkeypatch):
+def test_earlier_selves_play_their_share_of_self_play_each_with_the_weights_of_its_checkpoint(tmp_path, monkeypatch):
     saved, played, decisions, choose = [], set(), [], SnapshotOpponent.choose
 
     def note(progress):
@@ -48,7 +48,7 @@ def test_earlier_selves_play_a_quarter_of_self_play_each_with_the_weights_of_its
     monkeypatch.setattr(SnapshotOpponent, "choose", spy)
     monkeypatch.setattr("bordsport.agents.training.self_play._SNAPSHOT_STEPS", 1)
     brief = {"envs": 256, "rollout": 32, "checkpoints": 3, "eval_games": 2, "final_games": 2, "rules": {"periods": 1}}
-    train("hockey", out=tmp_path, opponent="self=1", steps=24_000, progress=note, **brief)
+    train("hockey", out=tmp_path, opponent="self=1", snapshot_share=0.25, steps=24_000, progress=note, **brief)
     assert len(set(saved)) == 4
     assert played == {(stage, earlier) for stage in (1, 2, 3) for earlier in range(stage)}
     assert np.mean(decisions) == pytest.approx(256 / 4 / 2, rel=0.25)  # they have one side of their matches
