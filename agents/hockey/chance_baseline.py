@@ -25,13 +25,14 @@ def chance_baseline(
     generator: np.random.Generator,
 ) -> Floats:
     """[N] for player 0."""
-    luck = _of_the_draw(after) * (1 - 2 * after.to_move)
+    luck: Floats = _of_the_draw(after) * (1 - 2 * after.to_move)
     rows = np.flatnonzero(actions == Action.SHOOT)
     shooters, unseen = before.to_move[rows], before.unseen[rows].astype(np.float32) * _IS_RANK
     goals = after.score[rows, shooters] - before.score[rows, shooters]
     beaten = np.einsum("nr,nr->n", unseen, rank(before.drawn[rows])[:, None] >= _RANKS)
     luck[rows] += (goals - beaten / np.einsum("nr->n", unseen)) * (1 - 2 * shooters)
-    return goal_reward * luck
+    luck *= goal_reward
+    return luck
 
 
 def _of_the_draw(state: HockeyState) -> Floats:

@@ -59,5 +59,5 @@ class Policy(nn.Module):
         agent = Trained(self.network.game, 0, self.network)
         probabilities = agent.probabilities(np.atleast_2d(observation), np.atleast_2d(action_masks))
         if not deterministic:  # the Gumbel-max trick, in its exponential form
-            probabilities = probabilities / self._generator.exponential(size=probabilities.shape)
+            probabilities /= self._generator.exponential(size=probabilities.shape)
         return probabilities.argmax(axis=1).reshape(np.shape(observation)[:-1]), None

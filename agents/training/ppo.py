@@ -87,7 +87,7 @@ class Learner(MaskablePPO):
         """Threads sample the minibatches' actions and find the chance baselines, while this one steps the matches."""
         self.policy.set_training_mode(False)
         callback.on_rollout_start()
-        minibatches = -(-self.n_envs // self.batch_size)  # in each step
+        minibatches = -(-self.n_envs // self._settings.batch_size)  # in each step
         while True:  # until there is something to learn from, which a very short rollout may lack
             rollout_buffer.reset()
             steps = []
