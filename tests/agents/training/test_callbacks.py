@@ -81,9 +81,9 @@ def test_false_stops_the_run_at_a_checkpoint_that_resumes(stop_at, rollouts):
 
 
 def test_stock_callbacks_save_and_evaluate_agents_and_change_nothing():
-    evaluating = MaskableEvalCallback(evaluation(), eval_freq=50, best_model_save_path="best", deterministic=False)
-    single = MaskableEvalCallback(gymnasium.make("bordsport/Hockey-v0", periods=1), eval_freq=100, n_eval_episodes=1)
-    others = [stock.CheckpointCallback(50, "saved"), stock.LogEveryNTimesteps(500), stock.ProgressBarCallback()]
+    evaluating = MaskableEvalCallback(evaluation(), eval_freq=20, best_model_save_path="best", deterministic=False)
+    single = MaskableEvalCallback(gymnasium.make("bordsport/Hockey-v0", periods=1), eval_freq=30, n_eval_episodes=1)
+    others = [stock.CheckpointCallback(20, "saved"), stock.LogEveryNTimesteps(500), stock.ProgressBarCallback()]
     watched = train("hockey", out="watched", callback=[evaluating, single, *others], **TINY)
     assert -1 <= evaluating.best_mean_reward <= 1
     assert -1 <= single.best_mean_reward <= 1
