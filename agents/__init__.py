@@ -10,17 +10,19 @@ if TYPE_CHECKING:
     from .arena.match import match
     from .arena.tournament import tournament
     from .sb3 import SB3VecEnv
+    from .sb3_policies import sb3_policy
     from .training.best_response import exploit
     from .training.run import train
     from .training.sweep import sweep
 
-__all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "sweep", "tournament", "train"]
+__all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "sb3_policy", "sweep", "tournament", "train"]
 
 __getattr__, __dir__ = on_first_use(
     __name__,
     SB3VecEnv=".sb3",
     exploit=".training.best_response",
     match=".arena.match",
+    sb3_policy=".sb3_policies",
     sweep=".training.sweep",
     tournament=".arena.tournament",
     train=".training.run",

@@ -14,6 +14,7 @@ from zipfile import ZipFile
 import numpy as np
 import torch
 from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
@@ -26,6 +27,7 @@ from ...envs.core.forms import Form
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ..base import Agent
+from ..sb3_policies import NetworkPolicy
 from .guards import Caught, seeded_globals
 
 # All else in a file is for training alone, and may need modules that are not here, as a learning-rate schedule can.
@@ -72,7 +74,8 @@ class ModelAgent(Agent):
             raise InputError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
         if normaliser and normaliser.observation_space != policy.observation_space:
             raise InputError("the VecNormalize statistics are of other observations than the model's")
-        self._policy, self._normaliser = policy, _Normaliser(normaliser) if normaliser else None
+        self._policy: Any = policy.for_game(game) if isinstance(policy, NetworkPolicy) else policy
+        self._normaliser = _Normaliser(normaliser) if normaliser else None
 
     def recognises(self, seen: Any) -> bool:
         """Whether observations that the model met in training are as the envs give them."""
@@ -89,6 +92,9 @@ class ModelAgent(Agent):
             appeal = policy.q_net(seen)
         elif hasattr(policy, "quantile_net"):
             appeal = policy.quantile_net(seen).mean(dim=1)
+        elif isinstance(policy, MaskableActorCriticPolicy):
+            masked: Any = policy.get_distribution(seen, masks)
+            appeal = masked.distribution.logits
         else:
             appeal = policy.get_distribution(seen).distribution.logits
         chosen: Ints = appeal.cpu().masked_fill(torch.from_numpy(~masks), -torch.inf).argmax(dim=1).numpy()

@@ -133,8 +133,6 @@ def mean_reward(model, game, episodes):
 
 
 def learner(name, game):
-    if name == "tutorial":
-        return tutorial_model(make_game(game, **SHORT[game]), n_steps=512, batch_size=128, learning_rate=2e-3)
     env = single(game, reward="goals", illegal="raise") if name == "single" else sb3(game, 32, reward="goals")
     steps = 512 if name == "single" else 16
     return MaskablePPO("MlpPolicy", env, n_steps=steps, batch_size=128, learning_rate=3e-3, seed=0, **SHORT_SIGHT)
@@ -146,11 +144,9 @@ def test_stock_maskable_ppo_learns_hockey(name):
     assert mean_reward(learner(name, "hockey").learn(4096), "hockey", 1000) > 0.25
 
 
-@pytest.mark.parametrize(
-    ("name", "game"), [("single", "football"), ("batch", "football"), ("tutorial", "football"), ("tutorial", "hockey")]
-)
-def test_stock_maskable_ppo_trains(name, game):
-    model = learner(name, game)
+@both_games
+def test_the_benchmarks_baseline_trains(game):
+    model = tutorial_model(make_game(game, **SHORT[game]), n_steps=512, batch_size=128, learning_rate=2e-3)
     before = model.policy.parameters_to_vector()
     after = model.learn(512).policy.parameters_to_vector()
     assert np.isfinite(after).all()
