@@ -16,17 +16,17 @@ def margin(result):
 def test_hockey_is_learnt(tmp_path):
     run = train("hockey", out=tmp_path, steps=150_000, envs=512, final_games=4000, **BRIEF)
     assert run.scores["random"].score > 0.9  # about 0.97
-    assert run.scores["heuristic"].score > 0.4  # about 0.52
+    assert run.scores["heuristic"].score > 0.4  # about 0.51
 
 
 def test_football_is_learnt(tmp_path):
     settings = BRIEF | {"envs": 256, "rollout": 16, "final_games": 200, "rules": {"half_length": 15}}
     new, trained = (train("football", out=tmp_path / str(steps), steps=steps, **settings) for steps in (1, 200_000))
     assert trained.scores["random"].score > 0.9  # about 0.99
-    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5  # it gains about 1.2 goals
+    assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5  # it gains about 1.1 goals
 
 
 def test_a_best_response_punishes_a_weak_agent(tmp_path):
     found = exploit("hockey", "heuristic:2", out=tmp_path, steps=4000, envs=64, rollout=16, final_games=4000, **BRIEF)
     assert found.result.games == 4000
-    assert found.result.ci95[0] > 0.5  # about 0.67
+    assert found.result.ci95[0] > 0.5  # about 0.69
