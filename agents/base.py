@@ -38,6 +38,8 @@ class Agent(ABC):
         return chosen
 
     def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
+        if isinstance(observations, dict):
+            raise InputError('an agent takes arrays: pass seen["observation"] and seen["action_mask"], each as a batch')
         observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(masks)
         features, actions = self.game.layout.size, self.game.action_count
         if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):

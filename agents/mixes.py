@@ -30,13 +30,12 @@ def weighted_entries(given: Any) -> list[tuple[Any, float]]:
         if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 <= float(weight) <= 1e6:
             name = agent if isinstance(agent, str) else short(agent)
             raise InputError(f"the weight of {name} must be a number from 0 to 1,000,000, not {short(weight)}")
-        if weight:
-            found.append((agent.strip() if isinstance(agent, str) else agent, float(weight)))
+        found.append((agent.strip() if isinstance(agent, str) else agent, float(weight)))
     return found
 
 
 def load_mix(given: Any, game: Game[Any]) -> list[tuple[Agent, float]]:
-    """An environment's opponents."""
+    """An environment's opponents. One with the weight 0 keeps its place, by which the infos name them all."""
     mix = []
     for agent, weight in weighted_entries(given):
         word = agent.lower() if isinstance(agent, str) and not _on_disk(agent) else None
@@ -45,6 +44,8 @@ def load_mix(given: Any, game: Game[Any]) -> list[tuple[Agent, float]]:
         mix += [(part, weight) for part in (MIX_MEANS if word == MIX else [agent])]
     if not 1 <= len(mix) <= MAX_OPPONENTS:
         raise InputError(f"a mix has from 1 to {MAX_OPPONENTS} opponents, not {len(mix)}")
+    if not any(weight for _, weight in mix):
+        raise InputError("a mix needs an opponent whose weight is above 0")
     return [(as_agent(agent, game), weight) for agent, weight in mix]
 
 
@@ -59,7 +60,7 @@ def _entry(entry: Any) -> tuple[Any, Any]:
     """An agent, NAME=WEIGHT, or a pair."""
     if isinstance(entry, list | tuple) and len(entry) == 2:
         return entry[0], entry[1]
-    if not isinstance(entry, str) or exists(expanduser(entry.strip())):
+    if not isinstance(entry, str) or _on_disk(entry):
         return entry, 1
     name, _, weight = entry.rpartition("=")
     try:

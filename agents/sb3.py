@@ -35,11 +35,14 @@ class WholeBatch(VecEnv):
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
         if method_name == "set_wrapper_attr":  # the way to an option through DummyVecEnv, so it works here too
-            self.set_attr(args[0], args[1], indices)
+            self._set_wrapper_attr(indices, *args, **kwargs)
             return [True] * self.num_envs
         if method_name != "action_masks":
             raise AttributeError(f"a batch has no method {method_name!r}, only action_masks and set_wrapper_attr")
         return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+
+    def _set_wrapper_attr(self, indices: VecEnvIndices, name: str, value: Any, *, force: bool = True) -> None:
+        self.set_attr(name, value, indices)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))

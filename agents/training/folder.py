@@ -121,6 +121,8 @@ def read_settings(
     folder: Path, asked: str | Game[Any], rules: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> tuple[Game[Any], Settings]:
     """The game and settings of a run that is resumed. Only its length and where it runs may change."""
+    if not folder.is_dir():
+        raise InputError(f"there is no folder {folder} to resume: check its name, or leave out resume to begin there")
     stored = read_description(folder)
     name = stored_class(stored["env"], f"the run in {folder}").version
     if (wanted := asked.version if isinstance(asked, Game) else asked.lower()) not in (stored["game"], name):

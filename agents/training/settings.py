@@ -149,6 +149,8 @@ def _shares(game: str | Game[Any], given: Any) -> dict[str, float]:
         given = SELF_PLAY
     shares: dict[str, float] = {}
     for agent, weight in weighted_entries(given):
+        if not weight:
+            continue
         name = agent_name(game, "an opponent", agent)
         for part in MIX_MEANS if name == MIX else (name,):
             shares[part] = shares.get(part, 0) + weight

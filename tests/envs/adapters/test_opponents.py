@@ -109,3 +109,8 @@ def test_a_bad_mix_is_refused(mix, cause):
 def test_a_path_with_a_comma_is_one_opponent(tmp_path):
     (file := tmp_path / "a,b=1.py").write_text("act = lambda seen, mask: 0", encoding="utf-8")
     assert "opponent" not in single("hockey", opponent=f"{file}:act").reset(seed=0)[1]
+
+
+def test_an_opponent_keeps_its_place_when_another_has_the_weight_0():
+    for mix, place in ("random=0,heuristic", 1), ("random,heuristic=0", 0):
+        assert single("hockey", opponent=mix).reset(seed=0)[1]["opponent"] == place
