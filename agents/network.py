@@ -14,6 +14,7 @@ from ..envs.core.game import Game
 from ..envs.core.state import State
 from .catalog import catalog_for
 
+MAX_WIDTH = 1024
 OWN_ARCHITECTURE = "own"  # in the files of a run whose network is the user's
 
 

@@ -13,7 +13,7 @@ from ..envs.adapters.observer import one_of_batch
 from ..envs.adapters.options import VersusOptions
 from ..envs.adapters.referee import start_options
 from ..envs.adapters.screen import METADATA
-from ..envs.adapters.versus import facts_of
+from ..envs.adapters.versus import info_of
 from ..envs.core.arrays import Array
 from ..envs.core.chance import as_seeds
 from ..envs.core.checks import InputError, items
@@ -120,10 +120,10 @@ class SB3VecEnv(VersusOptions, WholeBatch):
         ended = terminated | versus.truncated()
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := np.flatnonzero(ended)):
-            facts, last = versus.facts(), versus.observe(rows)
+            batched, last = versus.infos(), versus.observe(rows)
             for place, row in enumerate(rows.tolist()):
                 ending = {"terminal_observation": one_of_batch(last, place), "TimeLimit.truncated": not terminated[row]}
-                infos[row] = facts_of(facts, row) | ending
+                infos[row] = info_of(batched, row) | ending
             versus.reset(rows=rows)
         return versus.observe(), rewards, ended, infos
 

@@ -27,7 +27,7 @@ from ..envs.core.game import Game
 from ..envs.games import VERSIONS, make_game
 from ..envs.simulator import Simulator
 from .catalog import catalog_for
-from .network import Inputs, make_network
+from .network import MAX_WIDTH, Inputs, make_network
 
 WIDTH = 24  # it must never change, since a saved model holds only the policy_kwargs that were given
 _ILLEGAL = -1e8  # the logit that sb3-contrib gives a masked action
@@ -68,7 +68,7 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
         BasePolicy.__init__(
             self, observation_space, action_space, optimizer_class=optimizer_class, optimizer_kwargs=optimizer_kwargs
         )
-        self.width = whole_number("width", width, 2, 1024)
+        self.width = whole_number("width", width, 2, MAX_WIDTH)
         self.architecture = _architecture(self.game, architecture or self.architecture)
         seed = int(torch.randint(2**62, ()))  # SB3 has seeded torch's global generator
         self.network = make_network(self.game, self.width, 1, seed, self.architecture)

@@ -16,12 +16,12 @@ from ..envs.core.game import Game
 from ..envs.core.matches import Matches
 from .base import Agent
 from .digests import file_digest, weights_digest
+from .forfeits import decide
 from .loading import is_built_in
 from .outside.agent import weights_of_agent
 from .outside.guards import seeded_globals
 from .outside.imported import Imported
 from .random_play import random_decisions
-from .referee import decide
 
 BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
 _PROBE_MATCHES, _PROBE_POSITIONS, _PROBE_SECONDS = 8, 256, 1.0

@@ -12,12 +12,12 @@ from ..envs.core.checks import InputError, whole_number
 from ..envs.core.game import Game
 from .base import Agent
 from .catalog import catalog_for
-from .network import OWN_ARCHITECTURE, LegalActions, Network, make_network
+from .network import MAX_WIDTH, OWN_ARCHITECTURE, LegalActions, Network, make_network
 from .storage import read_arrays, read_json, write_arrays, write_json
 
 FORMAT, VERSION = "bordsport-agent", 1
 DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
-MAX_WIDTH, MAX_CRITICS = 1024, 33
+MAX_CRITICS = 33
 _AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
 
 

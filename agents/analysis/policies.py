@@ -7,11 +7,11 @@ import numpy as np
 from ...envs.core.arrays import Ints
 from ...envs.core.checks import InputError
 from ...envs.core.matches import Matches
-from ...envs.core.playout import Policy
+from ...envs.core.playout import Chooser
 from ..base import Agent
+from ..forfeits import decide
 from ..outside.agent import Outside
 from ..outside.guards import seeded_globals
-from ..referee import decide
 
 BATCH = 4096  # matches in play at once
 
@@ -26,7 +26,7 @@ def ask(agent: Agent, matches: Matches) -> Ints:
     return actions
 
 
-def seated(first: Agent, second: Agent) -> Policy:
+def seated(first: Agent, second: Agent) -> Chooser:
     """`first` plays for player 0, and `second` for player 1."""
 
     def policy(matches: Matches, _rows: Ints, _move: int) -> Ints:

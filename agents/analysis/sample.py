@@ -16,7 +16,7 @@ from ...envs.core.checks import InputError, items, keyed, one_of, whole_number
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from ...envs.core.playout import STOP, Endings, Policy, play_out
+from ...envs.core.playout import STOP, Chooser, Endings, play_out
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..loading import as_agent
@@ -150,7 +150,7 @@ class _Counts:
                 np.add.at(self.by_kind[event.kind], rows[event.games], 1)
 
 
-def _play(matches: Matches, policy: Policy, counts: _Counts) -> tuple[Ints, Endings]:
+def _play(matches: Matches, policy: Chooser, counts: _Counts) -> tuple[Ints, Endings]:
     count, played = len(matches), []
 
     def noting(live: Matches, rows: Ints, move: int) -> Ints:

@@ -15,9 +15,9 @@ from ...envs.core.matches import Matches
 from ...envs.core.playout import play_out
 from ...envs.records import Record
 from ..base import Agent
+from ..forfeits import decide
 from ..outside.agent import Outside
 from ..outside.guards import seeded_globals
-from ..referee import decide
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
-from ...envs.core.compiled.state import Record
+from ...envs.core.compiled.state import Struct
 from ...envs.core.compiler import local, rule, rule_kernel
 from ...envs.football.actions import ACTION_COUNT, BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ...envs.football.features.sight import (
@@ -105,7 +105,7 @@ def _choose(
 
 
 @rule
-def _plan(pitch: Record, seen: Record, sight: Record, plan: Record) -> None:
+def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
     """Give each piece a point to head for."""
     ball, holder, line = sight.ball, sight.on_ball[OWN], int(seen.offside_line)
     may_play = holder != NOBODY and not seen.locked
@@ -133,7 +133,7 @@ def _plan(pitch: Record, seen: Record, sight: Record, plan: Record) -> None:
 
 
 @rule
-def _to_move(pitch: Record, seen: Record, sight: Record, plan: Record, action: int) -> int:
+def _to_move(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """The urge to step or jump."""
     slot, direction, jumps, ball = SLOT[action], DIRECTION[action], action >= Action.JUMP.value, sight.ball
     point, target = sight.pieces[OWN, slot], plan.target[slot]
@@ -156,7 +156,7 @@ def _to_move(pitch: Record, seen: Record, sight: Record, plan: Record, action: i
 
 
 @rule
-def _to_do(pitch: Record, seen: Record, sight: Record, plan: Record, action: int) -> int:
+def _to_do(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """The urge to any other action."""
     kind = KIND[action]
     if kind == Action.END:
@@ -179,7 +179,7 @@ def _to_do(pitch: Record, seen: Record, sight: Record, plan: Record, action: int
 
 
 @rule
-def _to_play_on(pitch: Record, seen: Record, sight: Record, plan: Record, action: int) -> int:
+def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """A pass or a carry is wanted if it gains ground, and a little if it only takes the ball off a shared point."""
     ball, long = sight.ball, action == Action.LONG_PASS.value
     outlet = pitch.turned[ball] if long else pitch.neighbour[ball, DIRECTION[action]]
@@ -200,7 +200,7 @@ def _to_play_on(pitch: Record, seen: Record, sight: Record, plan: Record, action
 
 
 @rule
-def _to_pick(pitch: Record, seen: Record, sight: Record, slot: int) -> int:
+def _to_pick(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
     """A goal kick goes to the free piece nearest the goal, a kick to the best taker, and a cross to the best chance."""
     point = sight.pieces[OWN, slot]
     free = sight.slot_on[OTHER, point] == NOBODY
@@ -217,7 +217,7 @@ def _to_pick(pitch: Record, seen: Record, sight: Record, slot: int) -> int:
 
 
 @rule
-def _to_substitute(pitch: Record, seen: Record, sight: Record, slot: int, place: int) -> int:
+def _to_substitute(pitch: Struct, seen: Struct, sight: Struct, slot: int, place: int) -> int:
     """The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one."""
     new_keeper = sight.pieces[OWN, KEEPER] == pitch.off and seen.bench[OWN, place] == Reserve.KEEPER.value
     if not (new_keeper or seen.phase == Phase.INJURY.value):

@@ -35,13 +35,13 @@ class FootballNetwork(Network):
         )
         self.value = layer(2 * width, critics, gain=0.1)
         self.context = layer(2 * width, width, gain=0.5)
-        self.option = layer(ACTION.size, width, gain=1)
+        self.option = layer(ACTION.size, width, gain=1)  # its bias is in stored files, but only context's is added
         middle, last = layer(width, width // 2), layer(width // 2, 1, gain=0.05)
         self.scorer = nn.Sequential(nn.ReLU(True), middle, nn.ReLU(True), last)
         with torch.no_grad():
             self.option.weight[0] = torch.tensor([_INSTINCT.get(name, 0.0) for name in ACTION.names])
             self.context.weight[0] = middle.weight[0] = middle.weight[:, 0] = 0
-            self.option.bias[0], middle.weight[0, 0], last.weight[0, 0] = 3, 1, 1
+            middle.weight[0, 0] = last.weight[0, 0] = 1
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))

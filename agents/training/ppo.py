@@ -1,7 +1,8 @@
 """PPO: collect a rollout, estimate its advantages, and update the policy on it.
 
 The update is sb3-contrib's `MaskablePPO.train`: the clipped surrogate objective, the value loss and the entropy bonus,
-with advantages normalised in each minibatch and the gradient's norm clipped. GAE is in `rollout.py`.
+with advantages normalised in each minibatch and the gradient's norm clipped at 0.5.
+GAE and minibatches are in `rollout.py`.
 """
 
 import warnings
@@ -33,7 +34,7 @@ class Learner(MaskablePPO):
 
     def __init__(self, network: Network, env: SelfPlayVecEnv, settings: Settings, threads: Executor) -> None:
         super().__init__(
-            "MlpPolicy",
+            "MlpPolicy",  # SB3 asks for one, but ours takes its place below
             env,
             learning_rate=LinearSchedule(settings.learning_rate, 0, 1),
             n_steps=settings.rollout,
@@ -116,7 +117,7 @@ class Learner(MaskablePPO):
     def _luck(self, transition: Transition, generator: np.random.Generator) -> Floats | float:
         """[N]: the game's chance baseline, for the learner's seat.
 
-        It is a control variate: its mean is zero whatever the action, and the rewards have far less noise without it.
+        It is a control variate: its mean is zero whatever the action, and subtracting it leaves far less noise.
         """
         if self._chance_baseline is None:
             return 0.0

@@ -20,7 +20,8 @@ from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
 if TYPE_CHECKING:
     from ..trained import Trained
 
-SELF_PLAY = "self=12,heuristic=3,random=1"  # what "self" alone stands for; "self=1" has no fixed opponents
+# What "self" alone stands for, less any agent that the game lacks. "self=1" has no fixed opponents.
+SELF_PLAY = {SELF: 12, "heuristic": 3, "random": 1}
 FREE_ON_RESUME = ("device", "threads")  # where a run is trained is no part of the experiment
 MAX_ROLLOUT_DECISIONS = 2**20
 
@@ -146,7 +147,7 @@ def agent_name(game: str | Game[Any], what: str, value: Any) -> str:
 
 def _shares(game: str | Game[Any], given: Any) -> dict[str, float]:
     if isinstance(given, str) and given.strip().lower() == SELF:
-        given = SELF_PLAY
+        given = {name: weight for name, weight in SELF_PLAY.items() if name in (SELF, *built_in_agents(game))}
     shares: dict[str, float] = {}
     for agent, weight in weighted_entries(given):
         if not weight:

@@ -10,7 +10,7 @@ from ..core.chance import MAX_SEED
 from .observer import one_of_batch
 from .options import VersusOptions
 from .screen import METADATA
-from .versus import Versus, facts_of
+from .versus import Versus, info_of
 
 
 class SingleEnv(VersusOptions, gymnasium.Env[Any, Any]):
@@ -36,7 +36,7 @@ class SingleEnv(VersusOptions, gymnasium.Env[Any, Any]):
         else:
             self._versus.reset(seed, options)
             super().reset(seed=int(self._versus.current_seeds()[0]))
-        return one_of_batch(self._versus.observe(), 0), facts_of(self._versus.facts(), 0)
+        return one_of_batch(self._versus.observe(), 0), info_of(self._versus.infos(), 0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         versus = self._versus
@@ -46,7 +46,7 @@ class SingleEnv(VersusOptions, gymnasium.Env[Any, Any]):
             reward,
             bool(versus.matches.state.done[0]),
             False,
-            facts_of(versus.facts(), 0),
+            info_of(versus.infos(), 0),
         )
 
     def action_masks(self) -> Array:

@@ -55,7 +55,7 @@ class BatchEnv(VersusOptions, VectorEnv[Any, Any, Array]):
             if chosen[0]:
                 super().reset(seed=int(self._versus.current_seeds()[0]))
         self._ended[chosen] = False
-        return self._versus.observe(), _infos(self._versus.facts(), chosen)
+        return self._versus.observe(), _with_presence(self._versus.infos(), chosen)
 
     def step(self, actions: Any) -> tuple[Any, Array, Bools, Bools, dict[str, Any]]:
         versus = self._versus
@@ -70,14 +70,14 @@ class BatchEnv(VersusOptions, VectorEnv[Any, Any, Array]):
         elif ended.any():
             final = self._final_infos(ended)
             versus.reset(rows=np.flatnonzero(ended))
-        infos = _infos(versus.facts(), np.ones(self.num_envs, bool)) | final
+        infos = _with_presence(versus.infos(), np.ones(self.num_envs, bool)) | final
         return versus.observe(), rewards, terminated, truncated, infos
 
     def _final_infos(self, ended: Bools) -> dict[str, Any]:
         last = np.full(self.num_envs, None)
         seen = self._versus.observe(rows := np.flatnonzero(ended))
         last[rows] = np.fromiter((one_of_batch(seen, place) for place in range(len(rows))), object)
-        infos = _infos(self._versus.facts(), ended)
+        infos = _with_presence(self._versus.infos(), ended)
         return {"final_obs": last, "_final_obs": ended.copy(), "final_info": infos, "_final_info": ended.copy()}
 
     def action_masks(self) -> Array:
@@ -91,9 +91,9 @@ class BatchEnv(VersusOptions, VectorEnv[Any, Any, Array]):
         self._screen.close()
 
 
-def _infos(facts: Mapping[str, Array], present: Bools) -> dict[str, Any]:
+def _with_presence(batched: Mapping[str, Array], present: Bools) -> dict[str, Any]:
     """Gymnasium's form of batched infos: zeros where a match has none, and beside each `key` a `_key` that says so."""
     if not present.all():
-        for values in facts.values():
+        for values in batched.values():
             values[~present] = 0
-    return {**facts, **{f"_{name}": present.copy() for name in facts}}
+    return {**batched, **{f"_{name}": present.copy() for name in batched}}

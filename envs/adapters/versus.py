@@ -157,7 +157,7 @@ class Versus:
             masks[done, 0] = 1
         return masks
 
-    def facts(self) -> dict[str, Array]:
+    def infos(self) -> dict[str, Array]:
         """What the infos hold, each [N, ...]."""
         score = self.matches.state.score.astype(np.int64)
         return {
@@ -205,6 +205,6 @@ class Versus:
         return theirs
 
 
-def facts_of(facts: Mapping[str, Array], row: int) -> dict[str, Any]:
-    """One match's info, out of `Versus.facts`."""
-    return {name: values[row].copy() if values.ndim > 1 else values[row].item() for name, values in facts.items()}
+def info_of(batched: Mapping[str, Array], row: int) -> dict[str, Any]:
+    """One match's info, out of `Versus.infos`."""
+    return {name: values[row].copy() if values.ndim > 1 else values[row].item() for name, values in batched.items()}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Floats
-from .compiled.state import Record
+from .compiled.state import Struct
 from .compiler import rule
 from .layout import Layout
 
@@ -21,7 +21,7 @@ def record_type(layout: Layout) -> np.dtype[np.void]:
 
 
 @rule
-def within(row: Record, low: Floats, high: Floats) -> bool:
+def within(row: Struct, low: Floats, high: Floats) -> bool:
     """Whether each number is within its bounds. NaN is not."""
     inside = True
     for column in range(len(row.columns)):
@@ -30,13 +30,13 @@ def within(row: Record, low: Floats, high: Floats) -> bool:
 
 
 @rule
-def clear(row: Record) -> None:
+def clear(row: Struct) -> None:
     for column in range(len(row.columns)):
         row.columns[column] = 0
 
 
 @rule
-def rescale(row: Record, scaling: Floats) -> None:
+def rescale(row: Struct, scaling: Floats) -> None:
     """Turn quantities into what a network reads, by a `FeatureLayout.scaling`."""
     for column in range(len(row.columns)):
         clipped = min(max(row.columns[column], scaling[0, column]), scaling[1, column])

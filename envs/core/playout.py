@@ -12,7 +12,7 @@ from .matches import Matches
 STOP = -1  # in place of an action: leave the match as it stands
 
 # Both are given the row that each match still in play had at the start, and the number of the move, from 1.
-Policy = Callable[[Matches, Ints, int], Ints]
+Chooser = Callable[[Matches, Ints, int], Ints]
 Listener = Callable[[list[Event], Ints, int], None]
 
 
@@ -29,7 +29,7 @@ class Endings(NamedTuple):
         return scores
 
 
-def play_out(matches: Matches, policy: Policy, listener: Listener | None = None) -> Endings:
+def play_out(matches: Matches, policy: Chooser, listener: Listener | None = None) -> Endings:
     """Play on until every match is over or stopped. `matches` is used up. The policy may forfeit some of them."""
     count = len(matches)
     endings = Endings(np.zeros((count, 2), int), *(np.zeros(count, kind) for kind in (int, bool, bool, int)))
@@ -58,7 +58,7 @@ def play_out(matches: Matches, policy: Policy, listener: Listener | None = None)
                 listener(events, rows, move)
 
 
-def every_decision(matches: Matches, policy: Policy) -> Matches:
+def every_decision(matches: Matches, policy: Chooser) -> Matches:
     """The matches as they stood at each decision on their way to the end, move by move."""
     parts: list[Matches] = []
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Array, Floats, Ints
 from ..core.checks import InputError
 from ..core.columns import clear, record_type, rescale, within
-from ..core.compiled.state import Record
+from ..core.compiled.state import Struct
 from ..core.compiler import local, rule, rule_kernel
 from ..core.features import Feature, FeatureLayout, FeatureMaker
 from .cards import ACE, LOWEST
@@ -70,7 +70,7 @@ def _write(observations: Array, state: Array) -> int:
 
 
 @rule
-def _write_cards(seen: Record, out: Record) -> None:
+def _write_cards(seen: Struct, out: Struct) -> None:
     up_to, unseen = local(_COUNTS).up_to, 0
     for rank in range(LOWEST, ACE + 1):
         unseen += int(seen.unseen[rank - LOWEST])
@@ -95,7 +95,7 @@ def _write_cards(seen: Record, out: Record) -> None:
 
 
 @rule
-def _write_clock(seen: Record, out: Record) -> None:
+def _write_clock(seen: Struct, out: Struct) -> None:
     deck, gone = int(seen.deck_size), 1 - seen.deck_size / FULL_DECK
     out.deck_gone = gone
     out.deck_size = deck

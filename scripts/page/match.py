@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.base import Agent
-from ...agents.referee import decide
+from ...agents.forfeits import decide
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of

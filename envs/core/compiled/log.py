@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..compiler import rule
 from ..events import Event
-from .state import Record
+from .state import Struct
 
 _KINDS = 32  # more than any game has
 
@@ -45,7 +45,7 @@ class LogFormat:
 
 
 @rule
-def note(log: Array, kind: IntEnum, player: int) -> Record:
+def note(log: Array, kind: IntEnum, player: int) -> Struct:
     """A new event, whose details the caller fills in."""
     number = log[0].game + 1
     if number == len(log):

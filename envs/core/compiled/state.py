@@ -13,7 +13,7 @@ from ..chance import Stream
 from ..state import State, lengthen
 from .chance import bits_for_each
 
-Record: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
+Struct: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
 
 
 def record_of(sample: State, script_field: str) -> np.dtype[np.void]:

@@ -2,7 +2,7 @@
 
 from ...core.arrays import Array
 from ...core.compiled.log import note
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import SLOTS
 from ..clock import MIN_PIECES
@@ -13,7 +13,7 @@ from .state import forget_turn, turn_round
 
 
 @rule
-def clock(pitch: Record, match: Record, log: Array) -> int:
+def clock(pitch: Struct, match: Struct, log: Array) -> int:
     """F9: when a half's last turn is settled, a penalty is still taken and any other restart lapses."""
     forget_turn(pitch, match)
     if match.restart != Restart.PENALTY:
@@ -29,7 +29,7 @@ def clock(pitch: Record, match: Record, log: Array) -> int:
 
 
 @rule
-def count_pieces(pitch: Record, match: Record, log: Array) -> int:
+def count_pieces(pitch: Struct, match: Struct, log: Array) -> int:
     """F10: a side with fewer than seven pieces loses, and if both have, it is a draw."""
     own = other = 0
     for slot in range(SLOTS):
@@ -44,7 +44,7 @@ def count_pieces(pitch: Record, match: Record, log: Array) -> int:
 
 
 @rule
-def finish(match: Record, log: Array, kind: Kind, lead: int) -> None:
+def finish(match: Struct, log: Array, kind: Kind, lead: int) -> None:
     """`lead` is player 0's."""
     match.done, match.result = True, max(-1, min(lead, 1))
     match.phase, match.restart = Phase.PLAY, Restart.NONE

@@ -2,12 +2,12 @@
 
 from ...core.arrays import Ints
 from ...core.compiled.chance import below, random_bits
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 
 
 @rule
-def roll(match: Record, dice: Ints) -> int:
+def roll(match: Struct, dice: Ints) -> int:
     """`dice` [K] is the match's script, which may be empty."""
     number = match.rolls
     match.rolls += 1

@@ -1,7 +1,7 @@
 """The end of a turn, the duel, and the fouls, dives and cards that come of it."""
 
 from ...core.arrays import Array, Ints
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..duel import DIVE_MARGIN, FREE_KICK_MARGIN, RED_MARGIN, YELLOW_MARGIN
 from ..squad import Rating
@@ -13,7 +13,7 @@ from .state import holder, is_shared, take_off
 
 
 @rule
-def end_turn(match: Record) -> int:
+def end_turn(match: Struct) -> int:
     """F2: always by choice. There is a duel if both sides are on the ball's point, and else it is the other's turn."""
     if is_shared(match):
         return DUEL
@@ -22,7 +22,7 @@ def end_turn(match: Record) -> int:
 
 
 @rule
-def duel(pitch: Record, match: Record, dice: Ints, log: Array) -> int:
+def duel(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     """Die + `tackle` each, or + `header` if the ball is in the air (F13). The winner has the next turn."""
     rating = Rating.HEADER.value if match.in_air else Rating.TACKLE.value
     own, other = match.ratings[OWN, holder(match), rating], match.ratings[OTHER, match.on_ball[OTHER], rating]
@@ -50,7 +50,7 @@ def duel(pitch: Record, match: Record, dice: Ints, log: Array) -> int:
 
 
 @rule
-def foul(pitch: Record, match: Record, log: Array, winner: int, margin: int) -> None:
+def foul(pitch: Struct, match: Struct, log: Array, winner: int, margin: int) -> None:
     """Too wide a margin is the winner's foul, and a wider one still is the loser's dive."""
     dive = margin >= DIVE_MARGIN
     offender = 1 - winner if dive else winner
@@ -69,7 +69,7 @@ def foul(pitch: Record, match: Record, log: Array, winner: int, margin: int) -> 
 
 
 @rule
-def book(pitch: Record, match: Record, log: Array, side: int, slot: int) -> None:
+def book(pitch: Struct, match: Struct, log: Array, side: int, slot: int) -> None:
     """A yellow card. The second is a red."""
     second = match.yellow[side, slot]
     event = tell(match, log, Kind.CARD, side, slot)
@@ -80,7 +80,7 @@ def book(pitch: Record, match: Record, log: Array, side: int, slot: int) -> None
 
 
 @rule
-def send_off(pitch: Record, match: Record, log: Array, side: int, slot: int) -> None:
+def send_off(pitch: Struct, match: Struct, log: Array, side: int, slot: int) -> None:
     """A straight red card. F17: the piece is not replaced, even if it is injured."""
     event = tell(match, log, Kind.CARD, side, slot)
     event.yellow, event.red = False, True

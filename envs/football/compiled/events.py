@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.compiled.log import LogFormat, note
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..state import OWN
 
@@ -41,7 +41,7 @@ LOG = LogFormat(
 
 
 @rule
-def tell(match: Record, log: Array, kind: Kind, side: int, slot: int) -> Record:
+def tell(match: Struct, log: Array, kind: Kind, side: int, slot: int) -> Struct:
     """An event about one piece. The caller fills in its other details."""
     player = match.to_move ^ side
     event = note(log, kind, player)
@@ -50,17 +50,17 @@ def tell(match: Record, log: Array, kind: Kind, side: int, slot: int) -> Record:
 
 
 @rule
-def shown(pitch: Record, match: Record, point: int) -> int:
+def shown(pitch: Struct, match: Struct, point: int) -> int:
     """A point as events give it: in player 0's view."""
     return pitch.turned[point] if match.to_move else point
 
 
 @rule
-def tell_play(pitch: Record, match: Record, log: Array, kind: Kind, slot: int, origin: int, target: int) -> None:
+def tell_play(pitch: Struct, match: Struct, log: Array, kind: Kind, slot: int, origin: int, target: int) -> None:
     event = tell(match, log, kind, OWN, slot)
     event.origin, event.target = shown(pitch, match, origin), shown(pitch, match, target)
 
 
 @rule
-def add_score(match: Record, event: Record) -> None:
+def add_score(match: Struct, event: Struct) -> None:
     event.score[0], event.score[1] = match.score[0], match.score[1]

@@ -1,7 +1,7 @@
 """One step: a match's action is played, and then all that follows from it up to the next decision."""
 
 from ...core.arrays import Array, Ints
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import BENCH_PLACE, DIRECTION, KIND, SLOT, Action
 from ..shots import Attempt
@@ -18,7 +18,7 @@ from .substitutions import ask_next_side, ask_side_to_move, injuries, substitute
 
 
 @rule
-def play(pitch: Record, match: Record, dice: Ints, log: Array, action: int) -> None:
+def play(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> None:
     """A legal action in a live match. `dice` is its script, and `log` is from `LOG.empty`."""
     stage = act(pitch, match, dice, log, action)
     while stage != DECISION:
@@ -26,7 +26,7 @@ def play(pitch: Record, match: Record, dice: Ints, log: Array, action: int) -> N
 
 
 @rule
-def act(pitch: Record, match: Record, dice: Ints, log: Array, action: int) -> int:
+def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> int:
     """The action itself. Returns the stage that follows."""
     kind, slot, direction = KIND[action], SLOT[action], DIRECTION[action]
     if kind == Action.STEP or kind == Action.JUMP:
@@ -58,7 +58,7 @@ def act(pitch: Record, match: Record, dice: Ints, log: Array, action: int) -> in
 
 
 @rule
-def go_on(pitch: Record, match: Record, dice: Ints, log: Array, stage: int) -> int:
+def go_on(pitch: Struct, match: Struct, dice: Ints, log: Array, stage: int) -> int:
     """One stage of what comes between two turns, in the order of F17. Returns the next."""
     if stage == DUEL:
         return duel(pitch, match, dice, log)

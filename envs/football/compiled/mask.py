@@ -1,7 +1,7 @@
 """The legal actions: what each rule allows, laid out by action number."""
 
 from ...core.arrays import Bools
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import ACTION_COUNT, BENCH, SLOTS, STRIKERS, Action
 from ..passes import CARRY_COST, STRAY_COST
@@ -19,7 +19,7 @@ _ACTIONS = int(ACTION_COUNT)
 
 
 @rule
-def legal(pitch: Record, match: Record, mask: Bools) -> None:
+def legal(pitch: Struct, match: Struct, mask: Bools) -> None:
     """Fill `mask` [A]."""
     for action in range(_ACTIONS):
         mask[action] = False
@@ -36,7 +36,7 @@ def legal(pitch: Record, match: Record, mask: Bools) -> None:
 
 
 @rule
-def legal_ball_plays(pitch: Record, match: Record, mask: Bools) -> None:
+def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
     """Carries, short passes and shots, and under the advanced rules headers, long passes and crosses."""
     for direction in range(WAYS):
         target = pitch.neighbour[match.ball, direction]
@@ -58,7 +58,7 @@ def legal_ball_plays(pitch: Record, match: Record, mask: Bools) -> None:
 
 
 @rule
-def legal_choices(pitch: Record, match: Record, mask: Bools) -> None:
+def legal_choices(pitch: Struct, match: Struct, mask: Bools) -> None:
     """In the phases other than open play."""
     if match.phase == Phase.KICK_OFF:  # F7: only the strikers' steps to the centre
         for slot in STRIKERS:

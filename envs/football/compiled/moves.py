@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Array, Bools
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import local, rule
 from ..actions import DIRECTIONS, SLOTS, Action
 from ..state import NOBODY, OTHER, OWN, Phase
@@ -19,7 +19,7 @@ _MARKS = np.dtype([("occupied", np.uint8, POINTS), ("barred", np.uint8, POINTS)]
 
 
 @rule
-def legal_moves(pitch: Record, match: Record, mask: Bools) -> None:
+def legal_moves(pitch: Struct, match: Struct, mask: Bools) -> None:
     """The steps and jumps, given a point to spend. A jump is over one piece of either side."""
     marks = local(_MARKS)
     occupied, barred = marks.occupied, marks.barred
@@ -44,7 +44,7 @@ def legal_moves(pitch: Record, match: Record, mask: Bools) -> None:
 
 
 @rule
-def clears_row(pitch: Record, match: Record, origin: int) -> bool:
+def clears_row(pitch: Struct, match: Struct, origin: int) -> bool:
     """The house rule: does a straight and unbroken row of pieces lead from `origin` to the ball?"""
     direction = pitch.bearing[origin, match.ball]
     if direction < 0 or pitch.neighbour[origin, direction] == match.ball:
@@ -56,7 +56,7 @@ def clears_row(pitch: Record, match: Record, origin: int) -> bool:
 
 
 @rule
-def destination(pitch: Record, match: Record, origin: int, direction: int, jump: bool) -> int:
+def destination(pitch: Struct, match: Struct, origin: int, direction: int, jump: bool) -> int:
     if not jump:
         return pitch.neighbour[origin, direction]
     if pitch.row_tackles and direction == pitch.bearing[origin, match.ball] and clears_row(pitch, match, origin):
@@ -65,7 +65,7 @@ def destination(pitch: Record, match: Record, origin: int, direction: int, jump:
 
 
 @rule
-def move(pitch: Record, match: Record, log: Array, slot: int, direction: int, jump: bool) -> None:
+def move(pitch: Struct, match: Struct, log: Array, slot: int, direction: int, jump: bool) -> None:
     """A step or a jump, for one point. F4: either may be a tackle."""
     origin = match.pieces[OWN, slot]
     match.pieces[OWN, slot] = target = destination(pitch, match, origin, direction, jump)
@@ -84,7 +84,7 @@ def move(pitch: Record, match: Record, log: Array, slot: int, direction: int, ju
 
 
 @rule
-def foul_off_the_ball(pitch: Record, match: Record, log: Array, slot: int) -> None:
+def foul_off_the_ball(pitch: Struct, match: Struct, log: Array, slot: int) -> None:
     """F8: the piece is sent off, and the turn goes on."""
     event = tell(match, log, Kind.FOUL, OWN, slot)
     event.point, event.off_ball = shown(pitch, match, match.pieces[OWN, slot]), True

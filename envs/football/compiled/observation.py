@@ -1,7 +1,7 @@
 """The observation: the whole public state, as a side that attacks up the board sees it."""
 
 from ...core.arrays import Floats
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import BENCH, SLOTS
 from ..observation import LAYOUT
@@ -11,7 +11,7 @@ _AT = LAYOUT.starts()
 
 
 @rule
-def observe(pitch: Record, match: Record, player: int, seen: Floats) -> None:
+def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
     """Fill `seen` [F]. The player who is waiting sees the board turned round."""
     waiting = player ^ match.to_move
     seen[_AT.minute], seen[_AT.half_length] = match.minute, pitch.half_length
@@ -33,7 +33,7 @@ def observe(pitch: Record, match: Record, player: int, seen: Floats) -> None:
 
 
 @rule
-def observe_side(pitch: Record, match: Record, side: int, waiting: int, seen: Floats) -> None:
+def observe_side(pitch: Struct, match: Struct, side: int, waiting: int, seen: Floats) -> None:
     """`side` is the observer's name for it, and `kept` the match's."""
     side, kept = side & 1, (side ^ waiting) & 1  # the compiler then knows that no index counts from the end
     seen[_AT.on_ball + side], seen[_AT.injured + side] = match.on_ball[kept], match.injured[kept]

@@ -1,7 +1,7 @@
 """Offside, as ruling F11 reads it."""
 
 from ...core.arrays import Array
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN, Phase, Restart
@@ -10,7 +10,7 @@ from .state import holder, put_ball
 
 
 @rule
-def offside_line(pitch: Record, match: Record) -> int:
+def offside_line(pitch: Struct, match: Struct) -> int:
     """The rank of the rearmost opposing outfield piece. It cannot change within a turn."""
     line = -1
     for slot in range(KEEPER + 1, SLOTS):
@@ -19,7 +19,7 @@ def offside_line(pitch: Record, match: Record) -> int:
 
 
 @rule
-def offender(pitch: Record, match: Record, target: int) -> int:
+def offender(pitch: Struct, match: Struct, target: int) -> int:
     """Who makes a pass to `target` offside, or NOBODY. Of several, it is the one nearest the goal line."""
     found, furthest = NOBODY, match.offside_line
     if pitch.rank[target] > pitch.rank[match.ball]:
@@ -31,7 +31,7 @@ def offender(pitch: Record, match: Record, target: int) -> int:
 
 
 @rule
-def offside(pitch: Record, match: Record, log: Array, target: int) -> bool:
+def offside(pitch: Struct, match: Struct, log: Array, target: int) -> bool:
     """Stop a pass to `target` if it is offside. The free kick is on the line, in the offender's file."""
     slot = offender(pitch, match, target)
     if slot == NOBODY:

@@ -4,7 +4,7 @@ When a carry or a short pass is legal is in `mask.legal_ball_plays`.
 """
 
 from ...core.arrays import Array
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import KEEPER
 from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
@@ -16,21 +16,21 @@ from .state import holder, is_shared, put_ball, slot_at
 
 
 @rule
-def may_pass_long(pitch: Record, match: Record) -> bool:
+def may_pass_long(pitch: Struct, match: Struct) -> bool:
     """Not by the keeper, nor from the halfway rank (F12)."""
     cost = LONG_PASS_COST + STRAY_COST * (slot_at(match, OWN, pitch.turned[match.ball]) == NOBODY)
     return holder(match) != KEEPER and pitch.rank[match.ball] != pitch.ranks // 2 and match.points >= cost
 
 
 @rule
-def may_receive_goal_kick(pitch: Record, match: Record, slot: int) -> bool:
+def may_receive_goal_kick(pitch: Struct, match: Struct, slot: int) -> bool:
     """A team-mate within reach, at one point a line."""
     point = match.pieces[OWN, slot]
     return point != pitch.off and 0 < pitch.distance[pitch.own_goal, point] <= match.points
 
 
 @rule
-def play_ball(pitch: Record, match: Record, log: Array, kind: Kind, target: int, cost: int) -> None:
+def play_ball(pitch: Struct, match: Struct, log: Array, kind: Kind, target: int, cost: int) -> None:
     """What all plays of the ball have in common."""
     tell_play(pitch, match, log, kind, holder(match), match.ball, target)
     put_ball(match, target)
@@ -43,14 +43,14 @@ def play_ball(pitch: Record, match: Record, log: Array, kind: Kind, target: int,
 
 
 @rule
-def carry(pitch: Record, match: Record, log: Array, direction: int) -> None:
+def carry(pitch: Struct, match: Struct, log: Array, direction: int) -> None:
     """F4: in any direction, and onto an opponent too, which is a tackle."""
     match.pieces[OWN, holder(match)] = target = pitch.neighbour[match.ball, direction]
     play_ball(pitch, match, log, Kind.CARRY, target, CARRY_COST)
 
 
 @rule
-def short_pass(pitch: Record, match: Record, log: Array, direction: int) -> int:
+def short_pass(pitch: Struct, match: Struct, log: Array, direction: int) -> int:
     """It is free to a team-mate. F3: who has passed for free cannot be passed to again until a play is paid for."""
     target = pitch.neighbour[match.ball, direction]
     if offside(pitch, match, log, target):
@@ -61,7 +61,7 @@ def short_pass(pitch: Record, match: Record, log: Array, direction: int) -> int:
 
 
 @rule
-def long_pass(pitch: Record, match: Record, log: Array) -> int:
+def long_pass(pitch: Struct, match: Struct, log: Array) -> int:
     """To the point mirrored through the centre."""
     target = pitch.turned[match.ball]
     if offside(pitch, match, log, target):
@@ -73,7 +73,7 @@ def long_pass(pitch: Record, match: Record, log: Array) -> int:
 
 
 @rule
-def goal_kick(pitch: Record, match: Record, log: Array, receiver: int) -> None:
+def goal_kick(pitch: Struct, match: Struct, log: Array, receiver: int) -> None:
     """F11: it is never offside."""
     target = match.pieces[OWN, receiver]
     play_ball(pitch, match, log, Kind.GOAL_KICK, target, pitch.distance[pitch.own_goal, target])

@@ -1,6 +1,6 @@
 """Where pieces go when they must make way: ruling F16."""
 
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN
@@ -8,7 +8,7 @@ from .state import holder, is_empty, put_ball, slot_at
 
 
 @rule
-def nearest_empty(pitch: Record, match: Record, side: int, origin: int, outside_box: bool) -> int:
+def nearest_empty(pitch: Struct, match: Struct, side: int, origin: int, outside_box: bool) -> int:
     """The empty point nearest to `origin`, for a piece of the given side.
 
     A tie goes to the point nearest that side's own goal line, then furthest to its left: the lowest number in its view.
@@ -23,7 +23,7 @@ def nearest_empty(pitch: Record, match: Record, side: int, origin: int, outside_
 
 
 @rule
-def put_taker(pitch: Record, match: Record, taker: int, point: int) -> None:
+def put_taker(pitch: Struct, match: Struct, taker: int, point: int) -> None:
     """Put an own piece and the ball on a point. Whoever stood there goes to the nearest empty one, own side first."""
     match.pieces[OWN, taker] = pitch.off
     there = slot_at(match, OWN, point), slot_at(match, OTHER, point)
@@ -35,7 +35,7 @@ def put_taker(pitch: Record, match: Record, taker: int, point: int) -> None:
 
 
 @rule
-def clear_box(pitch: Record, match: Record) -> None:
+def clear_box(pitch: Struct, match: Struct) -> None:
     """Before a penalty all but the taker and the defending keeper leave the box, the kicking side first, by slot."""
     for side in range(2):
         for slot in range(SLOTS):

@@ -2,7 +2,7 @@
 
 from ...core.arrays import Array, Ints
 from ...core.compiled.log import note
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import SLOTS, STRIKERS
 from ..squad import Rating
@@ -17,7 +17,7 @@ from .state import holder, own_rating, put_ball
 
 
 @rule
-def set_up(pitch: Record, match: Record, log: Array) -> int:
+def set_up(pitch: Struct, match: Struct, log: Array) -> int:
     """Place pieces and ball for the restart of the side to move, or ask it how."""
     if match.restart == Restart.KICK_OFF:
         line_up(pitch, match)
@@ -35,7 +35,7 @@ def set_up(pitch: Record, match: Record, log: Array) -> int:
 
 
 @rule
-def line_up(pitch: Record, match: Record) -> None:
+def line_up(pitch: Struct, match: Struct) -> None:
     for side in range(2):
         for slot in range(SLOTS):
             if match.pieces[side, slot] != pitch.off:
@@ -44,13 +44,13 @@ def line_up(pitch: Record, match: Record) -> None:
 
 
 @rule
-def set_up_penalty(pitch: Record, match: Record, log: Array) -> None:
+def set_up_penalty(pitch: Struct, match: Struct, log: Array) -> None:
     clear_box(pitch, match)
     tell(match, log, Kind.PENALTY, OWN, holder(match))
 
 
 @rule
-def pick_taker(pitch: Record, match: Record, log: Array, taker: int) -> int:
+def pick_taker(pitch: Struct, match: Struct, log: Array, taker: int) -> int:
     """The picked piece goes to the ball, and changes places with an own piece that is there."""
     if holder(match) != NOBODY:
         match.pieces[OWN, holder(match)] = match.pieces[OWN, taker]
@@ -61,14 +61,14 @@ def pick_taker(pitch: Record, match: Record, log: Array, taker: int) -> int:
 
 
 @rule
-def corner(pitch: Record, match: Record, which: int) -> int:
+def corner(pitch: Struct, match: Struct, which: int) -> int:
     """The shooter goes out to take it, on the left or the right. F14: an ordinary turn follows."""
     put_taker(pitch, match, holder(match), pitch.corners[which])
     return SUBSTITUTIONS
 
 
 @rule
-def begin_turn(pitch: Record, match: Record, dice: Ints, log: Array) -> int:
+def begin_turn(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     """A turn takes a minute (F9) and has a die's points."""
     match.points = die = roll(match, dice)
     match.minute += 1

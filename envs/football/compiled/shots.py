@@ -1,7 +1,7 @@
 """Attempts on goal, and saves: shots, headers, crosses and penalties."""
 
 from ...core.arrays import Array, Ints
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import KEEPER
 from ..shots import Attempt
@@ -15,20 +15,20 @@ from .state import holder, own_rating
 
 
 @rule
-def total(pitch: Record, match: Record, rating: int) -> int:
+def total(pitch: Struct, match: Struct, rating: int) -> int:
     """For the piece on the ball: points left + the rating - 2 a line to the goal (F6, F12)."""
     return match.points + own_rating(match, holder(match), rating) - pitch.shot_loss[match.ball]
 
 
 @rule
-def cross_total(pitch: Record, match: Record, receiver: int) -> int:
+def cross_total(pitch: Struct, match: Struct, receiver: int) -> int:
     """Points left + the crosser's `cross` + the receiver's `header` - 2 a line from him to the goal."""
     power = match.points + own_rating(match, holder(match), Rating.CROSS) + own_rating(match, receiver, Rating.HEADER)
     return power - pitch.shot_loss[match.pieces[OWN, receiver]]
 
 
 @rule
-def cross(pitch: Record, match: Record, dice: Ints, log: Array, receiver: int) -> int:
+def cross(pitch: Struct, match: Struct, dice: Ints, log: Array, receiver: int) -> int:
     """The receiver heads at once. F13: if he shares his point, the turn ends in a heading duel instead."""
     power = cross_total(pitch, match, receiver)
     play_ball(pitch, match, log, Kind.CROSS, match.pieces[OWN, receiver], 0)
@@ -37,14 +37,14 @@ def cross(pitch: Record, match: Record, dice: Ints, log: Array, receiver: int) -
 
 
 @rule
-def penalty(pitch: Record, match: Record, dice: Ints, log: Array) -> int:
+def penalty(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     """F20: the taker rolls, and then the keeper. F9: it takes no time."""
     power = roll(match, dice) + total(pitch, match, Rating.PENALTY)
     return attempt(pitch, match, dice, log, Attempt.PENALTY, power)
 
 
 @rule
-def attempt(pitch: Record, match: Record, dice: Ints, log: Array, how: int, power: int) -> int:
+def attempt(pitch: Struct, match: Struct, dice: Ints, log: Array, how: int, power: int) -> int:
     """The keeper saves with a six, or by reaching the total. F14: to equal it gives a corner, also with a six."""
     home = match.pieces[OTHER, KEEPER] == pitch.goal
     die = roll(match, dice) if home else 0  # F20: a keeper who is off the keeper point does not roll

@@ -3,7 +3,7 @@
 As there, it is kept as the player to move sees it: side `OWN` attacks up the board.
 """
 
-from ...core.compiled.state import Record, RecordState, record_of
+from ...core.compiled.state import RecordState, Struct, record_of
 from ...core.compiler import rule
 from ..actions import BENCH, SLOTS
 from ..board import DEFAULT_BOARD
@@ -25,24 +25,24 @@ class FootballRecords(RecordState, FootballState):
 
 
 @rule
-def holder(match: Record) -> int:
+def holder(match: Struct) -> int:
     """The own slot that has the ball, or NOBODY. F1: having the ball means standing on its point."""
     return match.on_ball[OWN]
 
 
 @rule
-def is_shared(match: Record) -> bool:
+def is_shared(match: Struct) -> bool:
     """Whether both sides have a piece on the ball's point."""
     return match.on_ball[OWN] != NOBODY and match.on_ball[OTHER] != NOBODY
 
 
 @rule
-def own_rating(match: Record, slot: int, rating: int) -> int:
+def own_rating(match: Struct, slot: int, rating: int) -> int:
     return match.ratings[OWN, slot, rating]
 
 
 @rule
-def slot_at(match: Record, side: int, point: int) -> int:
+def slot_at(match: Struct, side: int, point: int) -> int:
     """Which of a side's pieces stands on a point, or NOBODY."""
     for slot in range(SLOTS):
         if match.pieces[side, slot] == point:
@@ -51,12 +51,12 @@ def slot_at(match: Record, side: int, point: int) -> int:
 
 
 @rule
-def is_empty(match: Record, point: int) -> bool:
+def is_empty(match: Struct, point: int) -> bool:
     return slot_at(match, OWN, point) == NOBODY and slot_at(match, OTHER, point) == NOBODY
 
 
 @rule
-def put_ball(match: Record, point: int) -> None:
+def put_ball(match: Struct, point: int) -> None:
     """Place the ball and note who stands there. Call it after placing the pieces."""
     match.ball = point
     for side in range(2):
@@ -64,7 +64,7 @@ def put_ball(match: Record, point: int) -> None:
 
 
 @rule
-def take_off(pitch: Record, match: Record, side: int, slot: int) -> None:
+def take_off(pitch: Struct, match: Struct, side: int, slot: int) -> None:
     """A piece leaves the match, and its ratings, any yellow card and any injury with it."""
     match.pieces[side, slot] = pitch.off
     match.yellow[side, slot] = False
@@ -75,7 +75,7 @@ def take_off(pitch: Record, match: Record, side: int, slot: int) -> None:
 
 
 @rule
-def forget_turn(pitch: Record, match: Record) -> None:
+def forget_turn(pitch: Struct, match: Struct) -> None:
     match.points = match.passed = 0
     match.locked = match.in_air = match.may_head = False
     match.offside_line = pitch.ranks - 1
@@ -83,7 +83,7 @@ def forget_turn(pitch: Record, match: Record) -> None:
 
 
 @rule
-def turn_round(pitch: Record, match: Record) -> None:
+def turn_round(pitch: Struct, match: Struct) -> None:
     """Give the decision to the other player, and the match that player's view."""
     pieces, yellow, ratings, bench, turned = match.pieces, match.yellow, match.ratings, match.bench, pitch.turned
     match.to_move ^= 1

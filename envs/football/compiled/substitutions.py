@@ -1,7 +1,7 @@
 """Injuries, and substitutions both forced and tactical."""
 
 from ...core.arrays import Array
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import BENCH, KEEPER, SLOTS
 from ..state import OTHER, OWN, Phase, Reserve
@@ -13,14 +13,14 @@ from .state import RATING_COUNT, forget_turn, holder, take_off, turn_round
 
 
 @rule
-def may_replace(match: Record, side: int, slot: int, place: int) -> bool:
+def may_replace(match: Struct, side: int, slot: int, place: int) -> bool:
     """Whether a substitution is left, and this bench place has the slot's kind of player (F19)."""
     role = Reserve.KEEPER if slot == KEEPER else Reserve.OUTFIELD
     return match.substitutions[side] > 0 and match.bench[side, place] == role
 
 
 @rule
-def may_substitute(pitch: Record, match: Record, side: int, slot: int, place: int) -> bool:
+def may_substitute(pitch: Struct, match: Struct, side: int, slot: int, place: int) -> bool:
     """At a dead ball. F18: the piece that takes the restart stays on. F19: a missing keeper may replace anyone."""
     takes_restart = match.restarter == match.to_move ^ side and slot == match.on_ball[side]
     if match.pieces[side, slot] == pitch.off or takes_restart:
@@ -30,7 +30,7 @@ def may_substitute(pitch: Record, match: Record, side: int, slot: int, place: in
 
 
 @rule
-def can_substitute(pitch: Record, match: Record, side: int) -> bool:
+def can_substitute(pitch: Struct, match: Struct, side: int) -> bool:
     if match.substitutions[side] > 0:
         for number in range(SLOTS * BENCH):
             if may_substitute(pitch, match, side, number // BENCH, number % BENCH):
@@ -39,7 +39,7 @@ def can_substitute(pitch: Record, match: Record, side: int) -> bool:
 
 
 @rule
-def injuries(pitch: Record, match: Record, log: Array) -> int:
+def injuries(pitch: Struct, match: Struct, log: Array) -> int:
     """F17: first the side whose turn it was. A piece that cannot be replaced leaves. Then the pieces are counted."""
     if not match.injured[OWN]:
         if not match.injured[OTHER]:
@@ -58,7 +58,7 @@ def injuries(pitch: Record, match: Record, log: Array) -> int:
 
 
 @rule
-def ask_side_to_move(pitch: Record, match: Record) -> int:
+def ask_side_to_move(pitch: Struct, match: Struct) -> int:
     """F18: the side may substitute until it chooses not to. One with no legal substitution is not asked."""
     if not pitch.advanced:
         return RESTART
@@ -67,7 +67,7 @@ def ask_side_to_move(pitch: Record, match: Record) -> int:
 
 
 @rule
-def ask_next_side(pitch: Record, match: Record) -> int:
+def ask_next_side(pitch: Struct, match: Struct) -> int:
     """F18: after the restarting side comes the other, and after that the restart."""
     first = match.restarter == match.to_move
     asked = first and can_substitute(pitch, match, OTHER)
@@ -77,7 +77,7 @@ def ask_next_side(pitch: Record, match: Record) -> int:
 
 
 @rule
-def substitute(pitch: Record, match: Record, log: Array, slot: int, place: int) -> None:
+def substitute(pitch: Struct, match: Struct, log: Array, slot: int, place: int) -> None:
     """F18: the substitute takes over the slot and the point, with no card."""
     member = match.members[match.to_move, SLOTS + place]
     tell(match, log, Kind.SUBSTITUTION, OWN, slot).substitute = member

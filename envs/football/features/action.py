@@ -1,6 +1,6 @@
 """An action's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
 
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
@@ -11,7 +11,7 @@ from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
 
 
 @rule
-def write_action(pitch: Record, seen: Record, sight: Record, survey: Record, action: int, out: Record) -> None:
+def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, action: int, out: Struct) -> None:
     """At most one piece `moves`, from `origin` to `target`, and the ball is `played` to `target` or stays."""
     kind, ball, holder = KIND[action], int(sight.ball), sight.on_ball[OWN]
     ends, runs = kind == Action.END, (kind == Action.STEP) | (kind == Action.JUMP)
@@ -88,7 +88,7 @@ def write_action(pitch: Record, seen: Record, sight: Record, survey: Record, act
 
 
 @rule
-def _target(pitch: Record, seen: Record, sight: Record, action: int, origin: int) -> int:
+def _target(pitch: Struct, seen: Struct, sight: Struct, action: int, origin: int) -> int:
     """Where an action sends the piece or the ball. It is `origin` for a picked receiver, and if nothing moves."""
     kind, direction = KIND[action], DIRECTION[action]
     target: int = origin
@@ -106,7 +106,7 @@ def _target(pitch: Record, seen: Record, sight: Record, action: int, origin: int
 
 @rule
 def _free_passes(
-    sight: Record, survey: Record, chain: int, barred: int, beside_mover: int, joins: bool
+    sight: Struct, survey: Struct, chain: int, barred: int, beside_mover: int, joins: bool
 ) -> tuple[int, bool]:
     """The set that free passes reach from `chain`, and whether they reach the moved piece, who is kept out of it."""
     newest = chain
@@ -124,7 +124,7 @@ def _free_passes(
 
 
 @rule
-def _write_ball(pitch: Record, sight: Record, survey: Record, after: int, out: Record) -> None:
+def _write_ball(pitch: Struct, sight: Struct, survey: Struct, after: int, out: Struct) -> None:
     """What the ball's next point is like, and what opponents who win it there could do."""
     out.ball_rank = pitch.rank[after] - pitch.ranks // 2
     out.ball_gain = pitch.rank[after] - pitch.rank[sight.ball]
@@ -138,7 +138,7 @@ def _write_ball(pitch: Record, sight: Record, survey: Record, after: int, out: R
 
 @rule
 def _write_move(
-    pitch: Record, sight: Record, survey: Record, actor: int, origin: int, target: int, runs: bool, out: Record
+    pitch: Struct, sight: Struct, survey: Struct, actor: int, origin: int, target: int, runs: bool, out: Struct
 ) -> None:
     rank = pitch.rank[target]
     out.keeper_leaves = (actor == KEEPER) & (origin == pitch.own_goal)
@@ -158,7 +158,7 @@ def _write_move(
 
 
 @rule
-def _write_substitution(seen: Record, action: int, out: Record) -> None:
+def _write_substitution(seen: Struct, action: int, out: Struct) -> None:
     ratings, going, coming = seen.ratings, SLOT[action], SLOTS + BENCH_PLACE[action]
     out.substitutes = 1
     out.shot = ratings[OWN, coming, SHOT] - ratings[OWN, going, SHOT]

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.arrays import Array, Floats
 from ...core.checks import InputError
 from ...core.columns import record_type, within
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from .. import offside, shots
 from ..actions import KEEPER, SLOTS
@@ -44,7 +44,7 @@ def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
 
 
 @rule
-def look(pitch: Record, seen: Record, sight: Record) -> bool:
+def look(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     """Fill `sight` from an observation. False if it does not fit this pitch, since compiled code checks no index."""
     if not within(seen, _LOW, _HIGH):
         return False
@@ -70,7 +70,7 @@ def look(pitch: Record, seen: Record, sight: Record) -> bool:
 
 
 @rule
-def row_leads_to_ball(pitch: Record, sight: Record, origin: int, direction: int) -> bool:
+def row_leads_to_ball(pitch: Struct, sight: Struct, origin: int, direction: int) -> bool:
     """Whether an unbroken row of pieces does. With `row_tackles`, a jump along it lands on the ball."""
     point = pitch.neighbour[origin, direction]
     while max(sight.slot_on[OWN, point], sight.slot_on[OTHER, point]) != NOBODY:
@@ -84,7 +84,7 @@ _is_offside = rule(offside.is_offside)
 
 
 @rule
-def anyone_offside(pitch: Record, seen: Record, sight: Record) -> bool:
+def anyone_offside(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     """Whether a forward pass would be stopped now."""
     found = False
     for slot in range(SLOTS):
@@ -94,7 +94,7 @@ def anyone_offside(pitch: Record, seen: Record, sight: Record) -> bool:
 
 
 @rule
-def scoring_faces(seen: Record, sight: Record, total: int) -> int:
+def scoring_faces(seen: Struct, sight: Struct, total: int) -> int:
     """How many of the six faces of the keeper's die would let in an own attempt with this total."""
     if not sight.keeper_home[OTHER]:
         return 6 if total >= MIN_TOTAL else 0

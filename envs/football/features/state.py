@@ -1,6 +1,6 @@
 """A position's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
 
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN
@@ -10,7 +10,7 @@ from .survey import BIT, FROM_BALL, SIZE, best_of, chains_at
 
 
 @rule
-def write_board(pitch: Record, sight: Record, out: Record) -> None:
+def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
     """Where the pieces and the ball are."""
     ball, slot_on = sight.ball, sight.slot_on
     for file in range(5):
@@ -32,7 +32,7 @@ def write_board(pitch: Record, sight: Record, out: Record) -> None:
 
 
 @rule
-def write_teams(pitch: Record, seen: Record, sight: Record, survey: Record, out: Record) -> None:
+def write_teams(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
     """All that is told of both sides alike."""
     for side in range(2):
         for slot in range(SLOTS):
@@ -64,7 +64,7 @@ def write_teams(pitch: Record, seen: Record, sight: Record, survey: Record, out:
 
 
 @rule
-def write_prospects(pitch: Record, seen: Record, sight: Record, survey: Record, out: Record) -> None:
+def write_prospects(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
     """What each side could make of the ball, by going to it and passing on for free."""
     ball, bands_a_rank, everyone = int(sight.ball), BANDS / pitch.ranks, (1 << SLOTS) - 1
     spare = int(seen.points) - survey.to_ball[OWN]
@@ -100,7 +100,7 @@ def write_prospects(pitch: Record, seen: Record, sight: Record, survey: Record, 
 
 
 @rule
-def write_turn_and_clock(seen: Record, out: Record) -> None:
+def write_turn_and_clock(seen: Struct, out: Struct) -> None:
     out.points_are[min(int(seen.points), 8)] = 1
     out.points = seen.points
     out.phase_is[int(seen.phase)] = 1

@@ -5,7 +5,7 @@ A set of a side's slots is a number with a bit for each.
 
 import numpy as np
 
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import local, rule
 from ..actions import KEEPER, SLOTS
 from ..compiled.pitch import POINTS
@@ -40,7 +40,7 @@ _MAP = np.dtype([("at", np.uint8, PAD + POINTS + PAD)])
 
 
 @rule
-def take_survey(pitch: Record, seen: Record, sight: Record, survey: Record) -> None:
+def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> None:
     _find_ways(pitch, sight, survey)
     survey.beyond = survey.passed = 0
     for slot in range(SLOTS):
@@ -66,7 +66,7 @@ def take_survey(pitch: Record, seen: Record, sight: Record, survey: Record) -> N
 
 
 @rule
-def _find_chains(pitch: Record, sight: Record, survey: Record, side: int) -> None:
+def _find_chains(pitch: Struct, sight: Struct, survey: Struct, side: int) -> None:
     for point in range(POINTS):
         survey.beside[side, point] = 0
     for slot in range(SLOTS):
@@ -83,7 +83,7 @@ def _find_chains(pitch: Record, sight: Record, survey: Record, side: int) -> Non
 
 
 @rule
-def _find_ways(pitch: Record, sight: Record, survey: Record) -> None:
+def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
     """Two breadth-first searches at once, each in one bit of a map. A way may end on a piece, but not lead on from him.
 
     Each inner loop does the same to every point, so the CPU takes many points at a time.
@@ -111,7 +111,7 @@ def _find_ways(pitch: Record, sight: Record, survey: Record) -> None:
 
 
 @rule
-def chains_at(sight: Record, survey: Record, side: int, point: int) -> int:
+def chains_at(sight: Struct, survey: Struct, side: int, point: int) -> int:
     """The set that a side's free passes reach from its pieces on and beside a point."""
     slots = survey.beside[side, point] | BIT[sight.slot_on[side, point]]
     chains = 0
@@ -122,7 +122,7 @@ def chains_at(sight: Record, survey: Record, side: int, point: int) -> int:
 
 
 @rule
-def best_of(sight: Record, survey: Record, side: int, slots: int) -> tuple[int, int, int]:
+def best_of(sight: Struct, survey: Struct, side: int, slots: int) -> tuple[int, int, int]:
     """Of a set of slots: the best margin, the furthest advance, and the opponents' longest way to one."""
     margin, advance, safety = HOPELESS, 0, 0
     while slots:

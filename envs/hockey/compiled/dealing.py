@@ -5,7 +5,7 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import random_bits
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import local, rule
 from ..cards import NONE, PACK
 from ..dealing import DEALING_ORDER
@@ -21,7 +21,7 @@ def rank(card: int) -> int:
 
 
 @rule
-def shuffle(match: Record) -> None:
+def shuffle(match: Struct) -> None:
     """Each card draws a ticket of 55 random bits, and the deck is in the order of the tickets."""
     key, tickets = random_bits(random_bits(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
     for card in range(_CARDS):
@@ -34,7 +34,7 @@ def shuffle(match: Record) -> None:
 
 
 @rule
-def deal(match: Record, script: Ints) -> None:
+def deal(match: Struct, script: Ints) -> None:
     """Begin the next period: shuffle all cards, unless its deck is scripted, and lay out both rinks (H3)."""
     if match.period < len(script) and script[match.period, 0] != NONE:
         for place in range(_CARDS):
@@ -52,7 +52,7 @@ def deal(match: Record, script: Ints) -> None:
 
 
 @rule
-def refill(match: Record, player: int) -> None:
+def refill(match: Struct, player: int) -> None:
     """Fill a rink's empty places, as far as the deck goes (H4). H2: nobody sees the new goalie."""
     for place in DEALING_ORDER:
         if match.rinks[player, place] == NONE and match.deck_size > 0:
@@ -63,7 +63,7 @@ def refill(match: Record, player: int) -> None:
 
 
 @rule
-def draw_card(match: Record) -> None:
+def draw_card(match: Struct) -> None:
     """The player to move takes the top card."""
     match.deck_size -= 1
     match.drawn = match.deck[match.deck_size]

@@ -1,7 +1,7 @@
 """What a Hockey player sees."""
 
 from ...core.arrays import Floats
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..cards import ACE, LOWEST
 from ..observation import LAYOUT
@@ -13,7 +13,7 @@ _FIRST_UP, _FACE_UP = FACE_UP.start, FACE_UP.stop - FACE_UP.start
 
 
 @rule
-def observe(periods: int, match: Record, player: int, seen: Floats) -> None:
+def observe(periods: int, match: Struct, player: int, seen: Floats) -> None:
     """Fill `seen` [F]."""
     seen[_AT.drawn] = rank(match.drawn)
     for place in range(_FACE_UP):

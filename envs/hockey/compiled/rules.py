@@ -4,7 +4,7 @@ from ...core.arrays import Array, Bools, Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import below, random_bits
 from ...core.compiled.log import note
-from ...core.compiled.state import Record
+from ...core.compiled.state import Struct
 from ...core.compiler import rule
 from ..cards import NONE
 from ..rules import IN_FRONT
@@ -16,7 +16,7 @@ _NOTHING, _MIDFIELD, _DEFENCE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIEL
 
 
 @rule
-def begin(match: Record, script: Ints) -> None:
+def begin(match: Struct, script: Ints) -> None:
     """H1: a coin decides who opens."""
     match.to_move = match.opener = below(random_bits(match.seed, Stream.COIN), 2)
     deal(match, script)
@@ -24,7 +24,7 @@ def begin(match: Record, script: Ints) -> None:
 
 
 @rule
-def legal(match: Record, mask: Bools) -> None:
+def legal(match: Struct, mask: Bools) -> None:
     """Fill `mask` [A]. A card can knock out one that is no higher, and shoot once a defender is gone.
 
     `&` and `|` stand for `and` and `or`, whose branches on random cards the CPU would often mispredict.
@@ -40,7 +40,7 @@ def legal(match: Record, mask: Bools) -> None:
 
 
 @rule
-def play(periods: int, match: Record, script: Ints, action: int, log: Array) -> None:
+def play(periods: int, match: Struct, script: Ints, action: int, log: Array) -> None:
     """A legal action, and all that follows from it up to the next decision.
 
     It empties the opposing place of its number: it knocks a card out, or takes the goalie in a shot.
@@ -62,7 +62,7 @@ def play(periods: int, match: Record, script: Ints, action: int, log: Array) -> 
 
 
 @rule
-def shoot(match: Record, goalie: int, log: Array) -> None:
+def shoot(match: Struct, goalie: int, log: Array) -> None:
     """The goalie is shown, and a card that is at least as high scores. Either way the rink is filled again."""
     match.unseen[rank(goalie)] -= 1
     if rank(match.drawn) >= rank(goalie):
@@ -73,7 +73,7 @@ def shoot(match: Record, goalie: int, log: Array) -> None:
 
 
 @rule
-def end_period(periods: int, match: Record, script: Ints, log: Array) -> None:
+def end_period(periods: int, match: Struct, script: Ints, log: Array) -> None:
     """Deal the next period, or end the match."""
     match.done = match.period == periods
     event = note(log, Kind.FULL_TIME if match.done else Kind.PERIOD_END, match.to_move)
