@@ -40,7 +40,7 @@ def test_json_is_all_that_is_printed(run):
         ("train chess", "'hockey', 'football'"),
         ("train hockey --opponent nobody", "unknown hockey agent 'nobody'"),
         ("train hockey --rule halves=2", "unknown key 'halves'"),
-        ("train hockey --resume --out nowhere", "no settings.json"),
+        ("train hockey --resume --out nowhere", "no folder nowhere"),
         ("exploit hockey self", "one frozen agent"),
     ],
 )
