@@ -33,6 +33,7 @@ class Stream(IntEnum):
     SEARCH = 10
     RESAMPLE = 11
     OPPONENT = 12
+    LUCK = 13
 
 
 def random_bits(keys: Keys, counters: Ints | int) -> Keys:

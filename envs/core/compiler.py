@@ -38,7 +38,16 @@ def rule_kernel(function: F) -> F:
 
 def rule(function: F) -> F:
     """A function that only kernels and other rules call. Whole numbers arrive as int64, but for 64 random bits."""
-    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": True, **_INNER}
+    return _inner(function, inline=True)
+
+
+def subroutine(function: F) -> F:
+    """A `rule` that is too long to be copied into each of its callers."""
+    return _inner(function, inline=False)
+
+
+def _inner(function: F, inline: bool) -> F:
+    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "forceinline": inline, **_INNER}
     return cast(F, _Rule(function, targetoptions=options, pipeline_class=_RuleCompiler))
 
 

@@ -13,7 +13,7 @@ from .events import Event
 from .features import FeatureMaker
 from .forms import Flat, Form, Scaled
 from .layout import Layout
-from .scene import Scene
+from .scene import PLAYERS, Scene
 from .state import State
 from .svg import Picture
 
@@ -113,8 +113,8 @@ class Game(ABC, Generic[S]):
         """A legal action in words, before it is played."""
 
     @abstractmethod
-    def comment(self, event: Mapping[str, Any]) -> str:
-        """A line of commentary on one row from `events_of`."""
+    def comment(self, event: Mapping[str, Any], names: tuple[str, str] = PLAYERS) -> str:
+        """A line of commentary on one row from `events_of`. No verb changes with a side's name, which may be You."""
 
     @abstractmethod
     def text(self, state: S, row: int) -> str:

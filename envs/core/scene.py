@@ -8,6 +8,7 @@ from .svg import Picture, at, box, circle, document, text
 
 WIDTH, HEIGHT, BOARD_HEIGHT = 480, 768, 60
 MIDDLE = WIDTH / 2
+PLAYERS = "player_0", "player_1"
 REMEMBERED_EVENTS = 64  # more than a drawing looks back
 
 INK, SLATE, PAPER, MUTED, GOLD = "#15202e", "#3b4c61", "#ffffff", "#a9b6c6", "#ffd23f"
@@ -19,7 +20,7 @@ class Scene:
     """All that a drawing knows beside the public position."""
 
     events: Sequence[Mapping[str, Any]] = ()  # the latest rows from `events_of`, oldest first
-    names: tuple[str, str] = ("player_0", "player_1")
+    names: tuple[str, str] = PLAYERS
     bottom: int = 0  # the player whose goal is nearest the viewer
 
 
@@ -56,4 +57,4 @@ def banner(x: float, y: float, words: str, width: float = 112, *, good_news: boo
 
 
 def verdict(y: float, scene: Scene, result: int) -> str:
-    return banner(MIDDLE, y, f"{scene.names[result < 0]} wins" if result else "A draw", 260)
+    return banner(MIDDLE, y, f"{scene.names[result < 0]} won" if result else "A draw", 260)

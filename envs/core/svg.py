@@ -85,12 +85,13 @@ def text(
     bold: bool = False,
     room: float | None = None,
 ) -> str:
-    """One line, centred on the height y. To fit into `room` it is set smaller, and then cut."""
+    """One line, centred on the height y. To fit into `room` it is set smaller, and then cut in the middle."""
     shown = printable(str(words))
     if room is not None and shown:
         size = max(0.75 * size, min(size, room / _ems(shown, bold)))
-        while _ems(shown, bold) * size > room + 1:
-            shown = shown[: min(len(shown) - 2, int(room))] + "…"
+        whole, kept = shown, min(len(shown), int(room))
+        while _ems(shown, bold) * size > room + 1 and (kept := kept - 1) >= 0:
+            shown = f"{whole[: kept - kept // 2]}…{whole[len(whole) - kept // 2 :]}"
     style = {"font_size": size, "fill": fill, "text_anchor": anchor, "font_weight": "bold" if bold else None}
     return tag("text", escape(shown), x=x, y=y + 0.36 * size, **style)
 

@@ -24,6 +24,7 @@ from .board import Board
 from .context import Rules
 from .duel import lead_in
 from .pitch_drawing import PITCH_HEIGHT, PitchDrawing
+from .shots import Attempt
 from .words import restart_name, substitutions_left
 
 Row = Mapping[str, Any]
@@ -198,7 +199,9 @@ def _news(news: Mapping[str, Row], scene: Scene) -> str:
         if die:
             figure = _die(25, 0, die, 22) + text(39, 0, f"+{rating}={die + rating}", 14, PAPER, anchor="start", room=56)
         else:
-            figure = text(15, 0, f"shot {rating}", 14, PAPER, anchor="start")
+            figure = text(
+                15, 0, f"{Attempt(news['shot']['attempt']).name.lower()} {rating}", 14, PAPER, anchor="start", room=86
+            )
         parts.append(at(24 + 112 * column, y, token(player, 0, 0, 8), figure))
     if sums:
         return "".join([*parts, text(WIDTH - 14, y, words, 14, MUTED, anchor="end", room=228)])
@@ -224,5 +227,5 @@ def _headline(news: Mapping[str, Row], scene: Scene) -> str:
     }
     words = ", ".join(word for kind, word in said.items() if kind in news)
     if not words and (duel := news.get("duel")):
-        return f"{scene.names[duel['player'] ^ (lead_in(duel) < 0)]} wins the duel"
+        return f"{scene.names[duel['player'] ^ (lead_in(duel) < 0)]} won the duel"
     return words.capitalize()

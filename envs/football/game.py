@@ -10,7 +10,7 @@ from ..core.checks import flag, whole_number
 from ..core.events import Event
 from ..core.forms import Form
 from ..core.game import Game
-from ..core.scene import Scene
+from ..core.scene import PLAYERS, Scene
 from ..core.svg import Picture
 from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
@@ -131,8 +131,8 @@ class Football(Game[FootballState]):
     def describe(self, state: FootballState, row: int, action: int) -> str:
         return words.describe(self.squads, state, row, action, *self.path(state, row, action))
 
-    def comment(self, event: Mapping[str, Any]) -> str:
-        return words.comment(self.board, self.squads, event)
+    def comment(self, event: Mapping[str, Any], names: tuple[str, str] = PLAYERS) -> str:
+        return words.comment(self.board, self.squads, event, names)
 
     def text(self, state: FootballState, row: int) -> str:
         return words.text(self.rules, self.board, self.pitch, self.position(state, row))

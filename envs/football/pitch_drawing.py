@@ -30,9 +30,12 @@ class PitchDrawing:
         right, up = self._sign * (file - board.files // 2), self._sign * (rank - board.ranks // 2)
         return MIDDLE + right * self.across, _CENTRE - up * self.down
 
+    def keeper_point(self, player: int) -> tuple[float, float]:
+        return self.centre(self._of(player, self.board.keeper_point))
+
     def net(self, player: int) -> tuple[float, float]:
         """The middle of the goal that a player defends, behind the keeper point."""
-        x, y = self.centre(self._of(player, self.board.keeper_point))
+        x, y = self.keeper_point(player)
         return x, y + (0.33 * self.down + 10) * (1 if y > _CENTRE else -1)
 
     def svg(self) -> str:

@@ -64,9 +64,10 @@ def describe(squads: Sequence[Squad], state: FootballState, row: int, action: in
             return f"{name(SLOTS + int(BENCH_PLACE[action]))} comes on for {name(slot)}"
 
 
-def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> str:
-    kind, squad, player = event["kind"], squads[event["player"]], f"player_{event['player']}"
+def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any], names: tuple[str, str]) -> str:
+    kind, squad, player = event["kind"], squads[event["player"]], names[event["player"]]
     piece = squad.name(event["member"]) if "member" in event else player
+    whose = f"{piece} ({player})"
     point = board.name(event["point"]) if "point" in event else ""
     score = "-".join(map(str, event.get("score", ())))
     if kind in _PLAYS:
@@ -74,8 +75,8 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> 
     match kind:
         case "turn":
             occasion = f" for the {restart_name(Restart(event['restart']).name)}" if event["restart"] else ""
-            bonus = f", and has {points_text(event['points'])}" if event["points"] != event["die"] else ""
-            return f"minute {event['minute']}: {player} rolls {event['die']}{occasion}{bonus}"
+            bonus = f", which makes {points_text(event['points'])}" if event["points"] != event["die"] else ""
+            return f"minute {event['minute']}: {player} rolled {event['die']}{occasion}{bonus}"
         case "shot":
             keeper = f"against {event['die']}+{event['save']}" if event["die"] else "at an empty goal"
             return (
@@ -87,25 +88,25 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any]) -> 
             opponent = squads[1 - event["player"]].name(event["opponent"])
             lead = lead_in(event)
             outcome = "beats" if lead > 0 else "loses to" if lead < 0 else "ties with"
-            return f"{duel}, so {player}'s {piece} {outcome} {opponent}"
+            return f"{duel}, so {whose} {outcome} {opponent}"
         case "foul":
-            return f"foul {'off the ball ' * event['off_ball']}by {player}'s {piece} on {point}"
+            return f"foul {'off the ball ' * event['off_ball']}by {whose} on {point}"
         case "card":
             card = ("second yellow, so a red" if event["yellow"] else "red") if event["red"] else "yellow"
-            return f"{card} card for {player}'s {piece}"
+            return f"{card} card for {whose}"
         case "injury":
-            return f"{player}'s {piece} is injured{'' if event['replaced'] else ', and cannot be replaced'}"
+            return f"{whose} is injured{'' if event['replaced'] else ', and cannot be replaced'}"
         case "substitution":
-            return f"{squad.name(event['substitute'])} comes on for {player}'s {piece}"
+            return f"{squad.name(event['substitute'])} comes on for {whose}"
         case "abandoned":
-            outcome = f"player_{int(event['result'] < 0)} wins" if event["result"] else "it is a draw"
+            outcome = f"a win for {names[event['result'] < 0]}" if event["result"] else "it is a draw"
             return f"too few pieces are left at {score}: {outcome}"
     return {
         "goal": f"goal for {player} by {piece}: {score}",
-        "save": f"{player}'s {piece} saves",
+        "save": f"{whose} saves",
         "corner": f"corner to {player}",
-        "dive": f"{player}'s {piece} dives on {point}",
-        "offside": f"{player}'s {piece} is offside: free kick on {point}",
+        "dive": f"{whose} dives on {point}",
+        "offside": f"{whose} is offside: free kick on {point}",
         "penalty": f"penalty to {player}, which {piece} will take",
         "half_time": f"half-time: {score}",
         "full_time": f"full time: {score}",

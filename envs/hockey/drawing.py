@@ -183,7 +183,7 @@ def _caption(latest: Mapping[str, Mapping[str, Any]], scene: Scene) -> str:
     target = with_sign(card_name(play["target"]))
     if "knockout" in latest:
         return f"{name} knocked out {target} with {card}"
-    return f"{name} {'scored' if 'goal' in latest else 'was stopped'} with {card} against {target}"
+    return f"{name} {'scored' if 'goal' in latest else 'missed'} with {card} against {target}"
 
 
 def _unseen(counts: list[int]) -> str:

@@ -10,7 +10,7 @@ from ..core.chance import Stream, below, stream
 from ..core.checks import InputError, whole_number
 from ..core.events import Event
 from ..core.game import Game
-from ..core.scene import Scene
+from ..core.scene import PLAYERS, Scene
 from ..core.svg import Picture
 from . import dealing, drawing, observation, position, rules, words
 from .state import MAX_PERIODS, Action, HockeyState, blank
@@ -67,8 +67,8 @@ class Hockey(Game[HockeyState]):
     def describe(self, state: HockeyState, row: int, action: int) -> str:
         return words.describe(state, row, action)
 
-    def comment(self, event: Mapping[str, Any]) -> str:
-        return words.comment(event)
+    def comment(self, event: Mapping[str, Any], names: tuple[str, str] = PLAYERS) -> str:
+        return words.comment(event, names)
 
     def text(self, state: HockeyState, row: int) -> str:
         return words.text(state, row, self.periods)

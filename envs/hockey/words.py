@@ -21,19 +21,19 @@ def describe(state: HockeyState, row: int, action: int) -> str:
     return f"knock out {place_name(action)} ({target}) with {drawn}"
 
 
-def comment(event: Mapping[str, Any]) -> str:
-    player = f"player_{event['player']}"
+def comment(event: Mapping[str, Any], names: tuple[str, str]) -> str:
+    player = names[event["player"]]
     score = "-".join(map(str, event.get("score", ())))
     match event["kind"]:
         case "nothing":
-            return f"{player} discards {card_name(event['card'])}"
+            return f"{player} discarded {card_name(event['card'])}"
         case "knockout":
             target = f"{place_name(event['place'])} ({card_name(event['target'])})"
-            return f"{player} knocks out {target} with {card_name(event['card'])}"
+            return f"{player} knocked out {target} with {card_name(event['card'])}"
         case "shot":
             saved = "" if beats(event["card"], event["target"]) else ": saved"
             card, goalie = card_name(event["card"]), card_name(event["target"])
-            return f"{player} shoots with {card}, and the goalie is {goalie}{saved}"
+            return f"{player} shot with {card}, and the goalie was {goalie}{saved}"
         case "goal":
             return f"goal for {player}: {score}"
         case "period_end":

@@ -65,7 +65,7 @@ def test_every_moment_of_a_match_is_drawn_with_its_score(module, rules):
             break
         env.step(agent.act(seen["observation"][None], seen["action_mask"][None])[0])
     home, away = env.position()["score"]
-    assert {"Full time", "A draw" if home == away else f"player_{int(away > home)} wins"} <= set(texts(picture))
+    assert {"Full time", "A draw" if home == away else f"player_{int(away > home)} won"} <= set(texts(picture))
     assert picture._repr_svg_() == picture
 
 

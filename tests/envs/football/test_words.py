@@ -58,14 +58,14 @@ def test_an_action_in_words_and_its_cost(changes, action, words, cost):
 
 def test_commentary_on_a_duel():
     assert commentary(Action.END, [3, 2, 6, 2, 2], to_move=1, pieces=moved(1, s6="e5")) == [
-        "duel on e5: 3+5 against 2+4, so player_1's Holding midfielder beats Poacher",
-        "minute 2: player_1 rolls 6",
+        "duel on e5: 3+5 against 2+4, so Holding midfielder (player_1) beats Poacher",
+        "minute 2: player_1 rolled 6",
     ]
     assert commentary(Action.END, [2, 3, 6, 1, 2], to_move=1, pieces=moved(1, s6="e5")) == [
-        "duel on e5: 2+5 against 3+4, so player_1's Holding midfielder ties with Poacher",
-        "duel on e5: 6+5 against 1+4, so player_1's Holding midfielder beats Poacher",
-        "foul by player_1's Holding midfielder on e5",
-        "yellow card for player_1's Holding midfielder",
+        "duel on e5: 2+5 against 3+4, so Holding midfielder (player_1) ties with Poacher",
+        "duel on e5: 6+5 against 1+4, so Holding midfielder (player_1) beats Poacher",
+        "foul by Holding midfielder (player_1) on e5",
+        "yellow card for Holding midfielder (player_1)",
     ]
 
 

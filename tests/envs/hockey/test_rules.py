@@ -170,8 +170,8 @@ def test_actions_and_events_in_words():
         told += [event["text"] for event in env.infos["player_0"]["events"]]
     assert said[:3] == ["knock out midfielder 1 (8S) with 8H", "discard 2C", "knock out defender 1 (6S) with 6H"]
     assert said[4] == "shoot with 9C"
-    assert told[:2] == ["player_0 knocks out midfielder 1 (8S) with 8H", "player_1 discards 2C"]
-    assert told[4:6] == ["player_0 shoots with 9C, and the goalie is 9S", "goal for player_0: 1-0"]
+    assert told[:2] == ["player_0 knocked out midfielder 1 (8S) with 8H", "player_1 discarded 2C"]
+    assert told[4:6] == ["player_0 shot with 9C, and the goalie was 9S", "goal for player_0: 1-0"]
     assert told[-1] == "full time: 1-0"
 
 
@@ -180,7 +180,7 @@ def test_a_save_and_the_end_of_a_period_in_words():
     play(env, 2, 5)
     env.step(6)
     assert [event["text"] for event in env.last()[4]["events"]] == [
-        "player_0 shoots with 8D, and the goalie is 9S: saved"
+        "player_0 shot with 8D, and the goalie was 9S: saved"
     ]
     idle(env, 32)
     assert env.last()[4]["events"][-1]["text"] == "period 1 ends at 0-0"
