@@ -8,6 +8,7 @@ from .loading import load_agent
 
 if TYPE_CHECKING:
     from .arena.match import match
+    from .arena.rate import rate
     from .arena.tournament import tournament
     from .sb3 import SB3VecEnv
     from .sb3_policies import sb3_policy
@@ -15,13 +16,14 @@ if TYPE_CHECKING:
     from .training.run import train
     from .training.sweep import sweep
 
-__all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "sb3_policy", "sweep", "tournament", "train"]
+__all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "rate", "sb3_policy", "sweep", "tournament", "train"]
 
 __getattr__, __dir__ = on_first_use(
     __name__,
     SB3VecEnv=".sb3",
     exploit=".training.best_response",
     match=".arena.match",
+    rate=".arena.rate",
     sb3_policy=".sb3_policies",
     sweep=".training.sweep",
     tournament=".arena.tournament",

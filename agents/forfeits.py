@@ -1,9 +1,11 @@
 """Asks an agent for actions, and finds the matches that it forfeits."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..envs.core.arrays import Bools, Floats, Ints, Keys
-from ..envs.core.matches import as_actions
+from ..envs.core.matches import Memory, as_actions
 from .base import Agent
 from .outside.agent import Outside
 from .outside.guards import Caught
@@ -11,8 +13,21 @@ from .outside.guards import Caught
 MAX_REASON = 300  # characters
 
 
-def decide(agent: Agent, observations: Floats, masks: Bools, keys: Keys) -> tuple[Ints, dict[int, str]]:
-    """The actions [N], and by row why the agent forfeits. What one of our own agents raises is a bug, and passes."""
+class Forfeit(Exception):
+    """Its text is the whole reason."""
+
+
+def remembers(agent: Agent) -> bool:
+    return isinstance(agent, Outside) and agent.remembers
+
+
+def decide(
+    agent: Agent, observations: Floats, masks: Bools, keys: Keys, memories: Sequence[Memory] | None = None
+) -> tuple[Ints, dict[int, str]]:
+    """The actions [N], and by row why the agent forfeits. What one of our own agents raises is a bug, and passes.
+
+    Without `memories`, an agent that `remembers` takes each match to begin here.
+    """
     faults: dict[int, str] = {}
     if isinstance(agent, Outside):
         actions, rows = np.zeros(len(masks), np.intp), np.arange(len(masks))
@@ -20,12 +35,16 @@ def decide(agent: Agent, observations: Floats, masks: Bools, keys: Keys) -> tupl
         while waiting:  # a batch that fails is halved until the matches to blame stand alone
             rows = waiting.pop()
             with Caught() as caught:
-                chosen = agent.choose(observations[rows], masks[rows], keys[rows])
+                shown = observations[rows], masks[rows], keys[rows]
+                if agent.remembers:
+                    chosen = agent.choose_with([memories[row] if memories else {} for row in rows.tolist()], *shown)
+                else:
+                    chosen = agent.choose(*shown)
                 actions[rows] = as_actions(chosen, agent.game, len(rows))
             if caught.fault and len(rows) > 1:
                 waiting += np.array_split(rows, 2)
             elif caught.fault:
-                faults[int(rows[0])] = str(caught)[:MAX_REASON]
+                faults[int(rows[0])] = str(caught.fault if isinstance(caught.fault, Forfeit) else caught)[:MAX_REASON]
     else:
         actions = as_actions(agent.choose(observations, masks, keys), agent.game, len(masks))
     for row in np.flatnonzero(~masks[np.arange(len(masks)), actions]).tolist():

@@ -5,7 +5,6 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 from ..envs.core.arrays import Array
@@ -69,7 +68,7 @@ class OwnNetwork(Network):
     def _as_tensors(self, inputs: Inputs) -> Features:
         """Copies, since the module may change them in place."""
         arrays = inputs.state_features, inputs.legal.rows, inputs.legal.actions, inputs.action_features
-        state, rows, actions, per_action = (torch.tensor(array, device=self.device) for array in arrays)
+        state, rows, actions, per_action = (self.tensor(array).clone() for array in arrays)
         names = self.features.state_layout.names, self.features.action_layout.names
         return Features(state, rows, actions, per_action, *names)  # type: ignore[arg-type]
 

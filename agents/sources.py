@@ -53,10 +53,15 @@ def source_of(given: Any, agent: Agent) -> Source:
         files = {_relative(path, agent): file_digest(path) for path in sorted(agent.files)}
         return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=files)
     if isinstance(given, str) and is_built_in(given, agent.game):
-        return Source(kind=BUILT_IN, entry=given.lower(), revision=getattr(agent, "revision", 1), weights=weights)
+        return built_in_source(given.lower(), agent)
     if isinstance(given, str | PathLike):
         return Source(kind=RUN, entry="", weights=weights)
     return Source(kind=OBJECT, entry=given_name(given), weights=weights)
+
+
+def built_in_source(name: str, agent: Agent) -> Source:
+    weights = weights_digest(weights_of_agent(agent))
+    return Source(kind=BUILT_IN, entry=name, revision=getattr(agent, "revision", 1), weights=weights)
 
 
 def as_in_0_1(source: Source) -> Source:

@@ -1,4 +1,4 @@
-"""Trained agents, and their two files: agent.json says what the network is, agent.safetensors holds its weights."""
+"""Agents that play by a policy network."""
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -10,13 +10,12 @@ import torch
 from ..envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ..envs.core.checks import InputError, whole_number
 from ..envs.core.game import Game
+from .agent_files import DESCRIPTION, WEIGHTS, describe_agent, misfit, write_agent
 from .base import Agent
 from .catalog import catalog_for
 from .network import MAX_WIDTH, OWN_ARCHITECTURE, LegalActions, Network, make_network
-from .storage import read_arrays, read_json, write_arrays, write_json
+from .storage import read_arrays
 
-FORMAT, VERSION = "bordsport-agent", 1
-DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
 MAX_CRITICS = 33
 _AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
 
@@ -65,27 +64,22 @@ class Trained(Agent):
         return weights_of(self.network)
 
 
-def weights_of(network: Network) -> dict[str, Array]:
+def weights_of(network: torch.nn.Module) -> dict[str, Array]:
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
 
 
-def set_weights(network: Network, weights: Mapping[str, Array]) -> None:
+def set_weights(network: torch.nn.Module, weights: Mapping[str, Array]) -> None:
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
 def write_network(folder: Path, network: Network, steps: int) -> None:
-    """The description is the same all through a run, so the two files agree whenever the run is stopped."""
     shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
-    write_json(folder / DESCRIPTION, {"format": FORMAT, "version": VERSION, "env": network.game.version} | shape)
-    write_arrays(folder / WEIGHTS, weights_of(network), {"steps": steps})
+    write_agent(folder, network.game, shape, weights_of(network), steps)
 
 
 def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | None = None) -> Network:
     """`own` makes the user's network of a given width. The folder never names that class, and so runs no code."""
-    path = folder / DESCRIPTION
-    described = read_json(path, FORMAT, VERSION, ("env", "architecture", "width", "critics"))
-    if described["env"] != game.version:
-        raise InputError(f"the agent in {folder} plays {described['env']}, not {game.version}")
+    path, described = folder / DESCRIPTION, describe_agent(folder, game)
     width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
     critics = whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS)
     if (architecture := described["architecture"]) == OWN_ARCHITECTURE and not own:
@@ -104,5 +98,5 @@ def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | 
     except RuntimeError as error:
         if own:
             raise InputError(f"the weights in {folder} are of another class: {' '.join(str(error).split())}") from None
-        raise InputError(f"{folder} is damaged: {WEIGHTS} does not fit the network in {DESCRIPTION}") from None
+        raise misfit(folder) from None
     return network

@@ -80,7 +80,7 @@ class Race(Game):
     def describe(self, state, row, action):
         return ("walk", "run")[action]
 
-    def comment(self, event):
+    def comment(self, event, names=None):
         return event["kind"]
 
     def text(self, state, row):

@@ -14,6 +14,7 @@ from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.playout import STOP, Endings, Listener, play_out
+from ..review import Review
 from .lens import lens_for
 
 Columns = dict[str, Array]
@@ -60,6 +61,19 @@ class StoredMatches:
 
         self.replay(watch)
         return _frame(parts)
+
+    def review(self) -> pd.DataFrame:
+        review = Review(self.game, self.seeds, self.actions, self.start)
+        for _ in review.work():
+            pass
+        rows, moves = np.nonzero(self.actions != STOP)
+        players = review.players[rows, moves]
+        return pd.DataFrame(
+            {"match": self.numbers[rows], "move": moves + 1, "player": players}
+            | {"action": self.actions[rows, moves], "best": review.best[rows, moves].astype(np.int16)}
+            | {"worth": abs(players - review.chances[rows, moves]), "loss": review.loss[rows, moves]}
+            | {"luck": review.luck[rows, moves + 1] * (1 - 2 * players)}
+        )
 
     def events(self, kinds: Collection[str]) -> pd.DataFrame:
         lens, by_kind, told = lens_for(self.game), defaultdict(list), 0

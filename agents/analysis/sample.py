@@ -20,6 +20,7 @@ from ...envs.core.playout import STOP, Chooser, Endings, play_out
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..loading import as_agent
+from ..luck import luck_by_move, luck_class
 from ..sources import given_name
 from .batch import StoredMatches
 from .lens import lens_for
@@ -62,6 +63,19 @@ class Sample:
         known = lens_for(self._batches[0].game).event_kinds
         wanted = dict.fromkeys(one_of("a kind of event", kind, known) for kind in kinds or known)
         return self._join((batch.events(wanted) for batch in self._batches), where)
+
+    def review(self, *, where: Filter | None = None) -> pd.DataFrame:
+        """A row for each decision: the `best` action and its `worth`, the `loss` by the one played, and its `luck`."""
+        return self._join((batch.review() for batch in self._batches), where)
+
+    def adjusted(self) -> pd.DataFrame:
+        """`matches`, with player_0's `luck` in each, and the `adjusted_score` that is left without it."""
+        luck = np.zeros(len(self))
+        for batch in self._batches:
+            if (script := luck_class(batch.game).script) in batch.start:
+                raise InputError(f"match {batch.numbers[0]} was given its {script}, so it had no luck")
+            luck[batch.numbers - 1] = luck_by_move(batch.game, batch.seeds, batch.actions, batch.start).sum(axis=1)
+        return self.matches.assign(luck=luck, adjusted_score=self._scores - luck)
 
     def arrays(self, reward: str = "win") -> Transitions:
         """Every decision's observation, mask, action, reward and end, for imitation and offline learning."""

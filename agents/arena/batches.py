@@ -1,7 +1,8 @@
 """One batch of a pairing as a task for a worker, and what is done when an agent takes its worker down."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,10 +13,14 @@ import numpy as np
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import series
 from ...envs.core.game import Game
+from ...envs.core.matches import Memory
 from ..base import Agent
+from ..forfeits import Forfeit
+from ..luck import luck_by_move
 from ..outside.agent import Outside
 from .play import play_pairs, records_of
 from .tally import Tally
+from .timed import Timed
 from .workers import Spread, WorkerLost
 
 
@@ -28,6 +33,7 @@ class Batch:
     pairing: int
     cut: range  # the numbers of its seeds in the pairing's series
     keep_records: bool
+    adjust_luck: bool
 
 
 class Played(NamedTuple):
@@ -62,10 +68,18 @@ def play_batches(spread: Spread, batches: Iterable[Batch]) -> Iterator[Played]:
 def _play(batch: Batch) -> Played:
     # Each pairing has seeds of its own: the ratings' bootstrap takes the pairings to be independent.
     seeds = series(batch.seed, np.arange(batch.cut.start, batch.cut.stop) + (batch.pairing << 40))
-    outcomes = play_pairs(batch.game, batch.agents[0], batch.agents[1], seeds, batch.keep_records)
+    with ExitStack() as stack:
+        first, second = batch.agents
+        for agent in first, second:
+            if isinstance(agent, Timed):
+                stack.callback(agent.close)
+                with suppress(Forfeit):  # its first move will tell
+                    agent.start()
+        outcomes = play_pairs(batch.game, first, second, seeds, batch.keep_records or batch.adjust_luck)
+    luck = luck_by_move(batch.game, seeds.repeat(2), outcomes.actions).sum(axis=1) if batch.adjust_luck else None
     lines = (f"{record.to_json()}\n" for record in records_of(batch.game, batch.names, seeds, outcomes))
     records = zlib.compress("".join(lines).encode(), 1) if batch.keep_records else None
-    return Played(batch.pairing, batch.cut, Tally.of(outcomes), records)
+    return Played(batch.pairing, batch.cut, Tally.of(outcomes, luck), records)
 
 
 def _play_alone(spread: Spread, batch: Batch) -> Played:
@@ -73,7 +87,7 @@ def _play_alone(spread: Spread, batch: Batch) -> Played:
     with TemporaryDirectory() as folder:
         marks = [Path(folder, str(side)) for side in range(2)]
         watched = (
-            _Watched(agent, mark) if isinstance(agent, Outside) else agent
+            _Watched(agent, mark) if isinstance(agent, Outside) and not isinstance(agent, Timed) else agent
             for agent, mark in zip(batch.agents, marks, strict=True)
         )
         try:
@@ -92,11 +106,15 @@ class _Watched(Outside):
 
     def __init__(self, agent: Outside, mark: Path) -> None:
         self.game, self.batched, self._agent, self._mark = agent.game, agent.batched, agent, mark
+        self.remembers = agent.remembers
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        return self.choose_with((), observations, masks, keys)
+
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
         self._mark.touch()
         try:
-            return self._agent.choose(observations, masks, keys)
+            return self._agent.choose_with(memories, observations, masks, keys)
         finally:
             self._mark.unlink()
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
-from ...envs.core.arrays import Array
+from ...envs.core.arrays import Array, Bools
 
 PAIR_SCORES = np.linspace(0, 1, 5)  # what the two matches of a seed can average
+_MISS = 0.25  # an adjusted score's interval allows for one more pair that lies so far off
 
 
 def score_interval(pairs: Array) -> tuple[float, float]:
@@ -22,6 +23,23 @@ def score_interval(pairs: Array) -> tuple[float, float]:
     error = np.sqrt(padded @ (PAIR_SCORES - mean) ** 2 / (count - 1) / count)
     margin = stdtrit(count - 1, 0.975) * error
     return max(float(mean - margin), 0.0), min(float(mean + margin), 1.0)
+
+
+def adjusted_error(squares: float, count: int) -> float:
+    """The standard error of a mean of adjusted scores, from the sum of their squared deviations."""
+    return float(np.sqrt((squares + _MISS**2) / max(count - 1, 1) / count))
+
+
+def adjusted_interval(mean: float, squares: float, count: int) -> tuple[float, float]:
+    """Student's. Like the mean, it may reach beyond 0 and 1, since to cut it off there would bias it."""
+    margin = float(stdtrit(max(count - 1, 1), 0.975)) * adjusted_error(squares, count)
+    return mean - margin, mean + margin
+
+
+def luck_pays(expected_scores: Array | float) -> Bools:
+    """Whether adjusting narrows an interval. Its values are for equals, and add noise to a one-sided series."""
+    pays: Bools = np.abs(expected_scores - 0.5) < 0.4
+    return pays
 
 
 def mean_interval(scores: Sequence[float]) -> tuple[float, float] | None:

@@ -28,6 +28,8 @@ def match(
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
+    adjust_luck: bool = False,
+    move_time: float | None = None,
     progress: Callable[[int], None] | None = None,
     jobs: int | None = None,
     ray: bool = False,
@@ -39,7 +41,8 @@ def match(
 ) -> MatchResult:
     """Play `games` matches, each seed from both seats. The other keywords are those of `tournament`."""
     game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
-    plan = Plan("match", game, [enter(first, game, seed), enter(second, game, seed)], seed, games, None, batch)
+    entrants = [enter(agent, game, seed, move_time) for agent in (first, second)]
+    plan = Plan("match", game, entrants, seed, games, None, batch, adjust_luck, move_time)
     plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = replace(tally.result(), provenance=plan.provenance())
     if folder:

@@ -3,8 +3,10 @@
 Where the cuts fall depends on the plan and on earlier results alone, so the workers cannot affect what is played.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import count
 from math import ceil
 from numbers import Real
 from typing import Any, NamedTuple
@@ -12,15 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.core.chance import MAX_SEED
-from ...envs.core.checks import InputError, whole_number
+from ...envs.core.checks import InputError, flag, whole_number
 from ...envs.core.game import Game
 from ..base import Agent
 from ..loading import as_agent
+from ..luck import luck_class
+from ..outside.function import untried
 from ..sources import Source, given_name, provenance, source_of
 from .intervals import PAIR_SCORES, score_interval
 from .tally import Tally
+from .timed import checked_move_time
 
-MAX_GAMES = 10**9
+MAX_AGENTS, MAX_GAMES = 50, 10**9
 FINEST_PRECISION = 0.0001
 FEWEST_PAIRS, MOST_PAIRS = 10, 1024  # in a batch, unless its size is given
 BATCHES_A_SERIES = 10
@@ -34,9 +39,22 @@ class Entrant(NamedTuple):
     source: Source
 
 
-def enter(given: Any, game: Game[Any], seed: int, name: str | None = None) -> Entrant:
-    agent, text = as_agent(given, game, seed), given_name(given)
-    return Entrant(text if name is None else name, text, agent, source_of(given, agent))
+def enter(given: Any, game: Game[Any], seed: int, move_time: float | None = None) -> Entrant:
+    with untried() if checked_move_time(move_time) else nullcontext():
+        agent, text = as_agent(given, game, seed), given_name(given)
+    return Entrant(text, text, agent, source_of(given, agent))
+
+
+def enter_all(agents: Iterable[Any], game: Game[Any], seed: int, move_time: float | None) -> list[Entrant]:
+    """A mapping gives the names to show. Names that repeat are numbered."""
+    entrants: dict[str, Entrant] = {}
+    for key in agents:
+        entrant = enter(agents[key] if isinstance(agents, Mapping) else key, game, seed, move_time)
+        stem = str(key) if isinstance(agents, Mapping) else entrant.name
+        names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
+        name = next(name for name in names if name not in entrants)
+        entrants[name] = entrant._replace(name=name)
+    return list(entrants.values())
 
 
 def pair_count(games: int, name: str = "games") -> int:
@@ -45,9 +63,9 @@ def pair_count(games: int, name: str = "games") -> int:
     return int(games) // 2
 
 
-def pairings(count: int) -> list[tuple[int, int]]:
+def pairings(agents: int) -> list[tuple[int, int]]:
     """Who meets whom. One more agent adds pairings at the end only, so the others keep their numbers and seeds."""
-    return [(first, second) for second in range(count) for first in range(second)]
+    return [(first, second) for second in range(agents) for first in range(second)]
 
 
 def pairs_wanted(pairs: Sequence[int], precision: float) -> int:
@@ -63,6 +81,13 @@ def pairs_wanted(pairs: Sequence[int], precision: float) -> int:
     return wanted
 
 
+def _adjusted_pairs_wanted(tally: Tally, precision: float) -> int:
+    """As `pairs_wanted`, for the adjusted score."""
+    played, (low, high) = sum(tally.pairs), tally.result().adjusted_ci95 or (0, 1)
+    times = ((high - low) / 2 / precision) ** 2
+    return played if times <= 1 else ceil(min(max(times, 1.05), 4) * played)
+
+
 @dataclass(frozen=True)
 class Plan:
     """All that decides the results. Exactly one of `games` and `precision` is given."""
@@ -74,10 +99,14 @@ class Plan:
     games: int | None
     precision: float | None
     batch: int | None
+    adjust_luck: bool = False
+    move_time: float | None = None  # seconds, for outside agents
     notes: Sequence[str] = ()  # of what changed between its start and a resume
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, MAX_SEED)
+        if flag("adjust_luck", self.adjust_luck):
+            luck_class(self.game)
         if self.batch is not None and pair_count(self.batch, "batch") > 8 * MOST_PAIRS:
             raise InputError(f"batch may be at most {16 * MOST_PAIRS:,} games, not {self.batch:,}")
         if self.precision is None:
@@ -98,15 +127,30 @@ class Plan:
             "games": self.games and int(self.games),
             "precision": self.precision and float(self.precision),
             "batch": self.batch and int(self.batch),
+            **({"adjust_luck": True} if self.adjust_luck else {}),
+            **({"move_time": float(self.move_time)} if self.move_time else {}),
         }
 
     def provenance(self) -> dict[str, Any]:
         return provenance(((entrant.name, entrant.source) for entrant in self.entrants), self.notes)
 
-    def target(self, tally: Tally) -> int:
-        return pairs_wanted(tally.pairs, self.precision) if self.precision else int(self.games or 0) // 2
+    def meetings(self) -> list[tuple[int, int]]:
+        """The pairings, as places in `entrants`."""
+        return pairings(len(self.entrants))
 
-    def cuts(self, start: int, stop: int) -> Iterator[range]:
-        usual = min(max(ceil(stop / BATCHES_A_SERIES), FEWEST_PAIRS), MOST_PAIRS)
-        size = int(self.batch) // 2 if self.batch else usual
+    def targets(self, tallies: Sequence[Tally]) -> list[int]:
+        """For each meeting, the pairs to have played by the next look."""
+        if not self.precision:
+            return [int(self.games or 0) // 2] * len(tallies)
+        wanted = [pairs_wanted(tally.pairs, self.precision) for tally in tallies]
+        return [
+            min(plain, _adjusted_pairs_wanted(tally, self.precision)) if any(tally.adjusted) else plain
+            for plain, tally in zip(wanted, tallies, strict=True)
+        ]
+
+    def usual_batch(self, meeting: int, pairs: int) -> int:
+        return min(max(ceil(pairs / BATCHES_A_SERIES), FEWEST_PAIRS), MOST_PAIRS)
+
+    def cuts(self, meeting: int, start: int, stop: int) -> Iterator[range]:
+        size = int(self.batch) // 2 if self.batch else self.usual_batch(meeting, stop)
         return (range(first, min(first + size, stop)) for first in range(start, stop, size))

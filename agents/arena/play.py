@@ -1,5 +1,6 @@
 """Two agents play a batch of matches to the end."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,13 +12,14 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Ints, Keys
 from ...envs.core.events import Event
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches
-from ...envs.core.playout import play_out
+from ...envs.core.matches import Matches, Memory
+from ...envs.core.playout import Endings, play_out
 from ...envs.records import Record
 from ..base import Agent
-from ..forfeits import decide
+from ..forfeits import decide, remembers
 from ..outside.agent import Outside
 from ..outside.guards import seeded_globals
+from .timed import Timed
 
 
 @dataclass(frozen=True)
@@ -46,30 +48,38 @@ def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_action
     moves, seconds = np.zeros(2, np.int64), np.zeros(2)
     reasons: dict[int, str] = {}
     played: list[Ints] = []
+    memories: dict[tuple[int, int], Memory] = defaultdict(dict)  # by match and side
 
-    def policy(matches: Matches, numbers: Ints, _move: int) -> Ints:
+    def policy(matches: Matches, places: Ints, move: int) -> Ints:
+        numbers = group[places]
         observations, keys, sides = matches.observe(), matches.keys(), matches.state.to_move ^ numbers % 2
         actions = np.zeros(len(matches), np.intp)
         for side, agent in enumerate(agents):
             if len(rows := np.flatnonzero(sides == side)):
+                own = [memories[number, side] for number in numbers[rows]] if remembers(agent) else None
                 shown, began = (observations[rows], matches.mask[rows], keys[rows]), perf_counter()
-                actions[rows], faults = decide(agent, *shown)
+                actions[rows], faults = decide(agent, *shown, own)
                 seconds[side] += perf_counter() - began
                 moves[side] += len(rows)
                 if faults:
                     matches.forfeit(rows[list(faults)])
                     reasons.update({int(numbers[rows[row]]): reason for row, reason in faults.items()})
         if keep_actions:
-            played.append(np.full(total, -1, np.int16))
-            played[-1][numbers] = np.where(matches.forfeited, -1, actions)
+            if move > len(played):
+                played.append(np.full(total, -1, np.int16))
+            played[move - 1][numbers] = np.where(matches.forfeited, -1, actions)
         return actions
 
-    def count(events: list[Event], numbers: Ints, _move: int) -> None:
+    def count(events: list[Event], places: Ints, _move: int) -> None:
         for event in events:
             if event.kind in counts:
-                counts[event.kind] += np.bincount(event.player ^ numbers[event.games] % 2, minlength=2)
+                counts[event.kind] += np.bincount(event.player ^ group[places[event.games]] % 2, minlength=2)
 
-    endings = play_out(Matches(game, seeds.repeat(2)), policy, count)
+    # To stop an agent that hangs wipes all its memories, so such a one plays a match at a time.
+    alone, parts = any(isinstance(agent, Timed) and agent.remembers for agent in agents), []
+    for group in np.split(np.arange(total), total if alone else 1):
+        parts.append(play_out(Matches(game, seeds[group // 2]), policy, count))
+    endings = Endings(*map(np.concatenate, zip(*parts, strict=True)))
     goals = endings.goals.reshape(-1, 2, 2)
     return Outcomes(
         results=endings.results.reshape(-1, 2) * [1, -1],

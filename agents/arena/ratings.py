@@ -13,25 +13,42 @@ RESAMPLES = 2000
 _PRIOR = np.array([0.5, 0, 0, 0, 0.5])  # half a lost and half a won pair keep a clean sweep's rating finite
 
 
-def rate(pairs: Ints, count: int, seed: int) -> tuple[Array, Array]:
+def expected_scores(own: float | Array, others: Array) -> Array:
+    scores: Array = expit((own - others) / ELO)
+    return scores
+
+
+def tournament_ratings(pairs: Ints, count: int, seed: int, adjusted: Array | None = None) -> tuple[Array, Array]:
     """Ratings [K] that average 0, and their 95% intervals [K, 2].
 
     `pairs` [pairings, 5] tells how many pairs had each of `PAIR_SCORES`. The ratings are those whose expected
     scores add up to each agent's real ones, with all pairings counting alike. The intervals come from the
     Bayesian bootstrap, which weighs whole pairs anew and so keeps what the two games of a seed have in common.
+    `adjusted` [pairings, 2] has scores and their standard errors to use in their place, or NaN for none.
     """
-    weights = pairs + _PRIOR
-    strengths = fit(score_matrix(weights, count)[None], np.zeros(count), 1e-9)[0]
-    resampled = np.random.default_rng(seed).gamma(weights, size=(RESAMPLES, *weights.shape))
+    weights, generator = pairs + _PRIOR, np.random.default_rng(seed)
+    scores, resampled = _scores(weights), _scores(generator.gamma(weights, size=(RESAMPLES, *weights.shape)))
+    if adjusted is not None:
+        rows = np.flatnonzero(~np.isnan(adjusted[:, 0]))
+        scores[rows], resampled[:, rows] = (
+            adjusted[rows, 0],
+            generator.normal(adjusted[rows, 0], adjusted[rows, 1], (RESAMPLES, len(rows))),
+        )
+    strengths = fit(score_matrix(scores, count)[None], np.zeros(count), 1e-9)[0]
     parts = np.array_split(resampled, 1 + count**2 // 250)  # to bound the memory
     spread = np.concatenate([fit(score_matrix(part, count), strengths, 1e-4) for part in parts])
     return ELO * strengths, ELO * np.quantile(spread, (0.025, 0.975), axis=0).T
 
 
-def score_matrix(weights: Array, count: int) -> Array:
-    """[..., pairings, 5] -> [..., K, K]: each row's score against each column."""
+def _scores(weights: Array) -> Array:
+    scores: Array = weights @ PAIR_SCORES / weights.sum(axis=-1)
+    return scores
+
+
+def score_matrix(scores: Array, count: int) -> Array:
+    """[..., pairings] -> [..., K, K]: each row's score against each column."""
     first, second = np.transpose(pairings(count))
-    scores = np.clip(weights @ PAIR_SCORES / weights.sum(axis=-1), 1e-12, 1 - 1e-12)
+    scores = np.clip(scores, 1e-12, 1 - 1e-12)
     matrix = np.zeros((*scores.shape[:-1], count, count))
     matrix[..., first, second], matrix[..., second, first] = scores, 1 - scores
     return matrix

@@ -12,14 +12,14 @@ from pathlib import Path
 from ..outside.imported import Imported
 from ..sources import BUILT_IN, OBJECT, Source, as_in_0_1, change, change_note
 from .ledger import Ledger
-from .plan import Entrant, Plan, pairings
+from .plan import Entrant, Plan
 
 
 def resumed(plan: Plan, ledger: Ledger) -> Plan:
     """The plan to go on under. It keeps the stored names and batches, since stored records and entries have them."""
     stored, data = ledger.plan, plan.to_data()
-    keys = ("command", "env", "options", "seed", "games", "precision", *["batch"] * (plan.batch is not None))
-    ledger.require({key: data[key] for key in keys})
+    keys = ("command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time")
+    ledger.require({key: data.get(key) for key in (*keys, *["batch"] * (plan.batch is not None))})
     names = stored.get("agents", ())
     if len(names) != len(plan.entrants):
         ledger.require({"agents": data["agents"]})
@@ -33,8 +33,8 @@ def resumed(plan: Plan, ledger: Ledger) -> Plan:
             if now.kind != BUILT_IN:
                 raise ledger.refusal(what, f"{entrant.given} is not as it was, as {cause}")
             notes.append(f"{change_note(name, cause)}, so its games were played again")
-            for pairing, sides in enumerate(pairings(len(names))):
-                if number in sides:
+            for pairing, sides in enumerate(plan.meetings()):
+                if number in sides or plan.command == "rate":  # there each meeting's length depends on all
                     ledger.forget(pairing)
         entrants.append(entrant._replace(name=name))
     for note in notes[len(stored.get("notes", ())) :]:

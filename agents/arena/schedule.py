@@ -6,14 +6,17 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
+from ..base import Agent
+from ..outside.agent import Outside
 from ..sources import probe
 from ..storage import output_path
 from .batches import Batch, play_batches
 from .ledger import Ledger, open_ledger
-from .plan import Entrant, Plan, pairings
+from .plan import Entrant, Plan
 from .records_file import claim
 from .resuming import resumed
 from .tally import Tally
+from .timed import Timed
 from .workers import Spread, WorkerLost, workers
 
 
@@ -27,13 +30,13 @@ def play_plan(
     records: str | PathLike[str] | None,
     progress: Callable[[int], None] | None,
 ) -> tuple[Plan, list[Tally]]:
-    """The plan as it was played, which a resume may amend, and a tally for each of the `pairings`."""
+    """The plan as it was played, which a resume may amend, and a tally for each of its meetings."""
     with (
         workers(jobs, ray) as spread,
         nullcontext() if records is None else claim(output_path(records), out, resume) as file,
         open_ledger(out, resume) as ledger,
     ):
-        if out is not None:
+        if out is not None and not plan.move_time:  # else an agent might hang
             plan = replace(plan, entrants=[_probed(entrant, spread) for entrant in plan.entrants])
         if ledger.plan:
             plan = resumed(plan, ledger)
@@ -49,17 +52,18 @@ def play_plan(
 
 
 def _play(plan: Plan, spread: Spread, ledger: Ledger, keep: bool, report: Callable[[int], None]) -> list[Tally]:
-    sides, stored = _sides(plan), ledger.finished()
-    tallies = [Tally() for _ in sides]
+    meetings, stored = plan.meetings(), ledger.finished()
+    tallies, agents = [Tally() for _ in meetings], [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
 
     def batch(number: int, cut: range) -> Batch:
-        first, second = sides[number]
-        return Batch(plan.game, (first.agent, second.agent), (first.name, second.name), plan.seed, number, cut, keep)
+        first, second = meetings[number]
+        names = plan.entrants[first].name, plan.entrants[second].name
+        return Batch(plan.game, (agents[first], agents[second]), names, plan.seed, number, cut, keep, plan.adjust_luck)
 
     while spans := [
-        (number, sum(tally.pairs), plan.target(tally))
-        for number, tally in enumerate(tallies)
-        if plan.target(tally) > sum(tally.pairs)
+        (number, sum(tally.pairs), target)
+        for number, (tally, target) in enumerate(zip(tallies, plan.targets(tallies), strict=True))
+        if target > sum(tally.pairs)
     ]:
         if stored:
             report(sum(2 * len(cut) for number, cut in _cuts(plan, spans) if (number, cut.start) in stored))
@@ -73,12 +77,16 @@ def _play(plan: Plan, spread: Spread, ledger: Ledger, keep: bool, report: Callab
     return tallies
 
 
+def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
+    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, Outside) else agent
+
+
 def _sides(plan: Plan) -> list[tuple[Entrant, Entrant]]:
-    return [(plan.entrants[first], plan.entrants[second]) for first, second in pairings(len(plan.entrants))]
+    return [(plan.entrants[first], plan.entrants[second]) for first, second in plan.meetings()]
 
 
 def _cuts(plan: Plan, spans: list[tuple[int, int, int]]) -> Iterator[tuple[int, range]]:
-    return ((number, cut) for number, start, stop in spans for cut in plan.cuts(start, stop))
+    return ((number, cut) for number, start, stop in spans for cut in plan.cuts(number, start, stop))
 
 
 def _probed(entrant: Entrant, spread: Spread) -> Entrant:

@@ -14,6 +14,8 @@ class Standing:
     forfeits: int
     forfeit_reason: str | None  # of the first
     ms_a_move: float  # the one figure that the seed does not decide
+    adjusted_rating: float | None = None  # from the scores less their luck, if that was asked for
+    adjusted_ci95: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Pairing:
     goals_for: float
     goals_against: float
     forfeits: int
+    adjusted_score: float | None = None
+    adjusted_ci95: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

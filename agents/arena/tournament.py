@@ -1,25 +1,24 @@
 """A round robin."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..storage import output_path
+from .intervals import adjusted_error, luck_pays
 from .match import DEFAULT_GAMES
-from .plan import Entrant, Plan, enter, pairings
+from .plan import MAX_AGENTS, Plan, enter_all, pairings
 from .reports import write_csv, write_results
 from .schedule import play_plan
 from .standings import Pairing, Standing, TournamentResult
 from .tally import Tally
-
-MAX_AGENTS = 50
 
 
 def tournament(
@@ -29,6 +28,8 @@ def tournament(
     games: int | None = None,
     precision: float | None = None,
     seed: int = 0,
+    adjust_luck: bool = False,
+    move_time: float | None = None,
     progress: Callable[[int], None] | None = None,
     jobs: int | None = None,
     ray: bool = False,
@@ -44,6 +45,8 @@ def tournament(
         agents: names, paths, functions or objects with `act`. A mapping also gives the names to show.
         games: a pairing; 1,000 unless this or `precision` is given.
         precision: play each pairing until its 95% interval lies within so much of its score.
+        adjust_luck: also give scores and ratings with the luck of cards and dice taken out.
+        move_time: the seconds that an outside agent has for a decision, or else forfeits that game.
         progress: is told how many more games are done.
         jobs: worker processes, or -1 for one a CPU.
         ray: use the Ray cluster that is running, by default all of it.
@@ -55,7 +58,8 @@ def tournament(
     """
     game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
     games = DEFAULT_GAMES if games is None and precision is None else games
-    plan = Plan("tournament", game, _entrants(agents, game, seed), seed, games, precision, batch)
+    entrants = enter_all(_listed(agents), game, seed, move_time)
+    plan = Plan("tournament", game, entrants, seed, games, precision, batch, adjust_luck, move_time)
     plan, tallies = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = _summarise(plan, tallies)
     if folder:
@@ -63,27 +67,23 @@ def tournament(
     return result
 
 
-def _entrants(agents: Any, game: Game[Any], seed: int) -> list[Entrant]:
+def _listed(agents: Any) -> Iterable[Any]:
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise InputError(f"agents must be a list, or a mapping from names to agents, not {type(agents).__name__}")
-    named = isinstance(agents, Mapping)
-    given = [(agents[key], str(key)) if named else (key, None) for key in agents]  # type: ignore[index]
+    given = agents if isinstance(agents, Mapping) else list(agents)
     if not 2 <= len(given) <= MAX_AGENTS:
         raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(given)}")
-    entrants: dict[str, Entrant] = {}
-    for agent, label in given:
-        entrant = enter(agent, game, seed, label)
-        names = (f"{entrant.name} ({number})" if number > 1 else entrant.name for number in count(1))
-        name = next(name for name in names if name not in entrants)
-        entrants[name] = entrant._replace(name=name)
-    return list(entrants.values())
+    return given
 
 
 def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
-    from .ratings import rate
+    from .ratings import tournament_ratings
 
     names = [entrant.name for entrant in plan.entrants]
-    ratings, intervals = rate(np.array([tally.pairs for tally in tallies]), len(names), plan.seed)
+    pairs, adjusted = np.array([tally.pairs for tally in tallies]), None
+    ratings, intervals = tournament_ratings(pairs, len(names), plan.seed)
+    if plan.adjust_luck:
+        adjusted = tournament_ratings(pairs, len(names), plan.seed, _adjusted_where_it_pays(tallies, ratings))
     views: dict[tuple[int, int], Tally] = {}
     for (first, second), tally in zip(pairings(len(names)), tallies, strict=True):
         views[first, second], views[second, first] = tally, tally.reversed()
@@ -92,9 +92,7 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
     for own in order:
         others = [other for other in order if other != own]
         row = [_pairing(names[own], names[other], views[own, other]) for other in others]
-        total = Tally()
-        for other in sorted(others):
-            total.add(views[own, other])
+        total = Tally.sum(views[own, other] for other in sorted(others))
         cells += row
         standings.append(
             Standing(
@@ -105,10 +103,22 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
                 games=sum(total.results),
                 forfeits=total.forfeits[0],
                 forfeit_reason=total.reasons[0],
-                ms_a_move=1000 * total.seconds[0] / max(total.moves[0], 1),
+                ms_a_move=total.ms_a_move(),
+                adjusted_rating=float(adjusted[0][own]) if adjusted else None,
+                adjusted_ci95=(float(adjusted[1][own, 0]), float(adjusted[1][own, 1])) if adjusted else None,
             )
         )
     return TournamentResult(plan.game.version, int(plan.seed), standings, cells, plan.provenance())
+
+
+def _adjusted_where_it_pays(tallies: Sequence[Tally], ratings: Array) -> Array:
+    """[pairings, 2]: the adjusted score and its standard error, or NaN."""
+    from .ratings import expected_scores
+
+    first, second = np.transpose(pairings(len(ratings)))
+    moments = [(*tally.adjusted_moments(), sum(tally.pairs)) for tally in tallies]
+    found = np.array([(mean, adjusted_error(squares, count)) for mean, squares, count in moments])
+    return np.where(luck_pays(expected_scores(ratings[first], ratings[second]))[:, None], found, np.nan)
 
 
 def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:

@@ -94,15 +94,15 @@ def _abandon(results: Any) -> None:
 
 def _work(parent: int | None, home: str, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
     if parent not in (None, os.getpid()):
-        _die_with(parent)
+        die_with(parent)
     if os.path.isdir(home):  # a worker may have begun elsewhere, and agents read files by relative paths
         os.chdir(home)
     return function(*task)
 
 
 @cache
-def _die_with(parent: int) -> None:
-    """A worker that outlived a killed sweep would go on writing to a run that the resumed sweep also trains."""
+def die_with(parent: int) -> None:
+    """End this process when that one ends. Else a killed sweep's worker would write to a run that is being resumed."""
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from ..catalog import Catalog, register
+from ..catalog import RANDOM, Catalog, levels, register
+from .field import FIELD
+
+CHAMPION = Path(__file__).with_name("champion")
 
 register(
     "football",
@@ -12,10 +15,24 @@ register(
             "long-ball": f"{__name__}.long_ball:LongBall",
             "fortress": f"{__name__}.fortress:Fortress",
             "ppo": Path(__file__).with_name("ppo"),
-            "champion": f"{__name__}.champion:Champion",
+            "champion": CHAMPION,
         },
+        newer_agents={
+            "staller": (f"{__name__}.search.agents:Staller", CHAMPION),
+            **levels(f"{__name__}.level:Level", CHAMPION),
+            # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
+            "random-v0": RANDOM,
+            "level-1-v0": (f"{__name__}.level:Level", 1),
+            "long-ball-v0": f"{__name__}.long_ball:LongBall",
+            "heuristic-v0": f"{__name__}.heuristic:Heuristic",
+            "ppo-v0": Path(__file__).with_name("ppo"),
+            "staller-v0": (f"{__name__}.search.agents:Staller", CHAMPION),
+            "champion-v0": CHAMPION,
+        },
+        searches={"football-search-1": f"{__name__}.search.agents:SearchAgent"},
         networks={"football-scorer-1": f"{__name__}.network:FootballNetwork"},
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
+        shaping=f"{__name__}.substitutions:shaping",
         training={
             "opponent": "self=12,heuristic=5,random=0.5",
             "snapshot_share": 0.0,
@@ -46,5 +63,8 @@ register(
             "learning_rate": 0.001,
         },
         lens=f"{__name__}.lens:FootballLens",
+        luck=f"{__name__}.luck:FootballLuck",
+        judge=CHAMPION,
+        benchmark=FIELD,
     ),
 )

@@ -22,18 +22,18 @@ INTRUDER = 10  # an opponent in the wall or behind it counts as this many moves 
 
 
 class Fortress(Agent):
-    """Plays like `otherwise`, by default the heuristic, whenever it does not lead."""
+    """Plays like the heuristic whenever it does not lead."""
 
-    def __init__(self, game: Game[Any], seed: int = 0, otherwise: Agent | None = None) -> None:
+    def __init__(self, game: Game[Any], seed: int = 0) -> None:
         super().__init__(game, seed)
         self.wall = _Wall(game, seed)
-        self.otherwise = otherwise or Heuristic(game, seed)
+        self.heuristic = Heuristic(game, seed)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         score = LAYOUT.read(observations, "score")
         leads = score[:, OWN] > score[:, OTHER]
         chosen = np.zeros(len(masks), np.intp)
-        for agent, games in (self.wall, np.flatnonzero(leads)), (self.otherwise, np.flatnonzero(~leads)):
+        for agent, games in (self.wall, np.flatnonzero(leads)), (self.heuristic, np.flatnonzero(~leads)):
             if len(games):
                 chosen[games] = agent.choose(observations[games], masks[games], keys[games])
         return chosen

@@ -45,7 +45,7 @@ class FootballNetwork(Network):
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.tensor(inputs.state_features))
-        if not len(inputs.legal.rows):
+        if not inputs.legal.rows.shape[0]:  # `len` would fix the batch of an exported graph
             return hidden.new_empty(0), self.value(hidden)
         rows = self.tensor(inputs.legal.rows)
         context = self.context(hidden).index_select(0, rows)

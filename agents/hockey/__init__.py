@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..catalog import Catalog, register
+from ..catalog import RANDOM, Catalog, levels, register
+from .field import FIELD
 
 register(
     "hockey",
@@ -14,7 +15,18 @@ register(
             "solver": f"{__name__}.solver:Solver",
             "champion": f"{__name__}.champion:Champion",
         },
+        newer_agents={
+            **levels(f"{__name__}.level:Level", f"{__name__}.champion:Champion"),
+            # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
+            "random-v0": RANDOM,
+            "level-2-v0": (f"{__name__}.level:Level", 2),
+            "heuristic-v0": f"{__name__}.heuristic:Heuristic",
+            "five-line-v0": f"{__name__}.five_line:FiveLine",
+            "ppo-v0": Path(__file__).with_name("ppo"),
+            "champion-v0": f"{__name__}.champion:Champion",
+        },
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
+        torch_features=f"{__name__}.torch_features:state_features",
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
         training={
             "opponent": "self=1",
@@ -50,5 +62,8 @@ register(
             "eval_games": 2000,
         },
         lens=f"{__name__}.lens:HockeyLens",
+        luck=f"{__name__}.luck:HockeyLuck",
+        judge=(f"{__name__}.champion:Champion", 8),  # exact from so many cards
+        benchmark=FIELD,
     ),
 )

@@ -1,20 +1,23 @@
 """The one wrapper that every outside agent is asked through."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ...envs.core.chance import random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
+from ...envs.core.matches import Memory
 from ..base import Agent
 from .function import FunctionAgent
 from .guards import Caught, OwnFolder
+from .memory import OnePerMatch, Remembering
 
 
 class Outside(Agent):
-    """`player` is a function, an object with `act`, an SB3 model, an Agent, or a class that makes one of these.
+    """`player` is a function, an object with `act` or `for_new_match`, an SB3 model, an Agent, or a class of these.
 
     It is given copies, and a working folder of its own.
     """
@@ -25,8 +28,36 @@ class Outside(Agent):
         with self._folder:
             self._player = _instance(player, game, seed) if isinstance(player, type) else player
             self._inner = _as_agent(self._player, game, seed)
-        self.batched: bool = not isinstance(self._inner, FunctionAgent) or bool(self._inner.batched)
+        self.remembers = isinstance(self._inner, Remembering)
+        self.batched = self._takes_batches()
         vars(self)["view"] = self._inner.view
+
+    def try_out(self) -> None:
+        """For one that was made under `untried`."""
+        if isinstance(self._inner, FunctionAgent):
+            with self._folder:
+                self._inner.try_out()
+            self.batched = self._takes_batches()
+
+    def _takes_batches(self) -> bool:
+        return not isinstance(self._inner, FunctionAgent | OnePerMatch) or bool(self._inner.batched)
+
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Unless it `remembers`, this is `choose`."""
+        if not isinstance(self._inner, Remembering):
+            return self.choose(observations, masks, keys)
+        with self._folder:
+            return self._inner.choose_with(memories, observations.copy(), masks.copy(), keys.copy())
+
+    def for_new_match(self) -> Callable[[Any, Any], int]:
+        """A function of one observation and one mask, which plays one match."""
+        memory: Memory = {}
+
+        def act(observation: Any, mask: Any) -> int:
+            shown, self._decisions = self._checked([observation], [mask]), self._decisions + 1
+            return int(self.choose_with([memory], *shown, random_bits(self._key, self._decisions))[0])
+
+        return act
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         with self._folder:
@@ -37,11 +68,11 @@ class Outside(Agent):
             return self._inner.weigh(observations.copy(), masks.copy(), keys.copy())
 
     def _needs_flat(self) -> bool:
-        return not isinstance(self._inner, FunctionAgent) and self._inner._needs_flat()
+        return not isinstance(self._inner, FunctionAgent | OnePerMatch) and self._inner._needs_flat()
 
     def weights(self) -> dict[str, Array]:
         """Those of the torch networks that the player is, holds or names, as far as one look finds them."""
-        if is_ours(self._inner) and not isinstance(self._inner, FunctionAgent):
+        if is_ours(self._inner) and not isinstance(self._inner, FunctionAgent | OnePerMatch):
             return weights_of_agent(self._inner)
         networks = [part for part in _parts(self._player) if _derives(part, "torch.nn.modules.module.Module")]
         return {
@@ -68,6 +99,8 @@ def _instance(kind: type, game: Game[Any], seed: int) -> Any:
 
 
 def _as_agent(player: Any, game: Game[Any], seed: int) -> Agent:
+    if not is_ours(player) and callable(make := getattr(player, "for_new_match", None)):
+        return OnePerMatch(game, seed, make)
     if isinstance(player, Agent):
         return checked_for(player, game)
     if not hasattr(player, "act"):

@@ -1,6 +1,8 @@
 """A function of observations and masks as an agent, whether it takes a batch or one of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -14,16 +16,32 @@ from ..base import Agent
 from .guards import Caught, seeded_globals
 
 _TRIAL_MATCHES = 4
+_untried = ContextVar("untried", default=False)
+
+
+@contextmanager
+def untried() -> Iterator[None]:
+    """Functions that become agents in this block are not called until their `try_out`, as they might hang."""
+    token = _untried.set(True)
+    try:
+        yield
+    finally:
+        _untried.reset(token)
 
 
 class FunctionAgent(Agent):
     def __init__(self, game: Game[Any], seed: int, function: Callable[[Floats, Bools], Any]) -> None:
         super().__init__(game, seed)
-        self._function = function
-        with seeded_globals(seed):
-            self.batched = self._try_out()
+        self._function, self._seed = function, seed
+        self.batched: bool | None = None
+        if not _untried.get():
+            self.try_out()
 
-    def _try_out(self) -> bool | None:
+    def try_out(self) -> None:
+        with seeded_globals(self._seed):
+            self.batched = self._takes_batches()
+
+    def _takes_batches(self) -> bool | None:
         """Whether the function answers a batch of opening positions with as many actions. None if it always fails."""
         trial = Matches(self.game, as_seeds(0, _TRIAL_MATCHES))
         for observation, mask in zip(trial.observe(), trial.mask, strict=True):

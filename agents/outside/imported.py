@@ -1,4 +1,4 @@
-"""Outside agents by name: "module:attribute", "file.py:attribute", or a file from SB3's `model.save`."""
+"""Outside agents by name: "module:attribute", "file.py:attribute", a file from SB3's `model.save`, or an ONNX file."""
 
 import importlib
 import os
@@ -15,6 +15,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ..digests import file_digest
 from .agent import Outside
+from .graph import GraphAgent
 from .guards import Caught, OwnFolder
 from .reads import named_files, noting_reads
 
@@ -51,6 +52,10 @@ class Imported(Outside):
             self.file, self.attribute = _existing(path), ""
             super().__init__(game, seed, file_agent(self.file, game, seed))
             return
+        if _is_graph(name, home):
+            self.file, self.attribute = _existing(home / os.path.expanduser(name)), ""
+            super().__init__(game, seed, GraphAgent(game, seed, self.file))
+            return
         loaded = _import(place, home)
         self.file = Path(getattr(loaded.module, "__file__", None) or home / place)
         player = _attribute(loaded, place, self.attribute)
@@ -77,9 +82,18 @@ def _attribute(loaded: _Loaded, place: str, attribute: str) -> Any:
 
 
 def is_outside_name(name: str, home: Path) -> bool:
+    return _is_in_module(name) or name.lower().endswith((".py", ".onnx")) or model_file(name, home) is not None
+
+
+def _is_in_module(name: str) -> bool:
     place, _, attribute = name.rpartition(":")
-    in_module = bool(place) and attribute.replace(".", "_").isidentifier()
-    return in_module or name.lower().endswith(".py") or model_file(name, home) is not None
+    return bool(place) and attribute.replace(".", "_").isidentifier()
+
+
+def _is_graph(name: str, home: Path) -> bool:
+    return name.lower().endswith(".onnx") and (
+        os.path.isfile(home / os.path.expanduser(name)) or not _is_in_module(name)
+    )
 
 
 def model_file(name: str, home: Path) -> Path | None:

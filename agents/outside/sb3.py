@@ -4,7 +4,7 @@ import json
 import pickle
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import Path
@@ -25,10 +25,11 @@ from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError
 from ...envs.core.forms import Form
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches
+from ...envs.core.matches import Matches, Memory
 from ..base import Agent
 from ..sb3_policies import NetworkPolicy
 from .guards import Caught, seeded_globals
+from .memory import Remembering
 
 # All else in a file is for training alone, and may need modules that are not here, as a learning-rate schedule can.
 _FOR_PLAY = (
@@ -69,8 +70,7 @@ class ModelAgent(Agent):
                 f"Discrete({game.action_count})"
             )
         self._form = _form_of(seen, game)
-        known = any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net"))
-        if not known or isinstance(policy, RecurrentActorCriticPolicy):
+        if not any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net")):
             raise InputError(f"a {type(policy).__name__} cannot play as it is: wrap it in a function of your own")
         if normaliser and normaliser.observation_space != policy.observation_space:
             raise InputError("the VecNormalize statistics are of other observations than the model's")
@@ -83,11 +83,7 @@ class ModelAgent(Agent):
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        policy = self._policy
-        policy.set_training_mode(False)
-        observations = self._form.encode(observations)
-        given: Any = {"observation": observations, "action_mask": masks} if self._with_mask else observations
-        seen, _ = policy.obs_to_tensor(self._normaliser(given) if self._normaliser else given)
+        policy, seen = self._policy, self._as_trained(observations, masks)
         if hasattr(policy, "q_net"):
             appeal = policy.q_net(seen)
         elif hasattr(policy, "quantile_net"):
@@ -97,14 +93,47 @@ class ModelAgent(Agent):
             appeal = masked.distribution.logits
         else:
             appeal = policy.get_distribution(seen).distribution.logits
-        chosen: Ints = appeal.cpu().masked_fill(torch.from_numpy(~masks), -torch.inf).argmax(dim=1).numpy()
-        return chosen
+        return _best_legal(appeal, masks)
+
+    def _as_trained(self, observations: Floats, masks: Bools) -> Any:
+        self._policy.set_training_mode(False)
+        observations = self._form.encode(observations)
+        given: Any = {"observation": observations, "action_mask": masks} if self._with_mask else observations
+        return self._policy.obs_to_tensor(self._normaliser(given) if self._normaliser else given)[0]
 
     def weights(self) -> dict[str, Array]:
         weights = {name: tensor.cpu().numpy() for name, tensor in self._policy.state_dict().items()}
         for key, part in self._normaliser.statistics.items() if self._normaliser else ():
             weights |= {f"mean {key}": part.mean, f"variance {key}": part.var}
         return weights
+
+
+class RecurrentAgent(Remembering, ModelAgent):
+    """A match's memory is the actor's LSTM state: hidden and cell, each [layers, size]."""
+
+    @torch.no_grad()
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        policy, (layers, _, size) = self._policy, self._policy.lstm_hidden_state_shape
+        blank, going_on = (
+            torch.zeros(2, layers, size, device=policy.device),
+            torch.zeros(len(masks), device=policy.device),
+        )
+        states = torch.stack([memory.get("lstm", blank) for memory in memories], dim=2)
+        found, states = policy.get_distribution(self._as_trained(observations, masks), tuple(states), going_on)
+        for memory, state in zip(memories, torch.stack(states).unbind(dim=2), strict=True):
+            memory["lstm"] = state
+        return _best_legal(found.distribution.logits, masks)
+
+
+def _best_legal(appeal: torch.Tensor, masks: Bools) -> Ints:
+    chosen: Ints = appeal.cpu().masked_fill(torch.from_numpy(~masks), -torch.inf).argmax(dim=1).numpy()
+    return chosen
+
+
+def _agent_of(game: Game[Any], seed: int, policy: Any, normaliser: VecNormalize | None = None) -> ModelAgent:
+    return (RecurrentAgent if isinstance(policy, RecurrentActorCriticPolicy) else ModelAgent)(
+        game, seed, policy, normaliser
+    )
 
 
 def _form_of(space: Any, game: Game[Any]) -> Form:
@@ -124,7 +153,7 @@ def _form_of(space: Any, game: Game[Any]) -> Form:
 
 def model_agent(model: BaseAlgorithm, game: Game[Any], seed: int) -> ModelAgent:
     normaliser = model.get_vec_normalize_env()
-    agent = ModelAgent(game, seed, model.policy, normaliser)
+    agent = _agent_of(game, seed, model.policy, normaliser)
     advice = "load it with its env, as in load(path, env=VecNormalize.load(statistics, envs))"
     _check_training(agent, vars(model), normaliser, advice)
     return agent
@@ -139,11 +168,11 @@ def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
     beside = path.with_name(f"{path.name.removesuffix('.zip')}_vecnormalize.pkl")
     of_checkpoint = path.with_name(re.sub(r"_(\d+_steps)\.zip$", r"_vecnormalize_\1.pkl", path.name))
     statistics = next((file for file in (beside, of_checkpoint) if file != path and file.is_file()), None)
-    agent, normaliser, last = ModelAgent(game, seed, policy), None, data.get("_last_obs")
+    agent, normaliser, last = _agent_of(game, seed, policy), None, data.get("_last_obs")
     # Statistics beside a model that saw plain observations are left over from an earlier model of that name.
     if statistics and data.get("_last_original_obs") is not None and (last is None or not agent.recognises(last)):
         normaliser = _read_normaliser(statistics)
-        agent = ModelAgent(game, seed, policy, normaliser)
+        agent = _agent_of(game, seed, policy, normaliser)
     _check_training(agent, data, normaliser, f"save its statistics beside it, with envs.save({str(beside)!r})")
     return agent
 

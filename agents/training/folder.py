@@ -4,12 +4,12 @@ import json
 import platform
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -22,9 +22,6 @@ from ..catalog import catalog_for
 from ..mixes import MAX_OPPONENTS, SELF
 from ..storage import SCRATCH, read_arrays, read_json, write_arrays, write_json
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
-
-if TYPE_CHECKING:
-    from ..network import Network
 
 FORMAT, VERSION = "bordsport-run", 1
 SETTINGS, CHECKPOINT, SCORES = "settings.json", "checkpoint.safetensors", "scores.json"
@@ -99,46 +96,62 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_settings(folder: Path, settings: Settings, network: "Network", cast: Mapping[str, Any]) -> None:
+def write_settings(folder: Path, game: Game[Any], settings: Any, device: str, more: Mapping[str, Any]) -> None:
     """Each start, and each resumption, adds its command, device and versions."""
-    game = network.game
     starts = read_description(folder)["starts"] if (folder / SETTINGS).exists() else []
     start = {
         "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
-        "device": str(network.device),
+        "device": device,
         "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
     }
     described = {"game": game.name, "env": game.version, "settings": asdict(settings), "starts": [*starts, start]}
-    write_json(
-        folder / SETTINGS,
-        {"format": FORMAT, "version": VERSION}
-        | described
-        | {"rules": game.options(), "architecture": network.architecture, "critics": network.critics, **cast},
-    )
+    write_json(folder / SETTINGS, {"format": FORMAT, "version": VERSION, **described, "rules": game.options(), **more})
 
 
-def read_settings(
-    folder: Path, asked: str | Game[Any], rules: Mapping[str, Any], changes: Mapping[str, Any]
-) -> tuple[Game[Any], Settings]:
-    """The game and settings of a run that is resumed. Only its length and where it runs may change."""
+def read_run(
+    folder: Path, asked: str | Game[Any], rules: Mapping[str, Any], of_search: bool
+) -> tuple[Game[Any], dict[str, Any]]:
+    """The game of a run that is resumed, and all that its settings file holds."""
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder} to resume: check its name, or leave out resume to begin there")
     stored = read_description(folder)
     name = stored_class(stored["env"], f"the run in {folder}").version
     if (wanted := asked.version if isinstance(asked, Game) else asked.lower()) not in (stored["game"], name):
         raise InputError(f"the run in {folder} is of {name if '_v' in wanted else stored['game']}, not {wanted}")
-    try:
+    if (str(stored.get("architecture")) in catalog_for(name).searches) != of_search:
+        raise InputError(f"the run in {folder} is resumed by `bordsport {'train' if of_search else 'train-champion'}`")
+    with damage_in(folder):
         game = make_game(asked if isinstance(asked, Game) else name, **stored["rules"])
-        old = stored_settings(game, stored["settings"])
-    except (InputError, TypeError) as error:
-        raise InputError(f"{folder / SETTINGS} is damaged: {error}") from None
     if json.dumps(make_game(game, **rules).options()) != json.dumps(game.options()):
         raise InputError(f"the run in {folder} has other rule options, and keeps them when it is resumed")
+    return game, stored
+
+
+@contextmanager
+def damage_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, TypeError) as error:
+        raise InputError(f"{folder / SETTINGS} is damaged: {error}") from None
+
+
+def refuse_changes(folder: Path, old: Any, new: Any, keys: Iterable[str]) -> None:
+    """Only a resumed run's length and where it runs may change."""
+    for key in keys:
+        if key not in ("steps", *FREE_ON_RESUME) and getattr(new, key) != getattr(old, key):
+            raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
+
+
+def read_settings(
+    folder: Path, asked: str | Game[Any], rules: Mapping[str, Any], changes: Mapping[str, Any]
+) -> tuple[Game[Any], Settings]:
+    """The game and settings of a PPO run that is resumed."""
+    game, stored = read_run(folder, asked, rules, of_search=False)
+    with damage_in(folder):
+        old = stored_settings(game, stored["settings"])
     new = make_settings(game, asdict(old) | dict(changes))
     renamed = {"network"} if old.network and new.network else set()  # its file may have moved; the weights must fit
-    for key in changes.keys() - {"steps", *FREE_ON_RESUME, *renamed}:
-        if getattr(new, key) != getattr(old, key):
-            raise InputError(f"the run in {folder} has {key}={getattr(old, key)!r}, and keeps that when it is resumed")
+    refuse_changes(folder, old, new, changes.keys() - renamed)
     return game, replace(new, opponent=old.opponent)  # in their old order, by which the matches draw them
 
 

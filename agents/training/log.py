@@ -29,7 +29,8 @@ class Log:
         self, steps: int, seconds: float, scores: Mapping[str, MatchResult], recorded: Mapping[str, float]
     ) -> list[dict[str, Any]]:
         """Note an evaluation, with what Stable-Baselines3 recorded of the last update, if any. Gives the new rows."""
-        diagnostics = {name: round(float(recorded[f"train/{name}"]), 6) if recorded else None for name in _DIAGNOSTICS}
+        diagnostics = {name: recorded.get(f"train/{name}") for name in _DIAGNOSTICS}
+        diagnostics = {name: None if value is None else round(float(value), 6) for name, value in diagnostics.items()}
         rows = [
             {"steps": steps, "seconds": round(seconds, 2), "opponent": opponent, "games": result.games}
             | {"score": result.score, "ci95": list(result.ci95)}

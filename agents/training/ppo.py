@@ -85,13 +85,13 @@ class Learner(MaskablePPO):
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
     ) -> bool:
-        """Threads sample the minibatches' actions and find the chance baselines, while this one steps the matches."""
+        """Threads sample each step's minibatches side by side, and share out the chance baselines at the end."""
         self.policy.set_training_mode(False)
         callback.on_rollout_start()
         minibatches = -(-self.n_envs // self._settings.batch_size)  # in each step
         while True:  # until there is something to learn from, which a very short rollout may lack
             rollout_buffer.reset()
-            steps = []
+            steps, transitions, generators = [], [], self._generator.spawn(n_rollout_steps)
             for _ in range(n_rollout_steps):
                 shared = self._last_obs, env.action_masks(), env.mover_signs, self._generator.random(self.n_envs)
                 parts = [rows for rows in np.array_split(env.to_decide, minibatches) if len(rows)]
@@ -101,15 +101,16 @@ class Learner(MaskablePPO):
                     actions[part.rows] = part.inputs.legal.actions[part.chosen]
                     self.num_timesteps += len(part.rows)
                 self._last_obs, rewards, dones, infos = env.step(actions)
-                luck = self._threads.submit(self._luck, env.transition, *self._generator.spawn(1))
-                steps.append((decisions, rewards, luck, dones))
+                steps.append((decisions, rewards, dones))
+                transitions.append(env.transition)
 
                 seen = {"new_obs": self._last_obs, "actions": actions, "rewards": rewards, "dones": dones}
                 callback.update_locals(seen | {"infos": infos, "env": env, "rollout_buffer": rollout_buffer})
                 if not callback.on_step():
                     return False
-            for decisions, rewards, luck, dones in steps:
-                rollout_buffer.add(decisions, rewards - luck.result(), dones)
+            lucks = self._threads.map(self._luck, transitions, generators)
+            for (decisions, rewards, dones), luck in zip(steps, lucks, strict=True):
+                rollout_buffer.add(decisions, rewards - luck, dones)
             if rollout_buffer.compute_returns_and_advantage():
                 callback.on_rollout_end()
                 return True

@@ -17,6 +17,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.core.matches import Player
 from ...envs.games import make_game
+from ..agent_files import WEIGHTS
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
 from ..mixes import SELF
@@ -25,7 +26,7 @@ from ..outside.agent import Outside
 from ..outside.guards import seeded_globals
 from ..own_network import OwnNetwork
 from ..sources import source_of
-from ..trained import WEIGHTS, Trained, set_weights, weights_of, write_network
+from ..trained import Trained, set_weights, weights_of, write_network
 from . import folder as files
 from .callbacks import as_callback
 from .cast import Cast
@@ -125,7 +126,8 @@ class Trainer:
         settings, folder = self._settings, shown.absolute()  # `progress` may change the working folder
         self._folder, self._shown = folder, shown
         saved = self._restore()
-        files.write_settings(folder, settings, self._network, self._cast.to_data())
+        shape = {"architecture": self._network.architecture, "critics": self._network.critics}
+        files.write_settings(folder, self._game, settings, str(self._network.device), shape | self._cast.to_data())
         learner = Learner(self._network, self._env, settings, self._threads)
         learner.policy.optimizer.set_moments(saved.parts.get("moments", {}))
 

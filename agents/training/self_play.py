@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,10 +15,11 @@ from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, Player, as_actions
+from ...envs.core.matches import Matches, Memory, Player, as_actions
 from ...envs.core.playout import play_out
 from ...envs.core.state import State
 from ..base import RandomAgent
+from ..catalog import catalog_for
 from ..network import Network
 from ..outside.agent import Outside
 from ..outside.guards import Caught
@@ -50,11 +52,15 @@ class _StopsTheRun:
     """An opponent of the user's. In the arena its exception would forfeit a match; here it ends the run."""
 
     def __init__(self, opponent: Outside) -> None:
-        self._opponent = opponent
+        self._opponent, self.remembers = opponent, opponent.remembers
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        return self.choose_with((), observations, masks, keys)
+
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
         with Caught() as caught:
-            return as_actions(self._opponent.choose(observations, masks, keys), self._opponent.game, len(masks))
+            chosen = self._opponent.choose_with(memories, observations, masks, keys)
+            return as_actions(chosen, self._opponent.game, len(masks))
         raise InputError(f"an opponent of your own failed: {caught}") from caught.fault
 
 
@@ -79,6 +85,8 @@ class SelfPlayVecEnv(WholeBatch):
     def __init__(self, game: Game[Any], settings: Settings) -> None:
         super().__init__(settings.envs, Observer(game).space(), spaces.Discrete(game.action_count))
         self._game, self._settings = game, settings
+        shaping = catalog_for(game).shaping
+        self._shaping = resolve_name(shaping) if shaping and settings.shaping else None
         self._seats = np.arange(self.num_envs) % 2
         self.seat_signs: Ints = 1 - 2 * self._seats  # turns player 0's rewards into those of the learner's seat
         self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -111,7 +119,10 @@ class SelfPlayVecEnv(WholeBatch):
         after = matches.state.copy()
         self.transition = Transition(before, self._actions * ~illegal, after)
         goals = matches.cumulative_reward("goals") - lead
-        rewards = (settings.goal_reward * goals + settings.win_reward * after.result) * self.seat_signs
+        rewards = settings.goal_reward * goals + settings.win_reward * after.result
+        if self._shaping:
+            rewards = rewards + settings.shaping * self._shaping(self._game, before, self.transition.actions)
+        rewards = rewards * self.seat_signs
         if len(rows := np.flatnonzero(after.done)):
             seeds = next_seeds(after.seed[rows])
             matches.put(rows, Matches(self._game, seeds))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from os import PathLike, fspath
 from os.path import expanduser
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import AfterValidator, Field, ValidationError, model_validator
@@ -20,13 +20,15 @@ from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
 if TYPE_CHECKING:
     from ..trained import Trained
 
+T = TypeVar("T")
+
 # What "self" alone stands for, less any agent that the game lacks. "self=1" has no fixed opponents.
 SELF_PLAY = {SELF: 12, "heuristic": 3, "random": 1}
 FREE_ON_RESUME = ("device", "threads")  # where a run is trained is no part of the experiment
 MAX_ROLLOUT_DECISIONS = 2**20
 
 
-def _within(low: float, high: float) -> Any:
+def within(low: float, high: float) -> Any:
     return Field(ge=low, le=high, strict=True)
 
 
@@ -36,7 +38,7 @@ def _even(games: int) -> int:
     return games
 
 
-_Games = Annotated[int, _within(2, 10**7), AfterValidator(_even)]
+Games = Annotated[int, within(2, 10**7), AfterValidator(_even)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,28 +46,29 @@ class Settings:
     """A default here is how runs behaved before the setting existed. The tuned ones are each game's."""
 
     opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
-    snapshot_share: Annotated[float, _within(0, 1)] = 0.25  # of self-play; in the rest the learner has both sides
-    steps: Annotated[int, _within(1, 10**12)]  # the learner's decisions, not counting those with one legal action
-    seed: Annotated[int, _within(0, MAX_SEED)] = 0
-    envs: Annotated[int, _within(64, 2**14)]  # matches played at once
-    batch_size: Annotated[int, _within(32, 2**14)] = 2**14  # matches whose decisions in one step make a minibatch
-    rollout: Annotated[int, _within(8, 1024)]  # steps of all matches between two updates
-    epochs: Annotated[int, _within(1, 100)]  # passes over each rollout
-    learning_rate: Annotated[float, _within(0, 1)]  # at the start; it falls to zero in a straight line
-    clip_range: Annotated[float, _within(0.001, 10)] = 0.2  # ε in PPO's clipped surrogate objective
-    gamma: Annotated[float, _within(0, 1)]  # the discount for each decision, whoever makes it
-    gae_lambda: Annotated[float, _within(0, 1)]
-    entropy: Annotated[float, _within(0, 10)]  # the weight of the entropy bonus at the start; it falls to a tenth
-    value_weight: Annotated[float, _within(0, 100)]  # of the value loss, which shares the trunk with the policy
-    goal_reward: Annotated[float, _within(0, 100)]  # paid for a goal, and taken for one conceded
-    win_reward: Annotated[float, _within(0, 100)]  # paid for a win, and taken for a loss
-    width: Annotated[int, _within(4, 1024)]  # of the network's hidden layers
+    snapshot_share: Annotated[float, within(0, 1)] = 0.25  # of self-play; in the rest the learner has both sides
+    steps: Annotated[int, within(1, 10**12)]  # the learner's decisions, not counting those with one legal action
+    seed: Annotated[int, within(0, MAX_SEED)] = 0
+    envs: Annotated[int, within(64, 2**14)]  # matches played at once
+    batch_size: Annotated[int, within(32, 2**14)] = 2**14  # matches whose decisions in one step make a minibatch
+    rollout: Annotated[int, within(8, 1024)]  # steps of all matches between two updates
+    epochs: Annotated[int, within(1, 100)]  # passes over each rollout
+    learning_rate: Annotated[float, within(0, 1)]  # at the start; it falls to zero in a straight line
+    clip_range: Annotated[float, within(0.001, 10)] = 0.2  # ε in PPO's clipped surrogate objective
+    gamma: Annotated[float, within(0, 1)]  # the discount for each decision, whoever makes it
+    gae_lambda: Annotated[float, within(0, 1)]
+    entropy: Annotated[float, within(0, 10)]  # the weight of the entropy bonus at the start; it falls to a tenth
+    value_weight: Annotated[float, within(0, 100)]  # of the value loss, which shares the trunk with the policy
+    goal_reward: Annotated[float, within(0, 100)]  # paid for a goal, and taken for one conceded
+    win_reward: Annotated[float, within(0, 100)]  # paid for a win, and taken for a loss
+    shaping: Annotated[float, within(0, 100)] = 0.0  # the weight of the game's shaping reward, if it has one
+    width: Annotated[int, within(4, 1024)]  # of the network's hidden layers
     network: str | None = None  # the user's own torch module, as "module:Class" or "file.py:Class"
     start_from: str | None = None  # a run folder, or "ppo", whose policy the learner begins with
-    checkpoints: Annotated[int, _within(1, 1000)]  # how often the run is evaluated and saved
-    eval_games: _Games  # against each fixed opponent, at each checkpoint
-    final_games: _Games  # the same at the end, on other seeds
-    threads: Annotated[int, _within(1, 256)] = 1  # that share the rollouts, the updates and the evaluations
+    checkpoints: Annotated[int, within(1, 1000)]  # how often the run is evaluated and saved
+    eval_games: Games  # against each fixed opponent, at each checkpoint
+    final_games: Games  # the same at the end, on other seeds
+    threads: Annotated[int, within(1, 256)] = 1  # that share the rollouts, the updates and the evaluations
     device: str = "auto"  # "auto" takes a CUDA GPU if there is one
 
     @model_validator(mode="after")
@@ -99,8 +102,13 @@ def make_settings(game: str | Game[Any], given: Mapping[str, Any]) -> Settings:
     if "device" in values:
         values["device"] = str(values["device"]).lower()
     values["opponent"] = _shares(game, values["opponent"])
+    return validated(Settings, values)
+
+
+def validated(kind: type[T], values: Mapping[str, Any]) -> T:
+    """A pydantic dataclass of these values."""
     try:
-        return Settings(**values)
+        return kind(**values)
     except ValidationError as error:
         fault = error.errors()[0]
         cause = fault["msg"].removeprefix("Value error, ")
@@ -131,7 +139,7 @@ def parent_agent(game: str | Game[Any], name: str) -> "Trained":
 
     agent = load_agent(name, game)
     if not isinstance(agent, Trained):
-        raise InputError("start_from must be a run folder or ppo")
+        raise InputError("start_from must be ppo, or a run folder from `train`")
     return agent
 
 

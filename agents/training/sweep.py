@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ...envs.core.chance import MAX_SEED
-from ...envs.core.checks import InputError, items, whole_number
+from ...envs.core.checks import InputError, flag, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
+from ..arena import rate as rating
 from ..arena.ledger import FILE, Ledger, open_ledger
+from ..arena.plan import MAX_AGENTS
 from ..arena.reports import write_csv, write_results
 from ..arena.workers import workers
 from ..mixes import SELF
@@ -37,6 +39,7 @@ def sweep(
     resume: bool = False,
     jobs: int | None = None,
     ray: bool = False,
+    rate: bool = False,
     rules: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
     **settings: Any,
@@ -45,10 +48,14 @@ def sweep(
 
     `settings` are those of `train`, and hold for all runs. `out` is by default a new folder under runs/.
     `progress` is told how many runs are done, and of how many. `jobs`, `ray` and `resume` are as in `tournament`,
-    and a sweep that is resumed keeps the settings and rule options that are not given.
+    and a sweep that is resumed keeps the settings and rule options that are not given. With `rate`, it ends by rating
+    each variant's runs together.
     """
     made = make_game(game, **rules or {})
     whole_number("seed", seed, 0, MAX_SEED - whole_number("seeds", seeds, 1, MAX_RUNS))
+    if flag("rate", rate):
+        rating.field_of(made)
+        whole_number("seeds, in a sweep that is rated,", seeds, 1, MAX_AGENTS)
     changes = _changes(vary or {}, settings, seeds)
     variants = _variants(made, changes)
     cast = _cast(made, variants)  # whatever is wrong shows before anything is written
@@ -85,7 +92,21 @@ def sweep(
     finished = [SweepRun(**entry) for entry in entries]
     result = SweepResult(made.version, str(shown), summarise(finished), finished, cast.provenance())
     _save(result, plan, folder)
+    if rate:
+        result = replace(result, ratings=_rated(made, variants, finished, folder, jobs=jobs, ray=ray))
+        _save(result, plan, folder)
     return result
+
+
+def _rated(
+    game: Game[Any], variants: Mapping[str, Settings], finished: list[SweepRun], folder: Path, **where: Any
+) -> dict[str, rating.Rating]:
+    ratings = {}
+    for number, (variant, chosen) in enumerate(variants.items(), 1):
+        network, out = f"@{chosen.network}" if chosen.network else "", folder / f"variant-{number}-rating"
+        agents = {run.folder: f"{folder / run.folder}{network}" for run in finished if run.variant == variant}
+        ratings[variant] = rating.rate(game, agents, out=out, resume=(out / FILE).exists(), **where)
+    return ratings
 
 
 def _changes(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> list[tuple[str, dict[str, Any]]]:

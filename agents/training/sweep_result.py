@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arena.intervals import mean_interval
+from ..arena.rate import Rating
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class SweepResult:
     summary: list[Summary]
     runs: list[SweepRun]
     provenance: dict[str, Any] = field(compare=False)
+    ratings: dict[str, Rating] = field(default_factory=dict)  # by variant, if they were asked for
 
 
 def summarise(finished: list[SweepRun]) -> list[Summary]:

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from sb3_contrib import QRDQN, MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
@@ -217,12 +217,6 @@ def test_an_sb3_model_plays_its_best_legal_action(algorithm):
     assert result == against_heuristic(model)
     with pytest.raises(InputError, match="football has shape"):
         load_agent("model.zip", "football")
-
-
-def test_a_recurrent_model_is_refused():
-    model = RecurrentPPO("MlpLstmPolicy", gymnasium.make("bordsport.envs:bordsport/Hockey-v0"))
-    with pytest.raises(InputError, match="cannot play as it is"):
-        against_heuristic(model)
 
 
 class OnGpu:

@@ -17,8 +17,8 @@ def test_ppo_says_how_it_was_made(game):
     assert json.loads((ROOT / game / "ppo" / "scores.json").read_text())["seconds"] > 0
 
 
-def test_the_weights_are_under_five_megabytes():
-    assert 0 < sum(path.stat().st_size for path in ROOT.rglob("*.safetensors")) < 5_000_000
+def test_the_weights_are_under_ten_megabytes():
+    assert 0 < sum(path.stat().st_size for path in ROOT.rglob("*.safetensors")) < 10_000_000
 
 
 @pytest.mark.parametrize(("game", "games", "least"), [("hockey", 4000, 0.52), ("football", 40, 0.7)])

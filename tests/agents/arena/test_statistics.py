@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bordsport.agents.arena.intervals import PAIR_SCORES, mean_interval, score_interval
-from bordsport.agents.arena.ratings import fit, rate, score_matrix
+from bordsport.agents.arena.ratings import fit, score_matrix, tournament_ratings
 from tests.agents.arena.simulation import coverage
 
 
@@ -37,14 +37,14 @@ def test_the_interval_over_seeds_is_students():
 
 
 def test_odds_of_ten_to_one_are_400_points():
-    ratings, _ = rate(np.array([[10**6, 0, 0, 0, 10**7]]), 2, 0)
+    ratings, _ = tournament_ratings(np.array([[10**6, 0, 0, 0, 10**7]]), 2, 0)
     assert ratings == pytest.approx([200, -200], abs=0.01)
 
 
 @pytest.mark.parametrize("pairs", [1, 500, 5 * 10**8])
 @pytest.mark.parametrize("agents", [2, 3, 12])
 def test_agents_that_win_or_lose_everything_get_finite_ratings_in_order(agents, pairs):
-    ratings, intervals = rate(np.tile([0, 0, 0, 0, pairs], (agents * (agents - 1) // 2, 1)), agents, 0)
+    ratings, intervals = tournament_ratings(np.tile([0, 0, 0, 0, pairs], (agents * (agents - 1) // 2, 1)), agents, 0)
     assert np.isfinite(intervals).all()
     assert (np.diff(ratings) < 0).all()
     assert ((intervals[:, 0] < ratings) & (ratings < intervals[:, 1])).all()
@@ -53,6 +53,6 @@ def test_agents_that_win_or_lose_everything_get_finite_ratings_in_order(agents, 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.lists(st.sampled_from([0, 0, 1, 30, 5000]), min_size=5, max_size=5), min_size=6, max_size=6))
 def test_the_solver_agrees_with_choix(pairs):
-    scores = score_matrix(np.array(pairs) + 0.1, 4)
+    scores = score_matrix((np.array(pairs) + 0.1) @ PAIR_SCORES / (np.sum(pairs, axis=1) + 0.5), 4)
     expected = choix.ilsr_pairwise_dense(scores, max_iter=10_000)
     assert fit(scores[None], np.zeros(4), 1e-4)[0] == pytest.approx(expected, abs=1e-3)

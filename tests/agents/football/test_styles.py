@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.agents.football.fortress import Fortress
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.games import make_game
 from tests.agents.football.watch import choice, watch
@@ -70,15 +69,14 @@ def test_only_row_tackles_let_the_heuristic_through_the_wall(row_tackles):
     assert (corner in table["pieces"][1]) == row_tackles
 
 
-def test_fortress_plays_like_otherwise_exactly_while_it_does_not_lead():
+def test_fortress_plays_like_the_heuristic_exactly_while_it_does_not_lead():
     game = make_game("football")
-    otherwise = load_agent("long-ball", game)
-    fortress = Fortress(game, 0, otherwise=otherwise)
+    fortress, heuristic = load_agent("fortress", game), load_agent("heuristic", game)
     matches, differences = Matches(game, np.arange(30, dtype=np.uint64)), 0
     for _ in range(150):
         seen = matches.observe(), matches.mask, matches.keys()
         own, other = game.layout.read(seen[0], "score").T
-        chosen = otherwise.choose(*seen)
+        chosen = heuristic.choose(*seen)
         differs = fortress.choose(*seen) != chosen
         assert not differs[own <= other].any()
         differences += differs.sum()

@@ -197,7 +197,7 @@ def test_a_damaged_folder_is_refused_with_the_cause_and_left_alone(folder, name,
         ({"final_games": 3}, "must be even"),
         ({"device": "cuda:99"}, "no device cuda:99"),
         ({"device": "toaster"}, "device must be"),
-        ({"start_from": "random"}, "run folder or ppo"),
+        ({"start_from": "random"}, "must be ppo, or a run folder"),
         ({"rules": {"periods": 0}}, "periods must be"),
     ],
 )

@@ -1,0 +1,32 @@
+"""What a tactical substitution costs: one fewer is left for an injury, which may then leave the side a piece short."""
+
+from functools import cache
+
+import numpy as np
+from scipy.special import gammainc
+
+from ...envs.core.arrays import Array, Floats, Ints
+from ...envs.football.actions import Action
+from ...envs.football.game import Football
+from ...envs.football.state import MAX_HALF_LENGTH, OWN, SUBSTITUTIONS, FootballState, Phase
+
+_INJURIES_A_MINUTE = 0.015  # for one side, between good players
+_PIECE_A_MINUTE = 0.012  # goals
+
+
+@cache
+def short_handed() -> Array:
+    """By minutes and substitutions left: the share of those minutes for which using one now would cost a piece."""
+    minutes = np.arange(2 * MAX_HALF_LENGTH + 1)[:, None]
+    by_then = gammainc(np.arange(SUBSTITUTIONS + 1).clip(1), _INJURIES_A_MINUTE * minutes)
+    shares: Array = (by_then.cumsum(axis=0) / (minutes + 1)).round(6)
+    return shares
+
+
+def shaping(game: Football, state: FootballState, actions: Ints) -> Floats:
+    """[N] for player 0, in goals. PPO is charged that cost at once, as it comes far too late for its discount."""
+    minutes = 2 * game.rules.half_length - state.minute
+    cost = _PIECE_A_MINUTE * minutes * short_handed()[minutes, state.substitutions[:, OWN]]
+    tactical = (state.phase == Phase.SUBSTITUTION) & (actions != Action.END)
+    rewards: Floats = cost * tactical * (2 * state.to_move - 1)
+    return rewards

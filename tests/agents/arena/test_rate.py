@@ -1,0 +1,113 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import trim_mean
+
+from bordsport.agents import rate, sweep
+from bordsport.agents.arena.scale import REACH, estimate
+from bordsport.agents.arena.tally import Tally
+from bordsport.agents.catalog import catalog_for
+from bordsport.envs import InputError, make_game
+from tests.agents.arena.simulation import rate_coverage
+
+HOCKEY, FOOTBALL = (catalog_for(game).benchmark for game in ("hockey", "football"))
+STORED = Path(__file__).parents[2] / "stored" / "0.1"
+
+
+@pytest.mark.parametrize(("field", "gain", "style"), [(HOCKEY, 12, 0), (FOOTBALL, 4, 0), (FOOTBALL, 4, 60)])
+def test_the_interval_holds_the_truth_nineteen_times_in_twenty(field, gain, style):
+    assert 0.925 <= rate_coverage(600, field, field.games, gain=gain, style=style) <= 0.975
+
+
+@pytest.mark.parametrize("member", HOCKEY.members[1::2], ids=lambda member: member.name)
+def test_a_member_gets_its_own_rating_back(member):
+    found = rate("hockey", member.name, games=600, seed=3)
+    assert abs(found.rating - member.rating) < np.ptp(found.ci95) < 120
+
+
+def test_the_games_add_up_and_go_where_they_tell_most():
+    weak, strong = (rate("hockey", name, games=400) for name in ("random", "five-line"))
+    assert sum(each.games for each in weak.opponents) == weak.games == strong.games == 400
+    assert [each.agent for each in weak.opponents] == [member.name for member in HOCKEY.members]
+    assert weak.opponents[0].games > 2 * strong.opponents[0].games
+    assert (weak.suite, weak.env, weak.runs) == ("bordsport-hockey-v0", "hockey_v0", [])
+
+
+def test_football_with_the_fewest_games():
+    found = rate("football", "heuristic", games=2 * len(FOOTBALL.members))
+    assert [each.games for each in found.opponents] == [2] * len(FOOTBALL.members)
+    assert found.ci95[0] < found.rating < found.ci95[1]
+
+
+def test_fitting_to_the_open_members_shows():
+    ratings = np.array([member.rating for member in HOCKEY.members])
+    tallies = [Tally(pairs=[40, 0, 30, 0, 30] if member.held_out else [2, 0, 8, 0, 90]) for member in HOCKEY.members]
+    held_out = [number for number, member in enumerate(HOCKEY.members) if member.held_out]
+    assert estimate(tallies, ratings, held_out).ci95[1] < estimate(tallies, ratings).ci95[0]
+
+
+def test_an_agent_that_always_fails_is_at_the_end_of_the_scale():
+    found = rate("hockey", lambda observations, masks: 1 / 0, games=60)
+    assert found.rating == found.ci95[0] == HOCKEY.members[0].rating - REACH < found.ci95[1]
+    assert (found.forfeits, "ZeroDivisionError" in found.forfeit_reason) == (60, True)
+
+
+def test_several_agents_give_the_interquartile_mean():
+    found = rate("hockey", ["random", "heuristic", "heuristic", "heuristic:9", "five-line"], games=40)
+    assert [run.agent for run in found.runs][1:3] == ["heuristic", "heuristic (2)"]
+    assert found.rating == pytest.approx(trim_mean([run.rating for run in found.runs], 0.25))
+    assert found.ci95[0] < found.rating < found.ci95[1]
+    assert found.games == 200
+
+
+def test_workers_and_a_resume_change_nothing(tmp_path):
+    def interrupt(_):
+        if len(told := interrupt.__dict__.setdefault("told", [])) == 8:
+            raise KeyboardInterrupt
+        told.append(1)
+
+    whole = rate("hockey", "heuristic", games=100)
+    with pytest.raises(KeyboardInterrupt):
+        rate("hockey", "heuristic", games=100, out=tmp_path, progress=interrupt)
+    resumed = rate("hockey", "heuristic", games=100, out=tmp_path, resume=True, jobs=2)
+    assert [each.score for each in resumed.opponents] == [each.score for each in whole.opponents]
+    assert resumed.rating == pytest.approx(whole.rating, abs=0.01)
+    assert json.loads((tmp_path / "results.json").read_text())["rating"] == resumed.rating
+    assert (tmp_path / "opponents.csv").read_text().count("-v0") == len(HOCKEY.members)
+
+
+def test_a_users_folder_is_rated_by_a_members_name_but_never_joins_the_field(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(STORED / "hockey-run", "random-v0")
+    agents = rate("hockey", "random-v0", games=12).provenance["agents"]
+    assert [(each["name"], each["kind"]) for each in agents[:2]] == [
+        ("random-v0", "run folder"),
+        ("random-v0", "built-in"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("game", "agent", "games", "words"),
+    [
+        (make_game("hockey", periods=1), "random", 100, "default rules"),
+        ("hockey", "random", 10, "at least 12"),
+        ("hockey", "random", 101, "must be even"),
+        ("hockey", [], 100, "1 to 50 agents"),
+    ],
+)
+def test_refusals(game, agent, games, words):
+    with pytest.raises(InputError, match=words):
+        rate(game, agent, games=games)
+
+
+def test_a_sweep_can_end_in_ratings(tmp_path, monkeypatch):
+    monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(games=12))
+    settings = {"steps": 1024, "envs": 64, "checkpoints": 1, "eval_games": 2, "final_games": 2, "seeds": 2}
+    with pytest.raises(InputError, match="default rules"):
+        sweep("hockey", rate=True, rules={"periods": 1}, out=tmp_path / "other", **settings)
+    found = sweep("hockey", rate=True, out=tmp_path / "sweep", **settings).ratings["all runs"]
+    assert [run.agent for run in found.runs] == ["variant-1-seed-0", "variant-1-seed-1"]
+    assert sweep("hockey", rate=True, out=tmp_path / "sweep", resume=True, seeds=2).ratings["all runs"] == found
