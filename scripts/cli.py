@@ -8,11 +8,14 @@ from typing import Annotated
 
 import typer
 
-from .advise import advise
 from .bench.command import bench
+from .export import export
+from .games import by_game
 from .match import match
 from .play import play
+from .rate import rate
 from .replay import replay
+from .review import review
 from .sweep import sweep
 from .tournament import tournament
 from .train import exploit, train
@@ -24,9 +27,10 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play, train, exploit, match, tournament, sweep, replay, bench):
+for command in (play, train, exploit, export, match, tournament, rate, sweep, replay, review, bench):
     app.command()(command)
-app.add_typer(advise)
+app.add_typer(by_game("advise", "Ask for the best play in a position."))
+app.add_typer(by_game("train_champion", "Train an agent that searches, as champion does."))
 
 
 def _show_version(wanted: bool) -> None:

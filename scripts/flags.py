@@ -43,7 +43,16 @@ ResultsFolder = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="A folder for results as they arrive.", show_default=False)
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with what --out holds.")]
-AGENT_HELP = "A built-in name, a run folder, module:attribute, file.py:attribute or an SB3 .zip file."
+AdjustLuck = Annotated[
+    bool, typer.Option("--adjust-luck", help="Also give scores with the luck of cards and dice taken out.")
+]
+MoveTime = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS", help="An outside agent forfeits a game in which a move takes longer.", show_default=False
+    ),
+]
+AGENT_HELP = "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute or an SB3 .zip file."
 
 
 _NOTHING = ("none", "null", "default")

@@ -15,6 +15,8 @@ def match(
     games: Annotated[int, typer.Option(help="An even number: each seed is played from both seats.")] = 1000,
     seed: flags.Seed = 0,
     rule: flags.Rules = None,
+    adjust_luck: flags.AdjustLuck = False,
+    move_time: flags.MoveTime = None,
     records: flags.RecordsFile = None,
     out: flags.ResultsFolder = None,
     resume: flags.Resume = False,
@@ -33,6 +35,8 @@ def match(
             second,
             games=games,
             seed=seed,
+            adjust_luck=adjust_luck,
+            move_time=move_time,
             progress=advance,
             jobs=jobs,
             ray=ray,
@@ -45,6 +49,8 @@ def match(
         print_json(result)
         return
     print_line(f"{first} scores {with_interval(result.score, result.ci95)} against {second}")
+    if result.adjusted_score is not None and result.adjusted_ci95:
+        print_line(f"With the luck taken out: {with_interval(result.adjusted_score, result.adjusted_ci95)}")
     print_line(f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost")
     print()
     averages = {"goals": (result.goals_for, result.goals_against)} | result.statistics

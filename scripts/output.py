@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import asdict
 from typing import Any
 
 from rich import box
@@ -19,7 +18,9 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def print_json(data: Any) -> None:
-    print(json.dumps(data, default=asdict, allow_nan=False))
+    from ..agents.arena.reports import as_data
+
+    print(json.dumps(data, default=as_data, allow_nan=False))
 
 
 def print_line(text: str) -> None:

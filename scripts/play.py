@@ -1,9 +1,15 @@
 """`bordsport play`."""
 
 import socket
+import warnings
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from os.path import expanduser
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
+from types import FrameType
 from typing import Annotated
 
 import typer
@@ -27,24 +33,60 @@ def play(
         typer.Option(metavar="NAME", help="Another host name to answer to. May be repeated.", show_default=False),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder that keeps the matches.", show_default="in your user data"),
+    ] = None,
+    move_time: Annotated[
+        float, typer.Option(metavar="SECONDS", help="An agent of your own forfeits if a move takes longer.")
+    ] = 20,
 ) -> None:
     """Play either game in a browser, against an agent or a friend, or watch two agents."""
     import uvicorn
 
+    from ..agents.arena.timed import checked_move_time
     from ..envs import InputError
     from .page.app import make_app
     from .page.guard import in_url
     from .page.lobby import Lobby
+    from .page.warm_up import warming_up
 
-    named = [host] * (host not in _EVERYWHERE)
-    app = make_app(Lobby(agents or (), parse_rules(rule)), named + (allow_host or []))
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            lobby.shut()  # or it would wait for an agent that hangs
+            super().handle_exit(sig, frame)
+
+    checked_move_time(move_time)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
-    with listener, suppress(KeyboardInterrupt):
+    with listener, suppress(KeyboardInterrupt), _folder(keep) as folder:
+        lobby, named = Lobby(folder, agents or (), parse_rules(rule), move_time), [host] * (host not in _EVERYWHERE)
+        server = Server(uvicorn.Config(make_app(lobby, named + (allow_host or [])), log_level="warning", ws="none"))
         url = f"http://{in_url(host) if named else 'localhost'}:{listener.getsockname()[1]}/"
-        out.print(f"Play at {url} (Ctrl-C stops the server, and its matches)", soft_wrap=True)
+        out.print(f"Play at {url} (Ctrl-C stops the server; matches are kept in {folder})", soft_wrap=True)
         if browser:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # a browser in a terminal would block
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+        with warming_up(lobby.games):
+            server.run([listener])
+
+
+@contextmanager
+def _folder(keep: Path | None) -> Iterator[Path]:
+    """If the default one cannot be written, the matches last as long as the server."""
+    from platformdirs import user_data_path
+
+    folder = Path(expanduser(keep or user_data_path("bordsport") / "matches")).absolute()
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            if keep:
+                raise
+            warnings.warn(
+                f"matches cannot be kept in {folder} ({error.strerror}): name a folder with --keep", stacklevel=2
+            )
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+        yield folder

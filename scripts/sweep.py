@@ -27,6 +27,7 @@ def sweep(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with --out, or the latest sweep.")] = False,
     jobs: flags.Jobs = None,
     ray: flags.OnRay = False,
+    rate: Annotated[bool, typer.Option("--rate", help="End by rating each variant, as `bordsport rate` does.")] = False,
     as_json: flags.AsJson = False,
 ) -> None:
     """Train over several seeds and settings, and sum them up in one table and one picture."""
@@ -52,6 +53,7 @@ def sweep(
             resume=resume,
             jobs=jobs,
             ray=ray,
+            rate=rate,
             rules=flags.parse_rules(rule),
             progress=lambda done, total: err.print(f"{done:,} of {total:,} runs are done"),
             **settings,
@@ -72,4 +74,8 @@ def sweep(
     ]
     print_table(("variant", "against", "seeds", "score (95%)", "worst", "best"), rows)
     print()
+    if result.ratings:
+        rated = [(variant, with_interval(each.rating, each.ci95, 0)) for variant, each in result.ratings.items()]
+        print_table(("variant", "interquartile mean of the ratings (95%)"), rated)
+        print()
     print_line(f"The runs, summary.csv and curves.png are in {result.folder}")

@@ -26,6 +26,8 @@ def tournament(
     ] = None,
     seed: flags.Seed = 0,
     rule: flags.Rules = None,
+    adjust_luck: flags.AdjustLuck = False,
+    move_time: flags.MoveTime = None,
     records: flags.RecordsFile = None,
     out: flags.ResultsFolder = None,
     resume: flags.Resume = False,
@@ -48,6 +50,8 @@ def tournament(
             games=games,
             precision=precision,
             seed=seed,
+            adjust_luck=adjust_luck,
+            move_time=move_time,
             progress=advance,
             jobs=jobs,
             ray=ray,
@@ -60,7 +64,9 @@ def tournament(
         print_json(result)
         return
     _print_standings(result)
-    _print_matrix(result)
+    _print_matrix(result, "score", "ci95", "score (95%) against")
+    if adjust_luck:
+        _print_matrix(result, "adjusted_score", "adjusted_ci95", "less luck (95%) against")
     if out:
         print_line(f"The results, as JSON, CSV and a picture, are in {out}")
 
@@ -70,6 +76,11 @@ def _print_standings(result: "TournamentResult") -> None:
         (
             f"{place}. {standing.agent}",
             with_interval(standing.rating, standing.ci95, 0),
+            *(
+                [with_interval(standing.adjusted_rating or 0, standing.adjusted_ci95, 0)]
+                if standing.adjusted_ci95
+                else []
+            ),
             f"{standing.score:.3f}",
             f"{standing.games:,}",
             f"{standing.forfeits:,}",
@@ -77,14 +88,15 @@ def _print_standings(result: "TournamentResult") -> None:
         )
         for place, standing in enumerate(result.standings, 1)
     ]
-    print_table(("agent", "rating (95%)", "score", "games", "forfeits", "ms a move"), rows)
+    adjusted = ["less luck"] if result.standings[0].adjusted_ci95 else []
+    print_table(("agent", "rating (95%)", *adjusted, "score", "games", "forfeits", "ms a move"), rows)
     for standing in result.standings:
         if standing.forfeit_reason:
             print_line(f"First forfeit by {standing.agent}: {standing.forfeit_reason}")
     print()
 
 
-def _print_matrix(result: "TournamentResult") -> None:
+def _print_matrix(result: "TournamentResult", score: str, interval: str, title: str) -> None:
     matrix = result.matrix()
     room = max((terminal.width - 24) // 14, 1) if terminal.is_terminal else len(matrix)  # columns in one table
     for start in range(0, len(matrix), room):
@@ -92,7 +104,9 @@ def _print_matrix(result: "TournamentResult") -> None:
         rows = []
         for place, (standing, row) in enumerate(zip(result.standings, matrix, strict=True), 1):
             cells = [row[column] for column in columns]
-            rows.append([f"{place}. {standing.agent}", *(f"{cell.score:.3f}" if cell else "" for cell in cells)])
-            rows.append(["", *(f"{cell.ci95[0]:.3f}-{cell.ci95[1]:.3f}" if cell else "" for cell in cells)])
-        print_table(("score (95%) against", *(f"{column + 1}." for column in columns)), rows)
+            rows.append(
+                [f"{place}. {standing.agent}", *(f"{getattr(cell, score):.3f}" if cell else "" for cell in cells)]
+            )
+            rows.append(["", *("{:.3f}-{:.3f}".format(*getattr(cell, interval)) if cell else "" for cell in cells)])
+        print_table((title, *(f"{column + 1}." for column in columns)), rows)
         print()

@@ -1,33 +1,21 @@
 """`bordsport train` and `bordsport exploit`."""
 
-import shlex
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from .flags import AGENT_HELP, AsJson, GameName, Rules, parse_rules
-from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
-
-if TYPE_CHECKING:
-    from ..agents.arena.tally import MatchResult
-    from ..agents.training.run import Progress
+from .output import print_json, print_line, stray_output_to_stderr, with_interval
+from .runs import EvalGames, FinalGames, Out, Resume, RunSeed, given_settings, show_run, showing_progress, tell_forfeits
 
 
 def _tuned(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="Settings (each game has its own tuned defaults)")
 
 
-Out = Annotated[Path | None, typer.Option(help="The run folder. Without it, a new one under runs/.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or the latest run.")]
 Steps = Annotated[int | None, typer.Option(help="How many decisions to train on. Raise it to lengthen a resumed run.")]
-RunSeed = Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. 0 unless given.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, a GPU if there is one.")]
-FinalGames = Annotated[int | None, _tuned("Games against each opponent at the end.")]
-EvalGames = Annotated[int | None, _tuned("Games against each opponent at each checkpoint.")]
 Envs = Annotated[int | None, _tuned("Matches played at once.")]
 LearningRate = Annotated[float | None, _tuned("At the start; it falls to zero.")]
 StartFrom = Annotated[str | None, _tuned("A run folder, or ppo, whose policy to begin with.")]
@@ -59,6 +47,7 @@ def train(
     value_weight: Annotated[float | None, _tuned("The weight of the value loss.")] = None,
     goal_reward: Annotated[float | None, _tuned("Paid for a goal.")] = None,
     win_reward: Annotated[float | None, _tuned("Paid for a win.")] = None,
+    shaping: Annotated[float | None, _tuned("The weight of the game's own shaping reward, if it has one.")] = None,
     width: Annotated[int | None, _tuned("Of the network's hidden layers.")] = None,
     network: Annotated[str | None, _tuned("A torch module of your own: file.py:Class or module:Class.")] = None,
     start_from: StartFrom = None,
@@ -68,23 +57,12 @@ def train(
     threads: Annotated[int | None, _tuned("How many cores to use.")] = None,
 ) -> None:
     """Train a PPO agent, and give its scores."""
-    settings = _given(locals()) | ({"opponent": ",".join(opponent)} if opponent else {})
+    settings = given_settings(locals()) | ({"opponent": ",".join(opponent)} if opponent else {})
     from ..agents.training import run
 
-    with stray_output_to_stderr(), _showing_progress() as progress:
+    with stray_output_to_stderr(), showing_progress() as progress:
         done = run.train(game, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings)
-    if as_json:
-        print_json(asdict(done) | {"folder": str(done.folder)})
-        return
-    print()
-    print_line(f"The agent is in {done.agent}: {done.steps:,} decisions in {done.seconds:.0f} s")
-    print()
-    rows = [
-        (name, f"{r.games:,}", with_interval(r.score, r.ci95), f"{r.goals_for:.2f}", f"{r.goals_against:.2f}")
-        for name, r in done.scores.items()
-    ]
-    print_table(("against", "games", "score (95% interval)", "goals for", "goals against"), rows)
-    _tell_forfeits(done.scores)
+    show_run(done, as_json)
 
 
 def exploit(
@@ -104,10 +82,10 @@ def exploit(
     final_games: FinalGames = None,
 ) -> None:
     """Train a best response to a frozen agent. Its score is a lower bound on how exploitable the agent is."""
-    settings = _given(locals())
+    settings = given_settings(locals())
     from ..agents.training import best_response
 
-    with stray_output_to_stderr(), _showing_progress() as progress:
+    with stray_output_to_stderr(), showing_progress() as progress:
         done = best_response.exploit(
             game, agent, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings
         )
@@ -118,47 +96,4 @@ def exploit(
     print()
     print_line(f"The response in {done.folder} scores {score} against {agent}")
     print_line(f"over {done.result.games:,} games. A stronger response may exist.")
-    _tell_forfeits({agent: done.result})
-
-
-def _tell_forfeits(scores: Mapping[str, "MatchResult"]) -> None:
-    for name, result in scores.items():
-        if lost := result.forfeits[1]:
-            print_line(f"{name} forfeited {lost:,} of {result.games:,} games. First: {result.forfeit_reasons[1]}")
-
-
-def _given(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The training settings among a command's arguments that the user has set."""
-    others = ("game", "agent", "opponent", "out", "resume", "rule", "as_json")
-    return {name: value for name, value in arguments.items() if name not in others and value is not None}
-
-
-@contextmanager
-def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
-    from ..agents.text import escaped
-
-    advance: Callable[[int], None] | None = None
-    folder, shown = "", 0
-
-    def show(progress: "Progress") -> None:
-        nonlocal advance, folder, shown
-        if advance is None:
-            folder = escaped(str(progress.folder))
-            err.print(f"Training in {folder}, on {progress.device}", soft_wrap=True)
-            advance = stack.enter_context(progress_bar("Training", progress.total))
-        advance(progress.steps - shown)
-        shown = progress.steps
-        if progress.rows:
-            scores = ", ".join(f"{row['score']:.3f} against {escaped(row['opponent'])}" for row in progress.rows)
-            err.print(
-                f"{progress.steps:>12,} decisions {progress.rows[0]['seconds']:5.0f} s   {scores}", soft_wrap=True
-            )
-
-    try:
-        with ExitStack() as stack:
-            yield show
-    except KeyboardInterrupt:
-        if folder:
-            advice = f"--resume --out {shlex.quote(folder)}"
-            err.print(f"Stopped. To go on from the last checkpoint, add {advice}", soft_wrap=True)
-        raise
+    tell_forfeits({agent: done.result})

@@ -7,15 +7,16 @@ import numpy as np
 
 from ...envs.core.chance import as_seeds
 from ...envs.core.events import Event, events_of
+from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.scene import Scene
 from ...envs.football.actions import BENCH_PLACE, KIND, SLOT, SLOTS, Action, span
 from ...envs.football.drawing import shirt
 from ...envs.football.game import Football
 from ...envs.football.pitch_drawing import PitchDrawing
-from ...envs.football.shots import goal_chance
+from ...envs.football.shots import Attempt, goal_chance
 from ...envs.football.squad import RATINGS, Member
-from ...envs.football.state import MAX_HALF_LENGTH
+from ...envs.football.state import MAX_HALF_LENGTH, Restart
 from ...envs.football.words import points_text, restart_name, substitutions_left
 from ..page.controls import Choice, Controls, Setting, Spot, Team, TeamRow, sentence
 
@@ -23,10 +24,15 @@ _PROMPTS = {
     "kick_off": "Kick-off: pick a lit striker, then the centre point.",
     "goal_kick": "Goal kick: pick the team-mate to kick to. Each line costs a point.",
     "taker": "Pick the piece that takes the {restart}.",
-    "corner": "Corner: pick the side to take it from.",
+    "corner": "Pick the side to take the corner from.",
     "substitution": "Before the {restart} you may substitute ({left} left): pick a piece to take off, or play on.",
     "injury": "Your piece is injured. Pick who comes on.",
 }
+_OPENINGS = {  # of a turn that is played as any other
+    Restart.FREE_KICK: "Take the free kick, with {points}: pass, carry or shoot, or first move others.",
+    Restart.CORNER: "Take the corner, with {points}: get a team-mate into the box, and pick him to cross.",
+}
+_CAUSES = ("foul", "dive", "offside", "card", "injury", "penalty", "save", "corner", "goal", "half_time")
 _VERBS = {
     Action.STEP: "Step",
     Action.JUMP: "Jump",
@@ -36,6 +42,7 @@ _VERBS = {
     Action.SHOOT: "Shoot",
     Action.HEADER: "Header",
 }
+_GOAL_DEPTH = 24
 _HEADINGS = [rating.replace("_", " ") for rating in RATINGS]
 
 
@@ -50,6 +57,7 @@ class FootballControls(Controls):
         {"shot", "goal", "save", "corner", "duel", "foul", "dive", "card", "injury", "offside", "penalty"}
         | {"half_time", "full_time", "abandoned"}
     )
+    quick_rules = {"half_length": 15}  # noqa: RUF012
 
     def __init__(self, matches: Matches, scene: Scene) -> None:
         super().__init__(matches, scene)
@@ -57,11 +65,33 @@ class FootballControls(Controls):
         self.game, self.player = matches.game, self.position["to_move"]
         self.on_ball = [self.position["ball"] in side for side in self.position["pieces"]]
 
+    @staticmethod
+    def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
+        return sentence(game.comment(event, names), [*names, *_members(game)])
+
+    @staticmethod
+    def shows_chance(before: Matches, after: Matches) -> bool:
+        return bool(after.state.rolls[0] != before.state.rolls[0] or after.state.done[0])
+
     def prompt(self) -> str:
-        position, points = self.position, self.position["points"]
+        return " ".join([*(f"{line}." for line in self._causes()), self._task()])
+
+    def _causes(self) -> list[str]:
+        """What has led to a dead ball, until its first play is made."""
+        causes, events = list[Mapping[str, Any]](), list(self.scene.events)
+        if events and events[-1]["kind"] == "turn" and events[-1]["restart"]:
+            events.pop()
+        while events and events[-1]["kind"] != "turn" and ("origin" not in events[-1] or events[-1]["kind"] == "shot"):
+            causes += [event] if (event := events.pop())["kind"] in _CAUSES else []
+        return [self.comment(self.game, event, self.scene.names) for event in reversed(causes)]
+
+    def _task(self) -> str:
+        position, points, latest = self.position, self.position["points"], self.scene.events[-1:]
         if position["phase"] in _PROMPTS:
             left = substitutions_left(position, self.player)
             return _PROMPTS[position["phase"]].format(restart=restart_name(position["restart"]), left=left)
+        if latest and latest[0]["kind"] == "turn" and latest[0]["restart"] in _OPENINGS:
+            return _OPENINGS[latest[0]["restart"]].format(points=points_text(points))
         if self.matches.mask[0].sum() == 1:
             return "No play is left, so end the turn."
         if not points:
@@ -69,7 +99,7 @@ class FootballControls(Controls):
                 verb
                 for verb, kind in (
                     ("shoot", Action.SHOOT),
-                    ("head", Action.HEADER),
+                    ("try a header", Action.HEADER),
                     ("cross", Action.PICK),
                     ("pass for free", Action.SHORT_PASS),
                 )
@@ -100,9 +130,9 @@ class FootballControls(Controls):
             ] + ["the ball"] * (point == position["ball"])
             label = f"{point}: {' and '.join(there)}" if there else point
             spots.append(Spot(point, pitch.centre(point), (pitch.across, pitch.down), label, pieces=tuple(pieces)))
-        x, y = pitch.net(1 - self.player)
-        outward = 5 if self.player != self.scene.bottom else -5  # to stay clear of the keeper's point
-        return [*spots, Spot("goal", (x, y + outward), (1.7 * pitch.across, 26), "The goal")]
+        x, y = pitch.keeper_point(1 - self.player)
+        behind = (pitch.down + _GOAL_DEPTH) / 2 * (1 if self.player != self.scene.bottom else -1)
+        return [*spots, Spot("goal", (x, y + behind), (max(1.7 * pitch.across, 90), _GOAL_DEPTH), "The goal")]
 
     def choices(self) -> list[Choice]:
         actions = np.flatnonzero(self.matches.mask[0]).tolist()
@@ -134,7 +164,7 @@ class FootballControls(Controls):
     def _choice(self, action: int, note: Mapping[str, Any]) -> Choice:
         game, state, phase, kind = self.game, self.matches.state, self.position["phase"], Action(KIND[action])
         origin, target = game.path(state, 0, action)
-        words, cost = sentence(game.describe(state, 0, action)), game.cost(state, 0, action)
+        words, cost = sentence(game.describe(state, 0, action), _members(game)), game.cost(state, 0, action)
         paid = {
             "source": origin,
             "target": target,
@@ -198,9 +228,14 @@ def _note(events: Sequence[Mapping[str, Any]], contested: bool) -> dict[str, Any
                 return {"note": "a heading duel"}
             case "shot":
                 chance = float(goal_chance(event["total"], event["save"], event["die"] > 0))
-                badge = f"{'shoot' if event is events[0] else 'cross'} {chance:.0%}"
+                how = "cross" if event is not events[0] else "header" if event["attempt"] == Attempt.HEADER else "shoot"
+                badge = f"{how} {chance:.0%}"
                 return {"note": f"{chance:.0%} to score", "badge": badge, "risky": chance == 0}
     return {"note": "a duel follows"} if contested else {}
+
+
+def _members(game: Any) -> list[str]:
+    return [member.name for squad in game.squads for member in squad.members]
 
 
 def _row(mark: str, member: Member, status: str) -> TeamRow:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.matches import Matches
+from ...envs.core.game import Game
 from ...envs.hockey.cards import beats, parse_card
 from ...envs.hockey.drawing import CARD_HEIGHT, CARD_WIDTH, hand_centre, place_centre, rink_cards, with_sign
 from ...envs.hockey.observation import goal_chances
 from ...envs.hockey.state import MAX_PERIODS, Action
-from ..page.controls import Choice, Controls, Setting, Spot
+from ..page.controls import Choice, Controls, Setting, Spot, sentence
 
 _SIZE = CARD_WIDTH + 8, CARD_HEIGHT + 8
 _PLACES = ("", "left midfielder", "centre midfielder", "right midfielder", "left defender", "right defender", "goalie")
@@ -61,10 +61,10 @@ class HockeyControls(Controls):
         return choices
 
     @staticmethod
-    def comment(matches: Matches, event: Mapping[str, Any]) -> str:
+    def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
         """With the suits as signs, and without the numbers of the places, which the picture does not show."""
-        line = re.sub(r"(midfielder|defender) \d \((\w+)\)", r"\1 \2", matches.game.comment(event))
-        return re.sub(r"\b(10|[2-9JQKA])[CDHS]\b", lambda card: with_sign(card[0]), line)
+        line = re.sub(r"(midfielder|defender) \d \((\w+)\)", r"\1 \2", game.comment(event, ("{0}", "{1}")))
+        return sentence(re.sub(r"\b(10|[2-9JQKA])[CDHS]\b", lambda card: with_sign(card[0]), line)).format(*names)
 
     def _obstacle(self, player: int, place: int, card: str | None) -> str:
         drawn = self.position["drawn"]

@@ -1,23 +1,27 @@
 """The server's routes. Every refusal is a 4xx with a `detail` in words, and leaves the match as it was."""
 
 import mimetypes
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from threading import RLock
 from typing import Annotated, Any
 
-from anyio import Lock
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
+from ...agents.review import judge_for
 from ...envs.core.checks import InputError
 from ...envs.core.svg import printable
+from . import coach
+from .commentary import MAX_NAME
 from .document import games_css, page_html
 from .guard import RECORDS, Guard
-from .lobby import Full, Lobby, NoSuchMatch
-from .match import MAX_NAME, Conflict
+from .lobby import Full, Lobby
+from .match import Conflict, OpenMatch
+from .shelf import NoSuchMatch
 
 _STATUSES = {NoSuchMatch: 404, Conflict: 409, InputError: 422, RequestValidationError: 422, Full: 429}
 # Python reads these from Windows' registry, where .js is often text/plain, and a browser then runs no module.
@@ -41,6 +45,7 @@ class NewMatch(_Body):
 
 class AtMove(_Body):
     move: int
+    taken_back: int = 0
 
 
 class ActionAtMove(AtMove):
@@ -62,68 +67,101 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": printable(detail)}, status)
 
 
-def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
-    """`hosts` are the names that it answers to, beside loopback's."""
-    lock = Lock()
+def _routes(lobby: Lobby) -> APIRouter:
+    """`lock` guards the lobby and its matches. No agent is asked under it, so a slow one holds up nobody else."""
+    api, lock = APIRouter(), RLock()
 
-    async def one_at_a_time() -> AsyncIterator[None]:
-        async with lock:
-            yield
+    def find(key: str) -> OpenMatch:
+        with lock:
+            return lobby.find(key)
 
-    api = APIRouter(dependencies=[Depends(one_at_a_time)])
+    def change(key: str, how: Callable[[OpenMatch], None]) -> Any:
+        with lock:
+            how(match := find(key))
+            lobby.save(key, match)
+            return latest(key)
 
     @api.get("/api/menu")
     def menu() -> Any:
-        return lobby.menu()
+        with lock:
+            return lobby.menu()
 
     @api.post("/api/matches", status_code=201)
     def start(wanted: NewMatch) -> Any:
-        return latest(lobby.start(wanted.game, wanted.rules, [(seat.agent, seat.name) for seat in wanted.seats]))
+        with lock:
+            return latest(lobby.start(wanted.game, wanted.rules, [(seat.agent, seat.name) for seat in wanted.seats]))
 
     @api.post(RECORDS, status_code=201)
     def open_record(line: Annotated[str, Depends(_record_line)]) -> Any:
-        return view(lobby.open(line), 0)
+        with lock:
+            return view(lobby.open(line), 0)
 
     @api.get("/api/matches/{key}")
     def latest(key: str) -> Any:
-        return view(key, lobby.find(key).moves)
+        with lock:
+            return view(key, find(key).moves)
 
     @api.delete("/api/matches/{key}", status_code=204)
-    def close(key: str) -> None:
-        lobby.close(key)
+    def delete(key: str) -> None:
+        with lock:
+            lobby.delete(key)
 
     @api.get("/api/matches/{key}/moves/{move}")
     def view(key: str, move: int) -> Any:
-        return {"id": key} | lobby.find(key).view(move)
+        with lock:
+            return {"id": key} | find(key).view(move)
 
     @api.get("/api/matches/{key}/moves/{move}/hint")
     def hint(key: str, move: int, agent: str) -> Any:
-        match = lobby.find(key)
-        return match.hint(move, lobby.adviser(match, agent))
+        with lock:
+            controls = (match := find(key)).controls_at(move, to_decide=True)
+        return coach.hint(controls, lobby.adviser(match, agent), move)
+
+    @api.get("/api/matches/{key}/moves/{move}/better")
+    def better(key: str, move: int) -> Any:
+        with lock:
+            controls = (match := find(key)).controls_at(move, to_decide=True)
+        return coach.better_line(controls, judge_for(match.game))
+
+    @api.post("/api/matches/{key}/review")
+    def review(key: str) -> Any:
+        with (match := find(key)).thinking:
+            return match.reviewer.go_on()
 
     @api.post("/api/matches/{key}/play")
-    def play(key: str, wanted: ActionAtMove) -> Any:
-        lobby.find(key).play(wanted.move, wanted.action)
-        return latest(key)
+    def play(key: str, at: ActionAtMove) -> Any:
+        return change(key, lambda match: match.play(at.move, at.action, at.taken_back))
 
     @api.post("/api/matches/{key}/advance")
-    def advance(key: str, wanted: AtMove) -> Any:
-        lobby.find(key).advance(wanted.move)
-        return latest(key)
+    def advance(key: str, at: AtMove) -> Any:
+        with find(key).thinking:
+            with lock:
+                ask = find(key).question(at.move, at.taken_back)
+            answer = ask()
+            return change(key, lambda match: match.advance(at.move, answer, at.taken_back))
+
+    @api.post("/api/matches/{key}/take-back")
+    def take_back(key: str, at: AtMove) -> Any:
+        return change(key, lambda match: match.take_back(at.move, at.taken_back))
 
     @api.post("/api/matches/{key}/stop")
-    def stop(key: str, wanted: AtMove) -> Any:
-        lobby.find(key).stop(wanted.move)
-        return latest(key)
+    def stop(key: str, at: AtMove) -> Any:
+        return change(key, lambda match: match.stop(at.move, at.taken_back))
 
     @api.get("/api/matches/{key}/record")
     def record(key: str) -> Response:
-        saved = lobby.find(key).record()
+        with lock:
+            saved = find(key).record()
         attachment = {"content-disposition": f'attachment; filename="{saved.game.name}.jsonl"'}
         return Response(saved.to_json() + "\n", media_type="application/jsonl", headers=attachment)
 
+    return api
+
+
+def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
+    """`hosts` are the names that it answers to, beside loopback's."""
     app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(_STATUSES, _refuse))
-    app.include_router(api)
+    app.include_router(_routes(lobby))
     html, css = page_html(lobby.games), games_css(lobby.games)
     app.add_route("/", lambda _: Response(html, media_type="text/html"))
     app.add_route("/games.css", lambda _: Response(css, media_type="text/css"))

@@ -1,7 +1,7 @@
 """What the page is told of a moment in a match, in terms that are the same for any game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -69,6 +69,7 @@ class Controls(ABC):
 
     settings: ClassVar[tuple[Setting, ...]]
     notable: ClassVar[frozenset[str]]  # the kinds of event that stand out in the commentary, and earn a longer look
+    quick_rules: ClassVar[Mapping[str, Any]] = {}  # for a match that is started with one click
 
     def __init__(self, matches: Matches, scene: Scene) -> None:
         self.matches, self.scene = matches, scene
@@ -93,8 +94,13 @@ class Controls(ABC):
         return []
 
     @staticmethod
-    def comment(matches: Matches, event: Mapping[str, Any]) -> str:
-        return matches.game.comment(event)
+    def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
+        return sentence(game.comment(event, names), names)
+
+    @staticmethod
+    def shows_chance(before: Matches, after: Matches) -> bool:
+        """Whether a step has shown a card or a die."""
+        return True
 
 
 def controls_for(game: Game[Any]) -> type[Controls]:
@@ -105,5 +111,6 @@ def controls_for(game: Game[Any]) -> type[Controls]:
     return controls
 
 
-def sentence(words: str) -> str:
-    return words[:1].upper() + words[1:]
+def sentence(words: str, names: Iterable[str] = ()) -> str:
+    """With a capital, unless it begins with one of `names`, which stay as they were typed."""
+    return words if words.startswith(tuple(f"{name} " for name in names)) else words[:1].upper() + words[1:]

@@ -1,50 +1,42 @@
 """A match that is open on the page: its moves so far, who decides, and what may be told of it."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from ...agents.base import Agent
 from ...agents.forfeits import decide
+from ...envs.core.arrays import Ints
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches
+from ...envs.core.matches import Matches, Memory
 from ...envs.core.scene import HEIGHT, WIDTH
-from ...envs.core.svg import printable
 from ...envs.records import Record, Step, replay
 from ..film import scene_at
-from .controls import Controls, controls_for, sentence
-
-MAX_NAME = 40
-COMMENTARY_LINES = 100
-HINTED_CHOICES = 5
+from .coach import Reviewer
+from .commentary import Line, lines_of, told_apart
+from .controls import Controls, controls_for
+from .shelf import Stored
 
 _ROW = np.zeros(1, np.intp)
+
+Answer = tuple[Ints, dict[int, str]]  # as `decide` gives
 
 
 class Conflict(Exception):
     """The request is well formed, but does not fit the match as it stands."""
 
 
-@dataclass(frozen=True)
-class Line:
-    """Of commentary."""
-
-    move: int
-    player: int
-    text: str
-    notable: bool
-
-
 class OpenMatch:
     """`steps[n]` is the match after n moves. A seat without an agent is a person's.
 
-    The agents' chance comes from `agent_seed` and a hint's from the move's number, so neither says a word of `seed`.
+    The agents' chance comes from `agent_seed`, which so says no word of `seed`. A request to change the match tells
+    how many moves and take-backs its sender has seen, so that a stale or doubled one is told apart.
     """
 
     def __init__(
@@ -56,14 +48,16 @@ class OpenMatch:
         agent_seed: int = 0,
         start: Mapping[str, Any] | None = None,
     ) -> None:
-        self.game, self.agents = game, agents
-        first, second = (printable(name[:MAX_NAME]) for name in names)
-        self.names = first, second
+        self.game, self.agents, self.names = game, agents, told_apart(names)
+        self.agent_names: tuple[str | None, str | None] = None, None
         self.stopped = False  # before its end
-        self.advisers: dict[str, Agent] = {}
-        self._seed, self._start, self._agent_key = seed, start or {}, as_seeds(agent_seed)
+        self.taken_back = 0
+        self.thinking = Lock()  # held while an agent decides or a review goes on, which other requests need not await
+        self._players = self.names if names[0] == names[1] else (names[0], names[1])  # whole, for its record
+        self._seed, self._start, self._agent_seed = seed, start or {}, agent_seed
         self._bottom = int(agents[0] is not None and agents[1] is None)
         self._controls = controls_for(game)
+        self._memories: list[Memory] = [{}, {}]
         self._forfeit: str | None = None
         self._lines: list[Line] = []
         self.steps: list[Step] = []
@@ -71,12 +65,14 @@ class OpenMatch:
         self._add(Step(0, None, None, "", game.opening(matches.state, 0), matches))
 
     @classmethod
-    def of_record(cls, record: Record) -> "OpenMatch":
-        """To step through. It cannot be played on, since its seed is known."""
-        match = cls(record.game, record.seed, record.players, start=record.start)
+    def of_record(
+        cls, record: Record, agents: Sequence[Agent | None] = (None, None), agent_seed: int = 0, goes_on: bool = False
+    ) -> "OpenMatch":
+        """Only a match whose record never left the server `goes_on`, since a record tells the seed."""
+        match = cls(record.game, record.seed, record.players, agents, agent_seed, record.start)
         for step in list(replay(record))[1:]:
             match._add(step)
-        match.stopped, match._forfeit = record.result is None, record.forfeit
+        match.stopped, match._forfeit = record.result is None and not goes_on, record.forfeit
         return match
 
     @property
@@ -87,21 +83,26 @@ class OpenMatch:
     def is_on(self) -> bool:
         return not self.stopped and not self.steps[-1].matches.state.done[0]
 
-    def play(self, move: int, action: int) -> None:
-        """A person's action. `move` is how many moves they have seen, so a stale or doubled request is told apart."""
-        matches, agent = self._due(move)
+    def play(self, move: int, action: int, taken_back: int = 0) -> None:
+        """A person's action."""
+        matches, agent = self._due(move, taken_back)
         if agent is not None:
-            raise Conflict(f"it is {self.names[matches.state.to_move[0]]}'s turn, not yours")
+            raise Conflict(f"it is the turn of {self.names[matches.state.to_move[0]]}, not yours")
         if not 0 <= action < self.game.action_count or not matches.mask[0, action]:
             raise InputError(matches.objection(0, action))
         self._play(action)
 
-    def advance(self, move: int) -> None:
-        """Let the agent whose turn it is decide once. If it fails, it forfeits."""
-        matches, agent = self._due(move)
+    def question(self, move: int, taken_back: int = 0) -> Callable[[], Answer]:
+        """A function that asks the agent whose turn it is, and changes nothing."""
+        matches, agent = self._due(move, taken_back)
         if agent is None:
             raise Conflict("it is a person's turn, not an agent's")
-        actions, faults = decide(agent, matches.observe(), matches.mask.copy(), random_bits(self._agent_key, move))
+        keys, memory = random_bits(as_seeds(self._agent_seed), move), self._memories[matches.state.to_move[0]]
+        return partial(decide, agent, matches.observe(), matches.mask.copy(), keys, [memory])
+
+    def advance(self, move: int, answer: Answer, taken_back: int = 0) -> None:
+        """Play an agent's answer. If it has failed, it forfeits."""
+        (matches, _), (actions, faults) = self._due(move, taken_back), answer
         if not faults:
             self._play(int(actions[0]))
             return
@@ -109,73 +110,110 @@ class OpenMatch:
         after.forfeit(_ROW)
         self._add(Step(move, int(matches.state.to_move[0]), None, f"forfeit: {self._forfeit}", [], after))
 
-    def stop(self, move: int) -> None:
+    def take_back(self, move: int, taken_back: int = 0) -> None:
+        self._due(move, taken_back)
+        if (kept := self._before_a_persons_play()) is None:
+            raise Conflict("a play can be taken back only until a card or a die has been shown")
+        del self.steps[kept + 1 :]
+        self._lines = [line for line in self._lines if line.move <= kept]
+        self.taken_back += 1
+
+    def stop(self, move: int, taken_back: int = 0) -> None:
         """End the match where it stands, which frees its record."""
-        self._due(move)
+        self._due(move, taken_back)
         self.stopped = True
 
     def record(self) -> Record:
         if self.is_on:
             raise Conflict("a record holds the seed, which tells the coming cards and dice: end the match first")
-        state = self.steps[-1].matches.state
-        return Record(
-            game=self.game,
-            seed=self._seed,
-            start=self._start,
-            players=self.names,
-            actions=tuple(step.action for step in self.steps if step.action is not None),
-            score=(int(state.score[0, 0]), int(state.score[0, 1])),
-            result=int(state.result[0]) if state.done[0] else None,
-            forfeit=self._forfeit,
+        return self._record()
+
+    @cached_property
+    def reviewer(self) -> Reviewer:
+        if self.is_on:
+            raise Conflict("a match is reviewed when it is over")
+        return Reviewer(self._record(), self.names)
+
+    def stored(self) -> Stored:
+        score = "{}–{}".format(*self.steps[-1].matches.state.score[0])
+        return Stored(
+            title=f"{self.game.name.capitalize()}: {self.names[0]} against {self.names[1]}",
+            standing=f"{score} after {self.moves:,} moves" if self.is_on else self._heading(self.moves, None),
+            on=self.is_on,
+            agents=self.agent_names,
+            agent_seed=self._agent_seed,
+            taken_back=self.taken_back,
+            record=self._record().to_json(),
         )
 
     def view(self, move: int) -> dict[str, Any]:
         """All that the page shows of the match after so many moves."""
-        controls = self._controls_at(move)
-        state, latest = controls.matches.state, move == self.moves
+        controls = self.controls_at(move)
+        state, current = controls.matches.state, move == self.moves and self.is_on
         player = int(state.to_move[0])
-        awaits = ("agent" if self.agents[player] else "person") if latest and self.is_on else None
-        lines = [line for line in self._lines if line.move <= move][-COMMENTARY_LINES:]
+        awaits = ("agent" if self.agents[player] else "person") if current else None
         return {
             "game": self.game.name,
             "names": self.names,
             "people": [agent is None for agent in self.agents],
             "move": move,
             "moves": self.moves,
+            "taken_back": self.taken_back,
+            "may_take_back": current and self._before_a_persons_play() is not None,
             "on": self.is_on,
             "awaits": awaits,
             "to_move": None if state.done[0] else player,
             "heading": self._heading(move, awaits),
-            "prompt": controls.prompt() if awaits == "person" else "",
+            "prompt": controls.prompt() if awaits == "person" else self._why_forfeited(move),
             "picture": self.game.picture(state, 0, controls.scene),
             "size": (WIDTH, HEIGHT),
             "spots": controls.spots(),
             "choices": controls.choices() if awaits == "person" else [],
             "suggested": controls.suggested(),
             "teams": controls.teams(),
-            "lines": lines,
+            "lines": [line for line in self._lines if line.move <= move],
+            "goals": [line for line in self._lines if line.goal],
         }
 
-    def hint(self, move: int, agent: Agent) -> dict[str, Any]:
-        """The agent's view of the choices after so many moves, the best first."""
-        controls = self._controls_at(move)
-        matches = controls.matches
-        if matches.state.done[0]:
+    def controls_at(self, move: int, to_decide: bool = False) -> Controls:
+        if not 0 <= move <= self.moves:
+            raise Conflict(f"there is no move {move}: the match has had {self.moves}")
+        if to_decide and self.steps[move].matches.state.done[0]:
             raise Conflict("there is nothing left to decide")
-        values = agent.weigh(matches.observe(), matches.mask.copy(), random_bits(as_seeds(0), move))[0]
-        weighed = [choice for choice in controls.choices() if np.isfinite(values[choice.action])]
-        weighed.sort(key=lambda choice: -values[choice.action])
-        best = weighed[: 1 if agent.view == "choice" else HINTED_CHOICES]
-        rows = [{"action": each.action, "words": each.words, "value": float(values[each.action])} for each in best]
-        return {"view": agent.view, "choices": rows}
+        return self._controls(self.steps[move].matches, scene_at(self.steps, move, self.names, self._bottom))
 
-    def _due(self, move: int) -> tuple[Matches, Agent | None]:
+    def _record(self) -> Record:
+        state = self.steps[-1].matches.state
+        return Record(
+            game=self.game,
+            seed=self._seed,
+            start=self._start,
+            players=self._players,
+            actions=tuple(step.action for step in self.steps if step.action is not None),
+            score=(int(state.score[0, 0]), int(state.score[0, 1])),
+            result=int(state.result[0]) if state.done[0] else None,
+            forfeit=self._forfeit,
+        )
+
+    def _due(self, move: int, taken_back: int) -> tuple[Matches, Agent | None]:
         if not self.is_on:
             raise Conflict("the match is over")
         if move != self.moves:
             raise Conflict(f"the request is for move {move}, but the match is at move {self.moves}")
+        if taken_back != self.taken_back:
+            raise Conflict("a play has been taken back since the request's view of the match")
         matches = self.steps[-1].matches
         return matches, self.agents[matches.state.to_move[0]]
+
+    def _before_a_persons_play(self) -> int | None:
+        """The number of moves before a person's latest, if no card or die has been shown since."""
+        for move in reversed(range(self.moves)):
+            before = self.steps[move].matches
+            if self._controls.shows_chance(before, self.steps[move + 1].matches):
+                break
+            if self.agents[before.state.to_move[0]] is None:
+                return move
+        return None
 
     def _play(self, action: int) -> None:
         matches = self.steps[-1].matches.take(_ROW)
@@ -186,20 +224,13 @@ class OpenMatch:
 
     def _add(self, step: Step) -> None:
         self.steps.append(step)
-        for event in step.events:
-            comment = sentence(self._controls.comment(step.matches, event))
-            named = re.sub(r"[Pp]layer_([01])", lambda player: self.names[int(player[1])], comment)
-            self._lines.append(Line(self.moves, event["player"], named, event["kind"] in self._controls.notable))
-        if step.player is not None and step.action is None:
-            self._lines.append(Line(self.moves, step.player, sentence(printable(step.words)), True))
+        self._lines += lines_of(step, self.moves, self._controls, self.names)
 
-    def _controls_at(self, move: int) -> Controls:
-        if not 0 <= move <= self.moves:
-            raise Conflict(f"there is no move {move}: the match has had {self.moves}")
-        scene = scene_at(self.steps, move, self.names, self._bottom)
-        return self._controls(self.steps[move].matches, scene)
+    def _why_forfeited(self, move: int) -> str:
+        return self._lines[-1].text if self._forfeit is not None and move == self.moves else ""
 
     def _heading(self, move: int, awaits: str | None) -> str:
+        """No verb here changes with its subject, as a player may be called You."""
         state = self.steps[move].matches.state
         name, result = self.names[state.to_move[0]], int(state.result[0])
         if awaits == "agent":
@@ -211,6 +242,6 @@ class OpenMatch:
         if self.stopped:
             return "Stopped at {}–{}".format(*state.score[0])
         if self._forfeit is not None:
-            return f"{name} forfeits"
+            return f"{name} forfeited"
         score = "{}–{}".format(*state.score[0][:: result or 1])
-        return f"{self.names[result < 0]} wins {score}" if result else f"A draw, {score}"
+        return f"{self.names[result < 0]} won {score}" if result else f"A draw, {score}"

@@ -72,6 +72,16 @@ def test_match_prints_json_alone_whatever_the_agent_prints(run):
     assert result["ci95"][0] < result["score"] == (result["wins"] + result["draws"] / 2) / 20
 
 
+def test_rate_shows_the_held_out_members_apart_and_luck_where_it_counts(run):
+    result = json.loads(run("rate hockey heuristic:10 --games 200 --json"))
+    open_part, held_out = run("rate hockey heuristic:10 --games 200").split("held out")
+    assert f"heuristic:10 is rated {result['rating']:.0f} (" in open_part
+    assert "bordsport-hockey-v0" in open_part
+    for each in result["opponents"]:
+        (row,) = re.findall(rf"^{each['agent']} .*", held_out if each["held_out"] else open_part, re.MULTILINE)
+        assert (f"{each['adjusted_score']:.3f}" in row.split()) == (each["agent"] != "random-v0")
+
+
 def test_forfeits_are_shown_and_can_be_replayed_as_text(run):
     shown = run("match hockey random noisy.py:fail --games 4 --records games.jsonl")
     assert ["forfeits", "0", "4"] in [line.split() for line in shown.splitlines()]

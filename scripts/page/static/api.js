@@ -1,6 +1,4 @@
-// Requests to the server. They go one at a time, in the order in which they were made.
-
-let queue = Promise.resolve();
+// Requests to the server.
 
 async function send(method, path, body) {
   const options = { method };
@@ -11,14 +9,12 @@ async function send(method, path, body) {
   const response = await fetch(`api/${path}`, options).catch(() => {
     throw new Error("the server does not answer. Is bordsport play still running?");
   });
+  if (response.ok) return response;
   const answer = await response.json().catch(() => null);
-  if (response.ok) return answer;
   const message = answer?.detail ?? `the server failed with status ${response.status}; see its terminal`;
   throw Object.assign(new Error(message), { status: response.status });
 }
 
-export function request(method, path, body) {
-  const answer = queue.then(() => send(method, path, body));
-  queue = answer.catch(() => {});
-  return answer;
-}
+export const request = async (method, path, body) => (await send(method, path, body)).json().catch(() => null);
+
+export const requestFile = async (path) => (await send("GET", path)).blob();

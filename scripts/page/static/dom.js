@@ -8,6 +8,13 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
 export const sideMark = (player) => make("i", { className: `side-${player}` });
 
 export const fillSelect = (select, names) => select.replaceChildren(...names.map((name) => new Option(name, name)));
@@ -15,9 +22,7 @@ export const fillSelect = (select, names) => select.replaceChildren(...names.map
 export const details = (choice) => [choice.cost, choice.note].filter(Boolean).join(" · ");
 
 export function choiceButton(choice, play) {
-  // The second half of a double click would land on the next decision's button.
-  const onclick = (event) => event.detail > 1 || play(choice);
-  const button = make("button", { type: "button", className: "choice", onclick }, choice.label);
+  const button = make("button", { type: "button", className: "choice", onclick: () => play(choice) }, choice.label);
   if (details(choice)) button.append(" ", make("small", {}, details(choice)));
   button.classList.toggle("risky", choice.risky);
   button.dataset.action = choice.action;

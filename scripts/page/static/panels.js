@@ -9,16 +9,17 @@ const HINT_TITLES = {
 };
 
 // The ratings of the pieces on a spot.
-export function showAbout(view, spot) {
-  const cards = (spot?.pieces ?? []).map(([player, number]) => {
+export function ratingCards(view, spot) {
+  return (spot?.pieces ?? []).map(([player, number]) => {
     const { headings, rows } = view.teams[player];
     const { shirt, name, ratings, status } = rows[number];
     const figures = ratings.map((value, at) => value !== null && make("span", {}, `${headings[at]} `, make("b", {}, `${value}`)));
     const title = make("b", {}, sideMark(player), `${shirt} ${name}${status && ` (${status})`}`);
     return make("p", { className: "card" }, title, ...figures);
   });
-  byId("about").replaceChildren(...cards);
 }
+
+export const showAbout = (view, spot) => byId("about").replaceChildren(...ratingCards(view, spot));
 
 let shownTeams = "";
 
@@ -43,19 +44,35 @@ export function showTeams({ teams, names }) {
   byId("teams").replaceChildren(...tables);
 }
 
-export function showCommentary({ lines, move }) {
-  const items = lines.map(({ player, text, notable }) => make("li", { className: notable ? "notable" : "" }, sideMark(player), text));
-  byId("lines").replaceChildren(...items.reverse());
+let told = ""; // whose lines are in the list, which is long and so only added to or cut
+
+// A notable line, and each goal, leads to its move.
+export function showCommentary({ id, taken_back, lines, goals, move }, goTo) {
+  const list = byId("lines");
+  const link = (line, text) => make("button", { type: "button", onclick: () => goTo(line.move) }, sideMark(line.player), text);
+  if (told !== `${id} ${taken_back}`) for (const part of [list, byId("goals")]) part.replaceChildren();
+  told = `${id} ${taken_back}`;
+  while (list.childElementCount > lines.length) list.firstChild.remove();
+  for (const line of lines.slice(list.childElementCount)) {
+    list.prepend(line.notable ? make("li", { className: "notable" }, link(line, line.text)) : make("li", {}, sideMark(line.player), line.text));
+  }
+  byId("goals").append(...goals.slice(byId("goals").childElementCount).map((line) => Object.assign(link(line, line.goal), { title: line.text })));
   byId("spoken").textContent = lines.filter((line) => line.move === move).map((line) => line.text).join(". ");
 }
 
-// `play` is null where the choices can only be looked at.
+// The first choice is the adviser's own. `play` is null where they can only be looked at.
 export function showHint(adviser, { view, choices }, play) {
-  const rows = choices.map(({ action, words, value }) => {
-    const button = make("button", { type: "button", disabled: !play, onclick: (event) => event.detail > 1 || play(action) }, make("span", {}, words));
-    if (view !== "choice") button.append(make("meter", { value }), make("b", {}, `${(100 * value).toFixed(1)}%`));
+  const rows = choices.map((choice, at) => {
+    const properties = { type: "button", className: at ? "" : "hinted", disabled: !play, onclick: () => play(choice) };
+    const button = make("button", properties, make("span", {}, choice.words));
+    if (view !== "choice") button.append(make("meter", { value: choice.value }), make("b", {}, `${(100 * choice.value).toFixed(1)}%`));
     return button;
   });
   byId("hint").replaceChildren(make("p", {}, `${adviser} ${HINT_TITLES[view]}:`), ...rows);
   (rows[0] ?? byId("hint")).scrollIntoView({ block: "nearest" });
+}
+
+export function showBetter({ words, loss }, line) {
+  const played = make("div", {}, `Played, for a loss of ${(100 * loss).toFixed(1)} points: ${words}`);
+  byId("hint").replaceChildren(played, make("p", {}, "Better:"), make("ol", {}, ...line.map((play) => make("li", {}, play.words))));
 }

@@ -1,10 +1,13 @@
-// The form that starts a match. Its agents and rule options are the server's.
+// The start screen. Its agents, rule options and matches are the server's.
 
 import { byId, fillSelect, make } from "./dom.js";
 
 const PERSON = "";
 const form = byId("new-match");
 const seats = [0, 1].map((seat) => ({ who: byId(`seat-${seat}`), name: byId(`name-${seat}`) }));
+
+let menu = null;
+let handlers = null;
 
 export const chosenGame = () => form.elements.game.value;
 
@@ -27,14 +30,57 @@ function showGame({ agents, opponent, settings }, people) {
   showNames();
 }
 
-// `start` is given the request for a new match, and `open` a function that reads the chosen record.
-export function prepareSetup(menu, { start, open }) {
-  form.elements.game.value = menu.first;
-  showGame(menu.games[menu.first], [true, false]);
-  for (const { name } of seats) name.maxLength = menu.name_length;
+const people = () => seats.map(({ who }) => who.value === PERSON);
 
+function showQuickStart() {
+  const levels = Array.from({ length: menu.levels }, (_, at) => {
+    const [value, checked] = [at + 1, at + 1 === Number(localStorage.level ?? 1)];
+    const input = make("input", { type: "radio", name: "level", value, checked, onchange: () => (localStorage.level = value) });
+    return make("label", {}, input, `${value}`);
+  });
+  const buttons = Object.entries(menu.games).flatMap(([game, { quick }]) => {
+    const seat = () => ({ agent: `level-${byId("levels").querySelector(":checked").value}` });
+    const onclick = () => handlers.start({ game, rules: quick, seats: [{ name: seats[0].name.value }, seat()] });
+    return quick ? [make("button", { type: "button", id: `play-${game}`, className: "main", onclick }, `Play ${game[0].toUpperCase()}${game.slice(1)}`)] : [];
+  });
+  byId("levels").replaceChildren(...levels);
+  byId("quick").replaceChildren(...buttons);
+}
+
+function matchRow({ id, title, standing, on, changed }) {
+  const when = new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const remove = () => confirm(`Delete this match for good?\n${title}`) && handlers.remove(id);
+  const row = make(
+    "li",
+    {},
+    make("span", {}, title, make("small", {}, `${standing} · ${when}`)),
+    make("button", { type: "button", onclick: () => handlers.resume(id) }, on ? "Go on" : "Look back"),
+    make("button", { type: "button", onclick: remove }, "Delete"),
+  );
+  row.dataset.match = id;
+  return row;
+}
+
+// What is unchanged is left alone, so that neither a half-filled form nor a click is lost.
+export function showMenu(fresh) {
+  const old = menu;
+  const differs = (part) => JSON.stringify(old?.[part]) !== JSON.stringify(fresh[part]);
+  menu = fresh;
+  if (differs("games")) {
+    if (!old) form.elements.game.value = menu.first;
+    showGame(menu.games[chosenGame()], old ? people() : [true, false]);
+    for (const { name } of seats) name.maxLength = menu.name_length;
+    showQuickStart();
+  }
+  if (differs("matches")) byId("matches").replaceChildren(...menu.matches.map(matchRow));
+  byId("kept").hidden = !menu.matches.length;
+}
+
+// `start` is given the request for a new match, `open` a function that reads the chosen record, and the others an id.
+export function prepareSetup({ start, open, resume, remove }) {
+  handlers = { start, resume, remove };
   form.onchange = ({ target }) => {
-    if (target.name === "game") showGame(menu.games[target.value], seats.map(({ who }) => who.value === PERSON));
+    if (target.name === "game") showGame(menu.games[target.value], people());
     showNames();
   };
   byId("swap").onclick = () => {

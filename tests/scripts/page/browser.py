@@ -1,4 +1,4 @@
-"""A server on loopback, and a real Chromium to point at it."""
+"""A server on loopback, and real browsers to point at it."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ import uvicorn
 from bordsport.scripts.page.app import make_app
 
 PATIENCE_MS = 600_000  # ends a test that hangs; a busy machine stays far within it
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -22,30 +23,31 @@ FLAGS = [
 ]
 
 
-def find_chromium():
+def find_browser(name):
     """Its path. Without one the test is skipped, except in CI, where it fails."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
     if path is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("the browser tests need chromium on PATH")
+        give_up(f"the browser tests need {name} on PATH")
     return path
 
 
 @contextmanager
-def chromium():
-    path = find_chromium()
+def launched(name, downloads=None):
+    options = {"executable_path": find_browser(name), "timeout": PATIENCE_MS, "downloads_path": downloads}
     from playwright.sync_api import sync_playwright
 
-    options = {"executable_path": path, "args": FLAGS, "timeout": PATIENCE_MS}
-    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
+    # Playwright's own Firefox is a patched one. The channel drives the ordinary one, by WebDriver BiDi.
+    options |= {"args": FLAGS} if name == "chromium" else {"channel": "moz-firefox"}
+    with sync_playwright() as playwright, getattr(playwright, name).launch(**options) as browser:
         yield browser
 
 
 @contextmanager
-def serving(lobby):
+def serving(lobby, port=0):
     """Gives the page's address."""
     server = uvicorn.Server(uvicorn.Config(make_app(lobby), log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         try:

@@ -1,6 +1,9 @@
 """The page's server as the page uses it, without a browser."""
 
 from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from weakref import finalize
 
 from fastapi.testclient import TestClient
 
@@ -12,8 +15,16 @@ from bordsport.scripts.page.match import OpenMatch
 PERSON, HEURISTIC = {}, {"agent": "heuristic"}
 
 
+def new_lobby(*agents, folder=None, **options):
+    """Its seeds are 0, 1 and so on. Without a folder, it has one for as long as it lasts."""
+    scratch = TemporaryDirectory()
+    lobby = Lobby(folder or Path(scratch.name), agents, **{"seeds": count().__next__} | options)
+    finalize(lobby, scratch.cleanup)
+    return lobby
+
+
 def connect(lobby=None, **options):
-    return TestClient(make_app(lobby or Lobby(seeds=count().__next__), **options), "http://127.0.0.1:8765")
+    return TestClient(make_app(lobby or new_lobby(), **options), "http://127.0.0.1:8765")
 
 
 def start(client, game="hockey", seats=(PERSON, PERSON), **rules):
@@ -28,7 +39,9 @@ def path(view, rest=""):
 
 def go_on(client, view, action=None):
     """Play a person's action, or let the agent play."""
-    body = {"move": view["move"]} | ({} if action is None else {"action": int(action)})
+    body = {"move": view["move"], "taken_back": view["taken_back"]} | (
+        {} if action is None else {"action": int(action)}
+    )
     response = client.post(path(view, "/advance" if action is None else "/play"), json=body)
     assert response.status_code == 200, response.text
     return response.json()
@@ -36,7 +49,7 @@ def go_on(client, view, action=None):
 
 def lobby_from(game, start):
     """A lobby that holds a match between two people, begun with `reset`'s options, and that match's id."""
-    lobby = Lobby()
+    lobby = new_lobby()
     return lobby, lobby.keep(OpenMatch(make_game(game), 0, ("Red", "Blue"), start=start))
 
 

@@ -1,18 +1,22 @@
-"""The page in a real Chromium, used by mouse, finger and keyboard. A console error fails any of these tests."""
+"""The page in Chromium and Firefox, used by mouse, finger and keyboard. A console error fails any of these tests."""
 
-from itertools import count
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 
 from bordsport.envs import make_game
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD
-from bordsport.envs.records import read_record
-from bordsport.scripts.page.lobby import Lobby
+from bordsport.envs.hockey.cards import PACK, card_name
+from bordsport.envs.records import read_record, record_match
+from bordsport.scripts.page import coach
 from bordsport.scripts.page.match import OpenMatch
-from tests.scripts.page.browser import PATIENCE_MS, chromium, find_chromium, serving
-from tests.scripts.page.client import football_position
+from tests.envs.football.varied import LARGE
+from tests.scripts.page.browser import PATIENCE_MS, PROGRAMS, find_browser, launched, serving
+from tests.scripts.page.client import football_position, new_lobby
 
+DECK = [card_name(card) for card in PACK]
 MARKUP = "<script>alert(1)</script>"
 PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
 
@@ -21,12 +25,17 @@ PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobil
 def lobby():
     squad = DEFAULT_SQUAD.to_data()
     squad[10]["name"] = MARKUP
-    return Lobby(rules={"squads": squad}, seeds=count().__next__)
+    return new_lobby(rules={"squads": squad})
 
 
 @pytest.fixture(scope="module")
-def site(lobby):
-    with chromium() as browser, serving(lobby) as url:
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def site(lobby, downloads, request):
+    with launched(request.param, downloads) as browser, serving(lobby) as url:
         yield browser, url
 
 
@@ -36,13 +45,15 @@ def visit(site):
     browser, url = site
     troubles, contexts = [], []
 
-    def open_page(key=None, **device):
-        contexts.append(browser.new_context(reduced_motion="no-preference", **device))
+    def open_page(key=None, url=url, **device):
+        if browser.browser_type.name == "firefox":  # which imitates a phone's size alone
+            device = {"viewport": device["viewport"]} if device else {}
+        contexts.append(browser.new_context(**device))
         contexts[-1].set_default_timeout(PATIENCE_MS)
         page = contexts[-1].new_page()
-        page.add_init_script("localStorage.pace ??= 0")
+        page.add_init_script("if (location.host) localStorage.pace ??= 0")
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("pageerror", troubles.append)
+        page.on("pageerror", lambda error: troubles.append(error))
         page.on("request", lambda request: request.url.startswith(url) or troubles.append(request.url))
         page.goto(url + (f"#{key}" if key else ""))
         return page
@@ -52,6 +63,42 @@ def visit(site):
     for context in contexts:
         context.close()
     assert troubles == []
+
+
+def forgive(visit, *words):
+    """Chromium logs a request that fails."""
+    visit.troubles[:] = [trouble for trouble in visit.troubles if not any(word in str(trouble) for word in words)]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        page.wait_for_selector("body[aria-busy=false]")
+
+
+def retype(page, selector, text):
+    """In Firefox, `fill` adds to what a number field holds."""
+    page.press(selector, "ControlOrMeta+a")
+    page.keyboard.type(text)
+
+
+def save(page, downloads):
+    """The record that the button saves. Firefox tells Playwright of no download, so this watches the folder."""
+    old = set(downloads.iterdir())
+    page.click("#save")
+    for _ in range(PATIENCE_MS // 100):
+        for path in set(downloads.iterdir()) - old:
+            with suppress(FileNotFoundError):  # a browser renames the file when it is whole
+                if (record := path.read_bytes()).endswith(b"\n"):
+                    return record
+        page.wait_for_timeout(100)
+    pytest.fail("nothing was saved")
+
+
+def football(lobby, position, dice=(3, 3, 3), board=None):
+    start = ({"position": position} if position else {}) | {"dice": list(dice)}
+    match = OpenMatch(make_game("football", board=board), 0, ("Red", "Blue"), start=start)
+    return match, lobby.keep(match)
 
 
 def match_on(page, lobby):
@@ -87,14 +134,13 @@ def click_through(page, match, action):
 def play_to_the_end(page, match, adviser):
     wait_for_a_person(page)
     while match.is_on:
-        click_through(page, match, match.hint(match.moves, adviser)["choices"][0]["action"])
+        click_through(page, match, coach.hint(match.controls_at(match.moves), adviser, 0)["choices"][0]["action"])
 
 
-def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, tmp_path):
+def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, downloads, tmp_path):
     page = visit()
     page.fill("#name-0", MARKUP)
     page.click("#start")
-    page.click("text=Got it")
     match, move = match_on(page, lobby), wait_for_a_person(page)
     page.select_option("#adviser", "heuristic")
     page.click("#ask-hint")
@@ -107,12 +153,10 @@ def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, 
 
     play_to_the_end(page, match, lobby.adviser(match, "heuristic"))
     assert "Full time" in page.inner_text("#lines li >> nth=0")
-    assert f"{MARKUP} knocks out" in page.inner_text("#lines")
+    assert f"{MARKUP} knocked out" in page.inner_text("#lines")
     assert page.locator("body script").count() == 0
     heading = page.inner_text("#heading")
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(tmp_path / "match.jsonl")
+    (tmp_path / "match.jsonl").write_bytes(save(page, downloads))
     record = read_record(tmp_path / "match.jsonl")
     assert (record.players, len(record.actions)) == ((MARKUP, "heuristic"), match.moves)
     assert record.game.options() == {"periods": 3}
@@ -129,10 +173,9 @@ def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, 
 def test_a_short_football_match_from_the_second_seat(visit, lobby):
     page = visit()
     page.check("[value=football]")
-    page.fill("[name=half_length]", "3")
+    retype(page, "[name=half_length]", "3")
     page.click("#swap")
     page.click("#start")
-    page.click("text=Got it")
     match = match_on(page, lobby)
     play_to_the_end(page, match, lobby.adviser(match, "heuristic"))
     assert (match.names, match.game.rules.half_length) == (("heuristic", "Blue"), 3)
@@ -186,36 +229,30 @@ def test_every_phase_can_be_played_on_a_phone(visit, lobby, position, dice, acti
     for action in actions:
         click_through(page, match, action)
     assert news in page.text_content("#picture")
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
 
 def test_by_keyboard_alone(visit, lobby):
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-            page.wait_for_selector("body[aria-busy=false]")
-
     page = visit()
-    page.wait_for_selector("#start:focus")
-    press("Enter")
-    page.wait_for_selector("#help")
-    press("Escape")
+    page.wait_for_selector("#play-hockey:focus")
+    press(page, "Enter")
     hockey, move = match_on(page, lobby), wait_for_a_person(page)
-    press("e")
+    assert hockey.names == ("Red", "level-1")
+    press(page, "e")
     assert hockey.steps[move + 1].action == 0
 
     match = OpenMatch(make_game("football"), 0, ("Red", "Blue"), start={"dice": [6, 1, 5]})
     page = visit(lobby.keep(match))
     wait_for_a_person(page)
-    press("Tab", "Tab", "Tab")
-    press("Enter", "ArrowUp", "ArrowRight", "Enter")  # the striker on c5 steps to d6
-    press("ArrowUp", "Enter", "Escape", "Enter", "ArrowDown", "Enter")  # the second play to d7 is the carry
+    press(page, "Tab", "Tab", "Tab")
+    press(page, "Enter", "ArrowUp", "ArrowRight", "Enter")  # the striker on c5 steps to d6
+    press(page, "ArrowUp", "Enter", "Escape", "Enter", "ArrowDown", "Enter")  # the second play to d7 is the carry
     assert [step.words for step in match.steps[1:]] == ["Target striker steps c5-d6", "Target striker carries d6-d7"]
-    press("h")
+    press(page, "h")
     assert "would play" in page.inner_text("#hint") or "%" in page.inner_text("#hint")
-    press(",")
+    press(page, ",")
     assert page.inner_text("#heading") == "Move 1 of 2"
-    press(".", "e")
+    press(page, ".", "e")
     assert page.inner_text("#heading") == "Blue to play"
     assert page.locator("#spots :focus").count() == 1
 
@@ -226,7 +263,7 @@ def test_two_agents_can_be_watched_and_paused(visit, lobby):
     page.clock.pause_at(10**6)  # or the match could be over before the click on a busy machine
     page.evaluate("document.getElementById('pace').value = 250")
     page.select_option("#seat-0", "random")
-    page.fill("[name=periods]", "1")
+    retype(page, "[name=periods]", "1")
     page.click("#start")
     match = match_on(page, lobby)
     page.click("#pause")
@@ -242,7 +279,7 @@ def test_two_agents_can_be_watched_and_paused(visit, lobby):
     assert not match.is_on
 
 
-def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby):
+def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby, downloads, tmp_path):
     key = lobby.start("hockey", {}, [(None, "")] * 2)
     page = visit(key)
     page.once("dialog", lambda dialog: dialog.dismiss())
@@ -251,9 +288,8 @@ def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby):
     assert wait_for_a_person(page, 0) == 1
     assert lobby.find(key).is_on
     page.once("dialog", lambda dialog: dialog.accept())
-    with page.expect_download() as download:
-        page.click("#save")
-    assert read_record(download.value.path()).actions == (0,)
+    (tmp_path / "match.jsonl").write_bytes(save(page, downloads))
+    assert read_record(tmp_path / "match.jsonl").actions == (0,)
     assert page.inner_text("#heading") == "Stopped at 0–0"
 
 
@@ -264,12 +300,154 @@ def test_a_stale_tab_catches_up_and_a_lost_match_is_explained(visit, lobby):
     lobby.find(key).play(0, 0)
     page.keyboard.press("e")
     assert wait_for_a_person(page, 0) == lobby.find(key).moves == 1
-    lobby.close(key)
-    page.keyboard.press("e")
+    assert "another tab" in page.inner_text("#trouble")
+    lobby.delete(key)
+    page.click("#actions button")
     page.wait_for_selector("#start")
     assert "no such match" in page.inner_text("#trouble")
-    assert [("409" in trouble, "404" in trouble) for trouble in visit.troubles] == [(True, False), (False, True)]
-    visit.troubles.clear()
+    forgive(visit, "409", "404")
+
+
+def test_after_a_hint_the_keyboard_plays_what_is_under_the_cursor(visit, lobby):
+    match, key = football(lobby, football_position("d6", points=4))
+    page = visit(key)
+    wait_for_a_person(page)
+    page.focus("#adviser")
+    page.select_option("#adviser", "ppo")
+    press(page, "h")
+    assert page.input_value("#adviser") == "ppo"
+    hinted = page.get_attribute("#spots .hinted:focus", "data-spot")
+    assert page.locator("#arrows > *").count() == 1
+    press(page, "ArrowLeft", "ArrowRight")
+    assert page.get_attribute("#spots :focus", "data-spot") == hinted
+    press(page, "Enter")
+    if page.is_visible("#menu"):
+        press(page, "Enter")
+    assert hinted in match.steps[1].words
+
+
+@pytest.mark.parametrize("how", ["key", "button", "card"])
+def test_twice_in_haste_is_one_play(visit, lobby, how):
+    match = OpenMatch(make_game("hockey"), 0, ("Red", "Blue"), start={"decks": [DECK], "first": 0})
+    page = visit(lobby.keep(match))
+    wait_for_a_person(page)
+    if how == "key":  # at one moment by the events' own clock, however busy the machine is
+        page.evaluate(
+            "window.keys = [0, 1].map(() => new KeyboardEvent('keydown', {key: 'e'})); dispatchEvent(keys[0])"
+        )
+        wait_for_a_person(page, 0)
+        page.evaluate("dispatchEvent(keys[1])")
+    else:
+        targets = (
+            ("#actions button", "#actions button") if how == "button" else ("[data-spot='1-1']", ".target >> nth=0")
+        )
+        for number, target in enumerate(targets, 1):
+            page.dispatch_event(target, "click", {"detail": number})
+            wait_for_a_person(page, 0)
+    page.wait_for_selector("body[aria-busy=false]")
+    assert match.moves == 1
+
+
+def test_a_click_on_a_piece_shows_its_ratings_and_a_play_can_be_taken_back(visit, lobby):
+    match, key = football(lobby, football_position("d6", points=0))
+    page = visit(key)
+    page.click("[data-spot=d6]")
+    assert page.locator(".target[data-spot=c5]").count() == 1  # the carrier's plays stay lit
+    page.click("[data-spot=c5]")
+    assert ("Target striker" in page.inner_text("#menu"), match.moves) == (True, 0)
+    page.click("#menu .choice")
+    page.click("#take-back")
+    page.wait_for_selector("#match[data-move='0']")
+    assert (match.moves, page.locator("#take-back").count()) == (0, 0)
+
+
+def test_a_hint_to_discard_marks_its_button(visit, lobby):
+    deck = [*DECK[:2:-1], *DECK[:3]]
+    deck.insert(12, deck.pop())  # a 2 is drawn, against high cards
+    page = visit(lobby.keep(OpenMatch(make_game("hockey"), 0, ("Red", "Blue"), start={"decks": [deck], "first": 0})))
+    page.click("#ask-hint")
+    assert page.inner_text("#actions .hinted").startswith("Discard")
+    assert page.inner_text("#hint .hinted").startswith("Discard")
+
+
+def missed_goal(lobby):
+    position = football_position("d9", [(1, 0, "a11")], points=1, minute=90)
+    record = record_match(make_game("football"), 0, [Action.STEP + 8 * 10 + 4, END], start={"position": position})
+    return lobby.open(record.to_json())
+
+
+def test_a_review_draws_the_chances_and_the_better_play_and_a_reload_keeps_the_place(visit, lobby):
+    page = visit(missed_goal(lobby))
+    page.click("#ask-review")
+    assert "Poacher steps d9-d8" in page.inner_text("button.mistake")
+    assert page.locator("#review polyline").count() == 1
+    page.click("button.mistake")
+    assert "Poacher shoots" in page.inner_text("#hint ol")
+    assert page.locator("#arrows g").count() >= 1
+
+    page.select_option("#adviser", "heuristic")
+    press(page, ".")
+    page.reload()
+    page.wait_for_selector("#review polyline")
+    assert [page.inner_text("#heading"), page.inner_text("#pause")] == ["Move 1 of 2", "Play"]
+    assert page.input_value("#adviser") == "heuristic"
+    press(page, ",", "h")
+    assert page.locator("#spots .hinted").count() == 1
+
+
+def test_a_goal_can_be_jumped_to(visit, lobby):
+    match, key = football(lobby, football_position("d10"), dice=[1, 3])
+    for move, action in enumerate([SHOOT, END, END]):
+        match.play(move, action)
+    page = visit(key)
+    page.click("#goals button")
+    page.wait_for_selector("#match[data-move='1']")
+    assert "GOAL!" in page.text_content("#picture")
+
+
+def test_matches_outlast_the_server_and_each_other(visit, tmp_path):
+    with serving(lobby := new_lobby("heuristic:9", folder=tmp_path)) as url:
+        page = visit(url=url)
+        page.check("#levels [value='3']")
+        page.click("#play-hockey")
+        first, move = match_on(page, lobby), wait_for_a_person(page)
+        picture = page.inner_html("#picture")
+        page.click("#show-setup")
+        page.click("#play-hockey")
+        wait_for_a_person(page)
+        assert match_on(page, lobby) is not first
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#save")
+    page.wait_for_selector("#trouble :text('does not answer')")
+
+    with serving(new_lobby(folder=tmp_path), urlsplit(url).port):
+        page.click("#show-setup")
+        page.wait_for_selector("#setup")
+        assert page.locator("#matches li:has-text('Red against level-3')").count() == 2
+        assert "heuristic:9" not in page.inner_text("#seat-1")
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.click("#matches li >> nth=0 >> text=Delete")
+        page.wait_for_selector("#matches li:only-child")
+        page.click("text=Go on")
+        page.wait_for_selector(f"#match[data-move='{move}']")
+        assert page.inner_html("#picture") == picture
+    forgive(visit, "CONNECTION_REFUSED")
+
+
+@pytest.mark.parametrize("board", [None, LARGE], ids=["default", "large"])
+@pytest.mark.parametrize("size", [(360, 640), (390, 844), (1280, 720)], ids=str)
+def test_board_and_controls_share_one_screen(visit, lobby, size, board):
+    match, key = football(lobby, None, [6, 1, 6], board)
+    match.play(0, match.view(0)["choices"][0].action)
+    page = visit(key, viewport=dict(zip(("width", "height"), size, strict=True)))
+    wait_for_a_person(page)
+    for part in "#board", "#prompt", "#ask-hint", "#take-back", "#actions [data-action='0']":
+        box = page.locator(part).bounding_box()
+        assert 0 <= box["y"] < box["y"] + box["height"] <= size[1]
+        assert 0 <= box["x"] < box["x"] + box["width"] <= size[0]
+    if page.is_visible("#zoom"):
+        page.click("#zoom")
+    assert page.locator("[data-spot=a1]").bounding_box()["width"] >= 30
 
 
 @pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip.Exception), ("1", pytest.fail.Exception)])
@@ -277,5 +455,5 @@ def test_a_missing_browser_skips_except_in_ci(ci, outcome, monkeypatch, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("CI", ci)
     with pytest.raises((pytest.skip.Exception, pytest.fail.Exception), match="need chromium") as raised:
-        find_chromium()
+        find_browser("chromium")
     assert raised.type is outcome

@@ -1,22 +1,34 @@
 """What the server offers and tells, and that it keeps a match's secrets."""
 
 import json
-from itertools import count
+import re
 
 import numpy as np
 import pytest
 
 from bordsport.agents.base import Agent
 from bordsport.agents.catalog import catalog_for
-from bordsport.agents.loading import built_in_agents
+from bordsport.agents.loading import built_in_agents, load_agent
 from bordsport.envs import InputError, hockey_v0, make_game
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.hockey.cards import PACK, card_name
 from bordsport.envs.records import Record, record_match, replay
-from bordsport.scripts.page.lobby import Lobby
+from bordsport.scripts.page import coach
+from bordsport.scripts.page.lobby import secret_seed
 from bordsport.scripts.page.match import OpenMatch
-from tests.scripts.page.client import HEURISTIC, PERSON, connect, football_position, go_on, lobby_from, path, start
+from tests.envs.football.varied import LARGE
+from tests.scripts.page.client import (
+    HEURISTIC,
+    PERSON,
+    connect,
+    football_position,
+    go_on,
+    lobby_from,
+    new_lobby,
+    path,
+    start,
+)
 
 SHORT = {"hockey": {"periods": 1}, "football": {"half_length": 3}}
 DECK = [card_name(card) for card in PACK]
@@ -31,7 +43,7 @@ def test_the_menu_is_the_ladder(monkeypatch):
     monkeypatch.setitem(catalog_for("hockey").agents, "newcomer", "bordsport.agents.base:RandomAgent")
     games = connect().get("/api/menu").json()["games"]
     assert {name: game["agents"] for name, game in games.items()} == {
-        name: [*built_in_agents(name)] for name in ("hockey", "football")
+        name: [agent for agent in built_in_agents(name) if "-v0" not in agent] for name in ("hockey", "football")
     }
 
 
@@ -56,7 +68,7 @@ def test_a_saved_match_is_stepped_through_as_it_was_played(game):
 
 @pytest.mark.parametrize(("name", "rules"), [("hockey", {}), ("football", {"half_length": 12, "off_ball_fouls": True})])
 def test_every_legal_action_can_be_reached_and_no_other(name, rules):
-    lobby = Lobby(seeds=count().__next__)
+    lobby = new_lobby()
     match = lobby.find(lobby.start(name, rules, [(None, "")] * 2))
     agent = lobby.adviser(match, "heuristic")
     while match.is_on:
@@ -106,7 +118,7 @@ def test_a_hint_gives_the_agents_view_best_first():
 
     lobby, key = lobby_from("hockey", {"decks": [DECK], "first": 0})
     match = lobby.find(key)
-    hint = match.hint(0, Weigher(match.game))
+    hint = coach.hint(match.controls_at(0), Weigher(match.game), 0)
     assert hint["view"] == "probability"
     assert [(row["action"], row["value"]) for row in hint["choices"]] == [(1, 0.5), (3, 0.3), (0, 0.2)]
     hint = connect(lobby).get(f"/api/matches/{key}/moves/0/hint?agent=heuristic").json()
@@ -129,15 +141,17 @@ def test_matches_that_differ_only_in_their_secrets_are_told_alike(game):
         match = OpenMatch(rules, seed, ("a", "b"), (None, Spy(rules)), agent_seed=7, start=given)
         for move in range(4):
             view = match.view(move)
-            told += [view, match.hint(move, Spy(rules))]
-            match.play(move, view["choices"][0].action) if view["choices"] else match.advance(move)
+            told += [view, coach.hint(match.controls_at(move), Spy(rules), move)]
+            match.play(move, view["choices"][0].action) if view["choices"] else match.advance(
+                move, match.question(move)()
+            )
         stories.append(told)
     assert stories[0] == stories[1]
 
 
 def test_the_seed_is_given_out_only_when_the_match_can_go_no_further(game):
     seed = 1234567890123456789
-    client = connect(Lobby(seeds=lambda: seed))
+    client = connect(new_lobby(seeds=lambda: seed))
     view = start(client, game)
     responses = [client.get(path(view, rest)) for rest in ("", "/moves/0", "/moves/1", "/moves/-1", "/record")]
     assert [response.status_code for response in responses] == [200, 200, 409, 409, 409]
@@ -152,31 +166,31 @@ def test_the_seed_is_given_out_only_when_the_match_can_go_no_further(game):
 
 
 def test_each_match_has_a_seed_of_its_own():
-    client = connect(Lobby())
+    client = connect(new_lobby(seeds=secret_seed))
     assert len({start(client)["picture"] for _ in range(3)}) == 3
 
 
 def test_agents_and_rules_from_the_command_line_go_to_their_games():
     squad = DEFAULT_SQUAD.to_data()
     squad[0]["name"] = "Ørjan"
-    client = connect(Lobby(["heuristic:9"], {"squads": squad, "periods": 2}))
+    client = connect(new_lobby("heuristic:9", rules={"squads": squad, "periods": 2}))
     games = client.get("/api/menu").json()["games"]
     assert games["hockey"]["opponent"] == "heuristic:9"
     assert "heuristic:9" not in games["football"]["agents"]
     assert "Period 1 of 2" in start(client, seats=(PERSON, {"agent": "heuristic:9"}))["picture"]
     assert start(client, "football", half_length=5)["teams"][0]["rows"][0]["name"] == "Ørjan"
     with pytest.raises(InputError, match="unknown hockey agent 'nobody'"):
-        Lobby(["nobody"])
+        new_lobby("nobody")
     with pytest.raises(InputError, match="unknown key 'period'"):
-        Lobby(rules={"period": 1})
+        new_lobby(rules={"period": 1})
 
 
 def test_an_agent_that_fails_forfeits(tmp_path):
     (tmp_path / "broken.py").write_text("def act(observations, masks):\n    raise RuntimeError('no idea')\n")
     seat = {"agent": f"{tmp_path / 'broken.py'}:act"}
-    client = connect(Lobby([seat["agent"]]))
+    client = connect(new_lobby(seat["agent"]))
     view = go_on(client, start(client, seats=(seat, seat)))
-    assert view["heading"].endswith("forfeits")
+    assert view["heading"].endswith("forfeited")
     assert view["lines"][-1]["text"] == "Forfeit: RuntimeError: no idea"
     opened = client.post("/api/records", content=client.get(path(view, "/record")).text).json()
     assert client.get(path(opened)).json()["heading"] == view["heading"]
@@ -186,5 +200,115 @@ def test_odd_names_in_a_record_are_made_printable():
     record = record_match(hockey_v0.env().game, 0, [0, 0], players=("\ud800\x1b" + "x" * 900, r"\1 player_0"))
     client = connect()
     view = client.get(path(client.post("/api/records", content=record.to_json()).json())).json()
-    assert view["names"] == ["\ufffd\ufffd" + "x" * 38, r"\1 player_0"]
-    assert {line["text"].partition(" discards")[0] for line in view["lines"]} == set(view["names"])
+    assert view["names"] == ["\ufffd\ufffd" + "x" * 37 + "…", r"\1 player_0"]
+    assert {line["text"].partition(" discarded")[0] for line in view["lines"]} == set(view["names"])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Player_1", "player_0"),
+        ("You", "de Jong"),
+        ("AS", "{1}"),
+        ("runs/" + "x" * 60 + "/1/last", "runs/" + "x" * 60 + "/2/last"),
+    ],
+)
+def test_names_stay_as_typed_and_are_told_apart(game, names):
+    squad = DEFAULT_SQUAD.to_data()
+    squad[9]["name"], squad[10]["name"] = "player_1", "van Dijk"
+    rules = make_game(game, **SHORT[game] | ({"squads": squad} if game == "football" else {}))
+    match, agent = OpenMatch(rules, 0, names), load_agent("heuristic", rules)
+    while match.is_on:
+        matches = match.steps[-1].matches
+        match.play(match.moves, agent.act(matches.observe(), matches.mask)[0])
+    view = match.view(match.moves)
+    told = "\n".join([view["heading"], *(line.text for line in view["lines"])])
+    assert view["names"] == names or [name[-7:] for name in view["names"]] == ["/1/last", "/2/last"]
+    assert all(name in told for name in view["names"])
+    assert not re.search(r"You('s| \w+s\b)|De Jong|Van Dijk", told)
+    assert game == "hockey" or "\nplayer_1 " in told
+    scoreboard = re.findall(r">([^<]*)</text><text [^>]*>(?:\w+ rink|11 on)", view["picture"])
+    assert len(set(scoreboard)) == 2
+    assert match.record().players == names
+
+
+def test_the_commentary_is_whole_and_knows_the_goals():
+    client = connect()
+    view = start(client, seats=(HEURISTIC, HEURISTIC), periods=4)
+    while view["on"]:
+        view = go_on(client, view)
+    assert (len(view["lines"]) > view["moves"] > 100, view["lines"][0]["move"]) == (True, 1)
+    goals = client.get(path(view, "/moves/0")).json()["goals"]
+    assert len(goals) == sum(Record.from_json(client.get(path(view, "/record")).text).score) > 0
+
+
+def test_a_header_is_called_one():
+    position = football_position("d2", [(0, 9, "d10")], points=6, runner=9)
+    lobby, key = lobby_from("football", {"position": position})
+    (match := lobby.find(key)).play(0, Action.LONG_PASS)
+    (header,) = (choice for choice in match.view(1)["choices"] if choice.action == Action.HEADER)
+    assert (header.target, header.label, header.badge.split()[0]) == ("goal", "Header", "header")
+    match.play(1, Action.HEADER)
+    assert ">header " in match.view(2)["picture"]
+
+
+END, SHOOT = Action.END, Action.SHOOT
+
+
+@pytest.mark.parametrize(
+    ("position", "dice", "actions", "happened", "wanted"),
+    [
+        (football_position("d10"), [4], [SHOOT], "Corner to Red.", "Pick the side"),
+        (football_position("d10"), [4, 3], [SHOOT, Action.CORNER, END, END], "Corner to Red.", "Take the corner"),
+        (football_position("d10"), [6, 2], [SHOOT, END, END], "(Blue) saves.", "Goal kick: pick"),
+        (football_position("d10"), [1, 2], [SHOOT, END, END], "Goal for Red", "Kick-off: pick"),
+        (football_position("d8", [(0, 8, "g10")]), [], [Action.SHORT_PASS], "(Red) is offside", "takes the free kick"),
+        (football_position("d6", [(1, 10, "d6")]), [6, 1, 2, 3], [END, END, END], "Foul by", "Take the free kick"),
+        (football_position("d10", [(1, 10, "d10")]), [1, 6, 2], [END], "Penalty to Red", "Before the penalty"),
+    ],
+)
+def test_a_dead_ball_says_what_happened_and_what_is_wanted(position, dice, actions, happened, wanted):
+    lobby, key = lobby_from("football", {"position": position} | ({"dice": dice} if dice else {}))
+    match = lobby.find(key)
+    for move, action in enumerate(actions):
+        match.play(move, action)
+    prompt = match.view(match.moves)["prompt"]
+    assert 0 <= prompt.find(happened) < prompt.find(wanted), prompt
+
+
+def test_among_equal_plays_the_advisers_own_is_first():
+    rinks = [
+        {"midfield": ["2C", "3C", "4C"], "defence": ["5C", "6C"]},
+        {"midfield": [None, "3D", "4D"], "defence": [None, "6D"]},
+    ]
+    position = {"rinks": rinks, "drawn": "AS", "to_move": 0, "score": [9, 0], "period": 3, "deck_size": 5}
+    position["unseen"] = [0] * 6 + [1] * 7
+    lobby, key = lobby_from("hockey", {"position": position})
+    rows = connect(lobby).get(f"/api/matches/{key}/moves/0/hint?agent=champion").json()["choices"]
+    assert ([row["value"] for row in rows[:2]], rows[0]["label"]) == (pytest.approx([1, 1]), "Shoot")
+
+
+@pytest.mark.parametrize("board", [None, LARGE])
+def test_the_goal_covers_no_point(board):
+    for player in 0, 1:
+        match = OpenMatch(
+            make_game("football", board=board), 0, ("a", "b"), start={"dice": [[6, 1, 3], [1, 6, 3]][player]}
+        )
+        *points, goal = match.view(0)["spots"]
+        assert all(abs(spot.centre[1] - goal.centre[1]) >= (spot.size[1] + goal.size[1]) / 2 - 1e-6 for spot in points)
+
+
+def test_a_play_can_be_taken_back_until_chance_is_shown():
+    client = connect()
+    first = start(client, "football")
+    second = go_on(client, first, first["choices"][0]["action"])
+    assert (first["may_take_back"], second["may_take_back"]) == (False, True)
+    again = client.post(path(first, "/take-back"), json={"move": 1}).json()
+    assert again == first | {"taken_back": 1}
+    other = go_on(client, again, first["choices"][-1]["action"])
+    assert (
+        client.post(path(first, "/play"), json={"move": 1, "action": 0}).status_code == 409
+    )  # from before the take-back
+    for view in go_on(client, other, Action.END), go_on(client, start(client), 0):
+        refused = client.post(path(view, "/take-back"), json={"move": view["move"], "taken_back": view["taken_back"]})
+        assert (view["may_take_back"], refused.status_code) == (False, 409)

@@ -144,16 +144,17 @@ def test_its_own_names_are_answered(client, host):
     assert response.headers["content-security-policy"].startswith("default-src 'self'")
 
 
-def test_when_full_a_finished_or_idle_match_makes_room_and_a_live_one_does_not(monkeypatch):
-    monkeypatch.setattr(lobby_module, "MAX_MATCHES", 2)
+def test_only_stored_matches_have_a_limit_and_deleting_one_makes_room(monkeypatch):
+    monkeypatch.setattr(lobby_module, "MAX_OPEN", 1)
+    monkeypatch.setattr(lobby_module, "MAX_KEPT", 3)
     client = connect()
-    first, second = start(client), start(client)
-    refused(client.post("/api/matches", json={"game": "hockey", "seats": [PERSON] * 2}), 429, "2 matches are on")
-    client.post(path(second, "/stop"), json={"move": 0})
-    third = start(client)
-    assert [client.get(path(view)).status_code for view in (third, first, second)] == [200, 200, 404]
-    monkeypatch.setattr(lobby_module, "IDLE_SECONDS", 0)
-    start(client)
-    assert [client.get(path(view)).status_code for view in (first, third)] == [200, 404]
-    assert client.delete(path(first)).status_code == 204
-    assert client.get(path(first)).status_code == 404
+    views = [start(client) for _ in range(3)]
+    refused(client.post("/api/matches", json={"game": "hockey", "seats": [PERSON] * 2}), 429, "delete some")
+    assert [client.get(path(view)).json() for view in views] == views
+    assert client.delete(path(views[0])).status_code == 204
+    refused(client.get(path(views[0])), 404, "no such match")
+    assert start(client)["on"]
+
+
+def test_no_review_while_it_could_help(client, view):
+    refused(client.post(path(view, "/review")), 409, "when it is over")

@@ -1,0 +1,98 @@
+"""`bordsport rate`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import flags
+from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
+
+if TYPE_CHECKING:
+    from ..agents.arena.rate import Opponent, Rating
+
+
+def rate(
+    game: flags.GameName,
+    entrants: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="AGENT...", help=f"{flags.AGENT_HELP} Several are one method's seeds.", show_default=False
+        ),
+    ],
+    games: Annotated[
+        int | None, typer.Option(help="Games in all for an agent, an even number.", show_default="by the game")
+    ] = None,
+    seed: flags.Seed = 0,
+    move_time: flags.MoveTime = None,
+    records: flags.RecordsFile = None,
+    out: flags.ResultsFolder = None,
+    resume: flags.Resume = False,
+    jobs: flags.Jobs = None,
+    ray: flags.OnRay = False,
+    batch: flags.Batch = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Play the frozen field, and give a rating that anyone can compare. heuristic-v0 has 1000."""
+    from .. import agents, envs
+    from ..agents.arena.rate import field_of
+
+    total = (games or field_of(envs.make_game(game)).games) * len(entrants)
+    with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
+        result = agents.rate(
+            game,
+            entrants,
+            games=games,
+            seed=seed,
+            move_time=move_time,
+            progress=advance,
+            jobs=jobs,
+            ray=ray,
+            batch=batch,
+            records=records,
+            out=out,
+            resume=resume,
+        )
+    print_json(result) if as_json else _report(result)
+
+
+def _report(result: "Rating") -> None:
+    from ..agents.arena.scale import REACH
+
+    subject = f"The interquartile mean of {result.agent} is" if result.runs else f"{result.agent} is rated"
+    print_line(f"{subject} {with_interval(result.rating, result.ci95, 0)} on {result.suite}")
+    versions = f"{result.env}, bordsport {(result.provenance or {})['bordsport']}, seed {result.seed}"
+    print_line(f"{result.games:,} games, {result.forfeits:,} forfeits, {result.ms_a_move:.3g} ms a move; {versions}")
+    if result.runs:
+        print()
+        print_table(
+            ("agent", "rating (95%)"), [(run.agent, with_interval(run.rating, run.ci95, 0)) for run in result.runs]
+        )
+    for held_out, title, alone in (
+        (False, "open to training", with_interval(result.open_rating, result.open_ci95, 0)),
+        (True, "held out", with_interval(result.held_out_rating, result.held_out_ci95, 0)),
+    ):
+        print()
+        rows = [_row(each) for each in result.opponents if each.held_out == held_out]
+        print_table((title, "rating", "games", "score (95%)", "less luck", "expected"), rows)
+        print_line(f"By these alone: {alone}")
+    print()
+    if odd := [each.agent for each in result.opponents if _is_odd(each)]:
+        print_line(f"Style matters: against {', '.join(odd)} the score is not what the rating predicts.")
+    ratings = [each.rating for each in result.opponents]
+    if result.ci95[0] <= min(ratings) - REACH or result.ci95[1] >= max(ratings) + REACH:
+        print_line("The interval reaches the end of the scale, so the truth may lie beyond it.")
+    if result.forfeit_reason:
+        print_line(f"First forfeit: {result.forfeit_reason}")
+
+
+def _row(each: "Opponent") -> tuple[str, ...]:
+    from ..agents.arena.intervals import luck_pays
+
+    adjusted = f"{each.adjusted_score:.3f}" if luck_pays(each.expected_score) else ""
+    figures = with_interval(each.score, each.ci95), adjusted, f"{each.expected_score:.3f}"
+    return each.agent, f"{each.rating:.0f}", f"{each.games:,}", *figures
+
+
+def _is_odd(each: "Opponent") -> bool:
+    """Well outside the interval, since one of several would often fall just outside by chance."""
+    return abs(each.score - each.expected_score) > max(0.75 * (each.ci95[1] - each.ci95[0]), 0.01)

@@ -1,0 +1,111 @@
+"""Matches on disk, and agents of one's own."""
+
+import json
+
+import pytest
+
+from tests.scripts.page.client import HEURISTIC, PERSON, connect, go_on, new_lobby, path, start
+
+AGENTS = """
+import time
+import numpy as np
+from bordsport.agents import Agent
+
+def hockey_only(observations, masks):
+    return np.where(masks[..., 6], 6, 0)
+
+def anywhere(observations, masks):
+    return masks.argmax(axis=-1)
+
+def slow(observations, masks):
+    time.sleep(0.05)
+    return masks.argmax(axis=-1)
+
+class Unsure(Agent):
+    view = "worth"
+    def choose(self, observations, masks, keys):
+        return masks.argmax(axis=-1)
+    def weigh(self, observations, masks, keys):
+        raise RuntimeError("no idea")
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (tmp_path / "mine.py").write_text(AGENTS)
+    return lambda name: f"{tmp_path / 'mine.py'}:{name}"
+
+
+@pytest.mark.parametrize("game", ["hockey", "football"])
+def test_a_match_goes_on_after_a_restart_as_it_would_have(game, tmp_path):
+    clients = [connect(new_lobby(folder=tmp_path / name)) for name in ("kept", "unbroken")]
+    views = [start(client, game, ({"agent": "random"}, {"name": "Åse"})) for client in clients]
+    for move in range(12):
+        if move == 6:
+            clients[0] = connect(new_lobby(folder=tmp_path / "kept"))
+            (listed,) = clients[0].get("/api/menu").json()["matches"]
+            assert (listed["id"], listed["title"], listed["on"]) == (
+                views[0]["id"],
+                f"{game.title()}: random against Åse",
+                True,
+            )
+        action = views[0]["choices"][-1]["action"] if views[0]["choices"] else None
+        views = [go_on(client, view, action) for client, view in zip(clients, views, strict=True)]
+        assert views[0] | {"id": ""} == views[1] | {"id": ""}
+
+
+def test_a_match_that_was_saved_stays_over(tmp_path):
+    client = connect(new_lobby(folder=tmp_path))
+    view = client.post(path(start(client), "/stop"), json={"move": 0}).json()
+    line = client.get(path(view, "/record")).text
+    opened = [client.post("/api/records", content=line).json() for _ in range(2)]
+    later = connect(new_lobby(folder=tmp_path))
+    assert [each["on"] for each in later.get("/api/menu").json()["matches"]] == [False, False]
+    assert [later.get(path(each)).json()["on"] for each in (view, *opened)] == [False] * 3
+
+
+def test_a_damaged_file_is_named_and_can_be_deleted(tmp_path):
+    client = connect(new_lobby(folder=tmp_path))
+    cut, newer, whole = (start(client) for _ in range(3))
+    (tmp_path / f"{cut['id']}.json").write_text("{")
+    file = tmp_path / f"{newer['id']}.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"version": 2}))
+    (tmp_path / "notes.json").write_text("mine")
+    client = connect(new_lobby(folder=tmp_path))
+    assert len(client.get("/api/menu").json()["matches"]) == 3
+    assert "is damaged" in client.get(path(cut)).json()["detail"]
+    assert "format version 2" in client.get(path(newer)).json()["detail"]
+    assert client.get(path(whole)).json() == whole
+    assert [client.delete(f"/api/matches/{key}").status_code for key in (cut["id"], "notes")] == [204, 404]
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_match_names_the_agent_that_the_server_now_lacks(tmp_path):
+    view = start(connect(new_lobby("heuristic:9", folder=tmp_path)), seats=[{"agent": "heuristic:9"}] * 2)
+    client = connect(new_lobby(folder=tmp_path))
+    assert client.post(path(view, "/advance"), json={"move": 0}).json()["detail"].endswith("bordsport play heuristic:9")
+    assert client.get(path(view)).json() == view
+
+
+def test_code_is_offered_only_for_the_games_that_it_can_play(mine):
+    games = connect(new_lobby(mine("hockey_only"), mine("anywhere"))).get("/api/menu").json()["games"]
+    offered = {
+        name: [agent.rpartition(":")[2] for agent in game["agents"] if ":" in agent] for name, game in games.items()
+    }
+    assert offered == {"hockey": ["hockey_only", "anywhere"], "football": ["anywhere"]}
+
+
+def test_an_agent_that_is_too_slow_forfeits_and_says_so(mine):
+    client = connect(lobby := new_lobby(mine("slow"), move_time=0.001))
+    view = go_on(client, start(client, seats=[{"agent": mine("slow")}] * 2))
+    assert (view["on"], view["prompt"]) == (False, "Forfeit: it took more than 0.001 s for a move")
+    lobby.shut()
+
+
+def test_an_adviser_that_fails_is_a_message(mine):
+    client = connect(lobby := new_lobby(mine("Unsure")))
+    response = client.get(
+        path(start(client, seats=(PERSON, HEURISTIC)), "/moves/0/hint"), params={"agent": mine("Unsure")}
+    )
+    assert (response.status_code, response.json()["detail"]) == (422, "the adviser failed: RuntimeError: no idea")
+    lobby.shut()
