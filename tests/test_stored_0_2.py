@@ -1,0 +1,111 @@
+"""What release 0.2 stored still opens, whole: the formats that are new in it, or have gained keys.
+
+Never change a sample. Pictures and TensorBoard events are left out. The champion's run began from weights that are
+mostly zero, so that it packs small.
+"""
+
+import shutil
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bordsport.agents import load_agent, match, rate, train
+from bordsport.agents.football.search.training import train_champion
+from bordsport.agents.storage import read_arrays
+from bordsport.envs import InputError
+from tests.scripts.page.client import connect, go_on, new_lobby, path
+from tests.test_stored import data, holds, table
+
+STORED = Path(__file__).with_name("stored") / "0.2"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
+    with tarfile.open("champion-run.tar.xz") as packed:
+        packed.extractall("champion-run", filter="data")
+
+
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [("football", "champion-run")]
+    + [(game, game + end) for game in ("hockey", "football") for end in (".zip", ".onnx")],
+)
+def test_an_agent_decides_as_it_did(game, name):
+    with np.load("decisions.npz") as stored:
+        observations, masks, actions = (stored[f"{name}/{part}"] for part in ("observations", "masks", "actions"))
+    assert len(actions) == 40
+    assert np.count_nonzero(load_agent(name, game).act(observations, masks) != actions) <= 1  # in a near tie
+
+
+def resume_champion(**given):
+    return train_champion(out="champion-run", resume=True, **given)
+
+
+@pytest.mark.parametrize(
+    ("folder", "resume"),
+    [
+        ("hockey-run", lambda **given: train("hockey", out="hockey-run", resume=True, **given)),
+        ("football-run", lambda **given: train("football", out="football-run", resume=True, **given)),
+        ("champion-run", resume_champion),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_run_resumes(folder, resume):
+    weights, log, settings = (Path(folder, name) for name in ("agent.safetensors", "progress.csv", "settings.json"))
+    before = read_arrays(weights), table(log), data(settings, "starts", "sources", "notes")
+    weights.unlink()
+    log.unlink()
+    run = resume()
+    np.testing.assert_equal(read_arrays(weights), before[0])
+    assert holds(table(log), before[1])
+    assert holds(data(settings), before[2])
+
+    longer = resume(steps=run.steps + 1)
+    assert longer.steps > run.steps
+    assert longer.log[: len(run.log)] == run.log
+
+
+@pytest.mark.parametrize(("folder", "stored"), [("rating", 200), ("half-rating", 106)])
+def test_a_rating_plays_only_what_is_left(folder, stored):
+    done = []
+    result = rate("hockey", "heuristic:10", games=200, seed=9, out=folder, resume=True, progress=done.append)
+    assert (sum(done), stored in np.cumsum(done)) == (200, True)
+    assert [result.rating, *result.ci95] == pytest.approx([980, 961, 998], abs=3)
+    assert [each.games for each in result.opponents] == [16, 26, 44, 42, 42, 30]
+    kept = data(STORED / "rating/results.json", "ms_a_move", "provenance", "plan")
+    assert data(f"{folder}/results.json").keys() >= kept.keys()
+    assert set(pd.read_csv(f"{folder}/opponents.csv")) >= set(pd.read_csv(STORED / "rating/opponents.csv"))
+
+
+def test_a_match_keeps_its_luck():
+    Path("match/results.json").unlink()
+    asked = {"games": 20, "seed": 10, "adjust_luck": True, "move_time": 60}
+    result = match("hockey", "five-line-v0", "heuristic-v0", out="match", resume=True, **asked)
+    assert result.adjusted_score == pytest.approx(0.5673, abs=1e-4)
+    assert holds(data("match/results.json"), data(STORED / "match/results.json", "bordsport"))
+
+
+def test_a_match_on_the_page_goes_on():
+    client = connect(new_lobby(folder=Path("page")))
+    (listed,) = client.get("/api/menu").json()["matches"]
+    view = client.get(path(listed)).json()
+    assert (view["names"], view["people"], view["move"], view["on"]) == (["Åse", "level-2"], [True, False], 12, True)
+    assert go_on(client, view)["move"] > 12
+
+
+@pytest.mark.parametrize(
+    ("file", "stated", "opening"),
+    [
+        ("champion-run/agent.json", b'"version": 1', lambda: load_agent("champion-run", "football")),
+        ("champion-run/settings.json", b'"version": 1', resume_champion),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_later_version_is_refused(file, stated, opening):
+    Path(file).write_bytes(Path(file).read_bytes().replace(stated, stated[:-1] + b"9"))
+    with pytest.raises(InputError, match=r"version\b.*\b9\b"):
+        opening()
