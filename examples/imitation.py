@@ -6,7 +6,7 @@ import typer
 from rich.progress import track
 from torch import Tensor, nn
 
-from bordsport.agents import match
+from bordsport.agents import rate
 from bordsport.agents.analysis import simulate
 from bordsport.envs import features
 
@@ -30,7 +30,7 @@ class Pupil(nn.Module):
         return self(*inputs(observations, masks)).argmax(dim=1)
 
 
-def main(demonstrations: int = 5000, epochs: int = 6, games: int = 20_000, seed: int = 0) -> None:
+def main(demonstrations: int = 5000, epochs: int = 6, games: int = 10_000, seed: int = 0) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the network is too small to gain from more
     data = simulate("hockey", "champion", games=demonstrations, seed=seed).arrays()
@@ -52,10 +52,9 @@ def main(demonstrations: int = 5000, epochs: int = 6, games: int = 20_000, seed:
 
     agreed = pupil.act(data.observations[test], data.masks[test]) == actions[test]
     print(f"plays as champion does in {agreed.float().mean():.1%} of the held-out decisions")
-    for opponent in ("random", "heuristic"):
-        result = match("hockey", pupil, opponent, games=games, seed=10**9)
-        low, high = result.ci95
-        print(f"against {opponent}: {result.score:.3f} ({low:.3f} to {high:.3f}), {result.forfeits[0]} forfeits")
+    result = rate("hockey", pupil, games=games, seed=10**9)
+    low, high = result.ci95
+    print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import numpy as np
 import typer
 
-from bordsport.agents import Agent, load_agent, match
+from bordsport.agents import Agent, load_agent, rate
 from bordsport.envs import Simulator
 
 
@@ -46,9 +46,9 @@ class Search(Agent):
 
 
 def main(game: str = "hockey", worlds: int = 200, depth: int = 10, games: int = 4000) -> None:
-    result = match(game, Search(game, worlds, depth), "heuristic", games=games, seed=10**9)
+    result = rate(game, Search(game, worlds, depth), games=games, seed=10**9)
     low, high = result.ci95
-    print(f"against heuristic: {result.score:.3f} ({low:.3f} to {high:.3f}), {result.forfeits[0]} forfeits")
+    print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")
 
 
 if __name__ == "__main__":

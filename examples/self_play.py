@@ -8,7 +8,7 @@ from rich.progress import track
 from torch import Tensor, nn
 from torch.distributions import Categorical
 
-from bordsport.agents import match
+from bordsport.agents import rate
 from bordsport.envs import features
 
 ROLLOUT, MINIBATCHES, EPOCHS = 32, 32, 2
@@ -74,7 +74,7 @@ def learn(network: Network, optimiser: torch.optim.Optimizer, rollout: list[Tens
             optimiser.step()
 
 
-def main(steps: int = 6_000_000, num_envs: int = 1024, games: int = 20_000, seed: int = 0) -> None:
+def main(steps: int = 6_000_000, num_envs: int = 1024, games: int = 10_000, seed: int = 0) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the network is too small to gain from more
     envs = gymnasium.make_vec(
@@ -94,10 +94,9 @@ def main(steps: int = 6_000_000, num_envs: int = 1024, games: int = 20_000, seed
         learn(network, optimiser, rollout)
         schedule.step()
 
-    for opponent in ("random", "heuristic"):
-        result = match("hockey", network, opponent, games=games, seed=10**9)
-        low, high = result.ci95
-        print(f"against {opponent}: {result.score:.3f} ({low:.3f} to {high:.3f}), {result.forfeits[0]} forfeits")
+    result = rate("hockey", network, games=games, seed=10**9)
+    low, high = result.ci95
+    print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from tianshou.trainer import OnPolicyTrainerParams
 from tianshou.utils.net.common import MLP
 from torch import Tensor
 
-from bordsport.agents import match
+from bordsport.agents import rate
 from bordsport.envs import encode
 
 NUM_ENVS, STEPS_AN_UPDATE = 32, 2048
@@ -43,7 +43,7 @@ def make_env() -> gymnasium.Env:
     )
 
 
-def main(steps: int = 100_000, games: int = 20_000, seed: int = 0) -> None:
+def main(steps: int = 100_000, games: int = 10_000, seed: int = 0) -> None:
     torch.manual_seed(seed)
     np.random.seed(seed)  # noqa: NPY002 (Tianshou shuffles with the global generator)
     torch.set_num_threads(1)  # the networks are too small to gain from more
@@ -76,10 +76,9 @@ def main(steps: int = 100_000, games: int = 20_000, seed: int = 0) -> None:
         """The arena gives flat observations, so they are scaled here as the env scaled them."""
         return actor(Batch(observation=encode("hockey", observations, "scaled"), action_mask=masks))[0].argmax(dim=1)
 
-    for opponent in ("random", "heuristic"):
-        result = match("hockey", act, opponent, games=games, seed=10**9)
-        low, high = result.ci95
-        print(f"against {opponent}: {result.score:.3f} ({low:.3f} to {high:.3f}), {result.forfeits[0]} forfeits")
+    result = rate("hockey", act, games=games, seed=10**9)
+    low, high = result.ci95
+    print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")
 
 
 if __name__ == "__main__":

@@ -12,13 +12,13 @@ from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOpe
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from bordsport.agents import match
+from bordsport.agents import rate
 from bordsport.envs import encode
 
 ROLLOUT, MINIBATCHES, EPOCHS = 32, 16, 2
 
 
-def main(steps: int = 1_500_000, num_envs: int = 1024, games: int = 20_000, seed: int = 0) -> None:
+def main(steps: int = 1_500_000, num_envs: int = 1024, games: int = 10_000, seed: int = 0) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the networks are too small to gain from more
     envs = gymnasium.make_vec(
@@ -73,10 +73,9 @@ def main(steps: int = 1_500_000, num_envs: int = 1024, games: int = 20_000, seed
         logits = network(torch.as_tensor(encode("hockey", observations, "scaled")))
         return MaskedCategorical(logits, mask=torch.as_tensor(masks)).mode
 
-    for opponent in ("random", "heuristic"):
-        result = match("hockey", act, opponent, games=games, seed=10**9)
-        low, high = result.ci95
-        print(f"against {opponent}: {result.score:.3f} ({low:.3f} to {high:.3f}), {result.forfeits[0]} forfeits")
+    result = rate("hockey", act, games=games, seed=10**9)
+    low, high = result.ci95
+    print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")
 
 
 if __name__ == "__main__":

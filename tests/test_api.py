@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from bordsport.agents import storage, trained
+from bordsport.agents import agent_files, storage
 from bordsport.agents.arena import ledger, reports
 from bordsport.agents.football import position_file
 from bordsport.agents.training import folder
@@ -18,6 +18,7 @@ from bordsport.envs import InputError, hockey_v0, make_game, records
 from bordsport.envs.football import files
 from bordsport.envs.games import GAMES
 from bordsport.scripts import cli
+from bordsport.scripts.page import shelf
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
@@ -34,6 +35,8 @@ RESULTS = {
     "Tournament result": "agents.arena.standings:TournamentResult",
     "Standing": "agents.arena.standings:Standing",
     "Pairing": "agents.arena.standings:Pairing",
+    "Rating": "agents.arena.rate:Rating",
+    "One of its opponents": "agents.arena.rate:Opponent",
     "Sweep result": "agents.training.sweep_result:SweepResult",
     "Row of its summary": "agents.training.sweep_result:Summary",
     "Run of a sweep": "agents.training.sweep_result:SweepRun",
@@ -107,12 +110,13 @@ def test_the_commands_and_their_flags():
 
 def test_the_formats_versions():
     assert {re.match(r"\[(.*?)\]", name)[1]: int(version) for name, version, _ in rows("Stored formats")} == {
-        "Agent": trained.VERSION,
+        "Agent": agent_files.VERSION,
         "Run": folder.VERSION,
         "Weights and checkpoint": int(storage.ARRAYS_VERSION),
         "Record": records.VERSION,
         "Results": reports.VERSION,
         "Progress": ledger.VERSION,
+        "Match on the page": shelf.VERSION,
         "Board": files.BOARD_FORMAT,
         "Squad": files.SQUAD_FORMAT,
         "Position": position_file.FORMAT,

@@ -11,9 +11,10 @@ import pytest
 from bordsport.agents import match
 
 ROOT = Path(__file__).parents[1]
-RATING = re.compile(r"^against (\w+): ([\d.]+) \([\d.]+ to [\d.]+\), (\d+) forfeits$", re.MULTILINE)
+RATING = re.compile(r"^rated (-?\d+) \(-?\d+ to -?\d+\), (\d+) forfeits$", re.MULTILINE)
 SMALL = {
     "imitation.py": "--demonstrations 100 --games 200",
+    "sb3_ppo.py": "--steps 60000 --num-envs 128 --games 200",
     "search.py": "--worlds 32 --games 60",
     "self_play.py": "--steps 50000 --num-envs 128 --games 200",
     "tianshou_ppo.py": "--steps 8192 --games 200",
@@ -21,23 +22,23 @@ SMALL = {
 }
 
 
-def scores(name, flags, folder):
+def rating(name, flags, folder):
     """In a process of its own, since the examples and their frameworks set global state."""
     command = [sys.executable, ROOT / "examples" / name, *flags.split()]
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == 0, done.stderr
-    ratings = RATING.findall(done.stdout)
-    assert {forfeits for _, _, forfeits in ratings} == {"0"}
-    return {opponent: float(score) for opponent, score, _ in ratings}
+    ((rated, forfeits),) = RATING.findall(done.stdout)
+    assert forfeits == "0"
+    return int(rated)
 
 
 @pytest.mark.parametrize("name", SMALL)
 def test_an_example_plays_well(name, tmp_path):
-    assert scores(name, SMALL[name], tmp_path)["heuristic"] > 0.2  # `random` scores 0.036
+    assert rating(name, SMALL[name], tmp_path) > 760  # a score of 0.2 against `heuristic`, where `random` has 0.036
 
 
 def test_the_search_plays_football_too(tmp_path):
-    assert "heuristic" in scores("search.py", "--game football --worlds 2 --depth 1 --games 2", tmp_path)
+    assert rating("search.py", "--game football --worlds 2 --depth 1 --games 14", tmp_path) < 1500
 
 
 def test_the_search_plays_alike_in_any_batch(tmp_path):
