@@ -84,14 +84,19 @@ def refuse_if_used(folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def claimed(folder: Path | None, name: str, resume: bool) -> Iterator[Path]:
+    """A run's folder, or else the next numbered one, made and locked against other processes."""
+    folder = folder or numbered_folder(name)
+    folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.absolute() / _LOCK, blocking=False)
     try:
         lock.acquire()
     except Timeout:
         raise InputError(f"another process is training in {folder}") from None
     try:
-        yield
+        if not resume:
+            refuse_if_used(folder)
+        yield folder
     finally:
         lock.release()
 

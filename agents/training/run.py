@@ -95,11 +95,7 @@ def train(
         network = _new_network(made.fastest(), chosen, parent, folder if resume else None)
         # Whatever is wrong shows here, before anything is written.
         trainer = Trainer(network, chosen, parent, threads, progress, callback)
-        folder = folder or files.numbered_folder(made.name)
-        folder.mkdir(parents=True, exist_ok=True)
-        with files.locked(folder):
-            if not resume:
-                files.refuse_if_used(folder)
+        with files.claimed(folder, made.name, resume) as folder:
             return trainer.run(folder)
 
 

@@ -100,11 +100,7 @@ def train_champion(
         trainer = _Trainer(game.fastest(), settings, threads, progress)
         if not (folder and (folder / files.CHECKPOINT).exists()):
             trainer.inherit()  # whatever is wrong shows here, before anything is written
-        folder = folder or files.numbered_folder(NAME)
-        folder.mkdir(parents=True, exist_ok=True)
-        with files.locked(folder):
-            if not resume:
-                files.refuse_if_used(folder)
+        with files.claimed(folder, NAME, resume) as folder:
             return trainer.run(folder)
 
 
