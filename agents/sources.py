@@ -48,12 +48,12 @@ def given_name(given: Any) -> str:
 
 def source_of(given: Any, agent: Agent) -> Source:
     """`agent` is what `as_agent` made of `given`."""
+    if isinstance(given, str) and is_built_in(given, agent.game):
+        return built_in_source(given.lower(), agent)
     weights = weights_digest(weights_of_agent(agent))
     if isinstance(agent, Imported):
         files = {_relative(path, agent): file_digest(path) for path in sorted(agent.files)}
         return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=files)
-    if isinstance(given, str) and is_built_in(given, agent.game):
-        return built_in_source(given.lower(), agent)
     if isinstance(given, str | PathLike):
         return Source(kind=RUN, entry="", weights=weights)
     return Source(kind=OBJECT, entry=given_name(given), weights=weights)
