@@ -8,6 +8,7 @@ import zipfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -38,6 +39,11 @@ def test_the_dependencies_are_the_packages_that_the_source_imports():
     needed = modules - sys.stdlib_module_names - {"bordsport", "pyspiel", "ray"}  # the last two are extras
     providers = packages_distributions()
     assert {canonicalize_name(providers[module][0]) for module in needed} == set(requirements(PROJECT["dependencies"]))
+
+
+def test_the_citation_and_the_changelog_have_the_packages_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))["version"] == PROJECT["version"]
+    assert f"\n## {PROJECT['version']}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 def test_every_requirement_is_pinned_within_its_range():
