@@ -138,6 +138,10 @@ class Plan:
         """The pairings, as places in `entrants`."""
         return pairings(len(self.entrants))
 
+    def affected_by(self, entrant: int) -> list[int]:
+        """The meetings whose results would differ if this entrant played otherwise."""
+        return [meeting for meeting, sides in enumerate(self.meetings()) if entrant in sides]
+
     def targets(self, tallies: Sequence[Tally]) -> list[int]:
         """For each meeting, the pairs to have played by the next look."""
         if not self.precision:

@@ -118,6 +118,9 @@ class _RatingPlan(Plan):
         first_member = len(self.entrants) - len(self._field.members)
         return [(own, other) for own in range(first_member) for other in range(first_member, len(self.entrants))]
 
+    def affected_by(self, entrant: int) -> list[int]:
+        return list(range(len(self.meetings())))  # each meeting's length depends on the others' results
+
     def targets(self, tallies: Sequence[Tally]) -> list[int]:
         _, ratings, costs, _ = map(np.array, zip(*self._field.members, strict=True))
         return [

@@ -33,9 +33,8 @@ def resumed(plan: Plan, ledger: Ledger) -> Plan:
             if now.kind != BUILT_IN:
                 raise ledger.refusal(what, f"{entrant.given} is not as it was, as {cause}")
             notes.append(f"{change_note(name, cause)}, so its games were played again")
-            for pairing, sides in enumerate(plan.meetings()):
-                if number in sides or plan.command == "rate":  # there each meeting's length depends on all
-                    ledger.forget(pairing)
+            for pairing in plan.affected_by(number):
+                ledger.forget(pairing)
         entrants.append(entrant._replace(name=name))
     for note in notes[len(stored.get("notes", ())) :]:
         warnings.warn(note.replace("were played", "are played"), stacklevel=2)

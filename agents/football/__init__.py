@@ -25,7 +25,7 @@ register(
             "level-1-v0": (f"{__name__}.level:Level", 1),
             "long-ball-v0": f"{__name__}.long_ball:LongBall",
             "heuristic-v0": f"{__name__}.heuristic:Heuristic",
-            "ppo-v0": Path(__file__).with_name("ppo"),
+            "ppo-v0": Path(__file__).with_name("ppo-v0"),
             "staller-v0": (f"{__name__}.search.agents:Staller", CHAMPION),
             "champion-v0": CHAMPION,
         },

@@ -90,7 +90,7 @@ def train(
             files.refuse_if_used(folder)
 
     inherits = chosen.start_from is not None and not (folder and _has_begun(folder))
-    parent = parent_agent(made, str(chosen.start_from)) if inherits else None
+    parent = parent_agent(made, str(chosen.start_from), chosen.width) if inherits else None
     with torch_threads(1), worker_threads(chosen.threads) as threads:
         network = _new_network(made.fastest(), chosen, parent, folder if resume else None)
         # Whatever is wrong shows here, before anything is written.

@@ -1,5 +1,6 @@
 """The settings of a training run. Each game's tuned defaults are in its catalog."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from os import PathLike, fspath
@@ -134,12 +135,18 @@ def stored_settings(game: str | Game[Any], stored: Mapping[str, Any]) -> Setting
     return make_settings(game, {**earlier, **keyed("the training settings", stored, required, earlier)})
 
 
-def parent_agent(game: str | Game[Any], name: str) -> "Trained":
+def parent_agent(game: str | Game[Any], name: str, width: int | None = None) -> "Trained":
+    """`ppo` may grow from release to release. A program that names its earlier `width` gets the frozen one."""
     from ..trained import Trained  # which imports torch
 
     agent = load_agent(name, game)
     if not isinstance(agent, Trained):
         raise InputError("start_from must be ppo, or a run folder from `train`")
+    if name == "ppo" and width not in (None, agent.network.width) and is_built_in("ppo-v0", game):
+        frozen = parent_agent(game, "ppo-v0")
+        if frozen.network.width == width:
+            warnings.warn(f"ppo has width {agent.network.width}, so this run starts from ppo-v0", stacklevel=2)
+            return frozen
     return agent
 
 

@@ -20,7 +20,7 @@ def train_champion(
     as_json: AsJson = False,
     start_from: Annotated[str | None, typer.Option(help="champion, a folder from this command, or nothing.")] = None,
     beam: Annotated[int | None, typer.Option(help="The search's width in self-play.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(help="At the start; it falls to a twentieth.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="After a warm-up; it falls to a twentieth.")] = None,
     td_lambda: Annotated[float | None, typer.Option(help="The lambda of the temporal-difference targets.")] = None,
     variety: Annotated[
         float | None, typer.Option(help="The share of matches with other boards, squads and rules.")

@@ -62,7 +62,7 @@ class Settings:
     seed: Annotated[int, within(0, MAX_SEED)] = 0
     start_from: str = "champion"  # or a run folder of this kind, or "nothing"
     beam: Annotated[int, within(1, MAX_BEAM)] = 2  # in self-play
-    learning_rate: Annotated[float, within(0, 1)] = 0.0003  # at the start; it falls to a twentieth in a straight line
+    learning_rate: Annotated[float, within(0, 1)] = 0.0003  # after the warm-up; it then falls to a twentieth
     td_lambda: Annotated[float, within(0, 1)] = 0.5
     variety: Annotated[float, within(0, 1)] = 0  # the share of the matches with other boards, squads and rule options
     stalling: Annotated[float, within(0, 1)] = 0.05  # the share of the time in which the staller plays the leading side

@@ -18,7 +18,7 @@ PAIRINGS = [
     ("hockey", "heuristic", "random", 20_000),
     ("football", "heuristic", "long-ball", 4000),
 ]
-LUCK = [("hockey", "ppo", "heuristic", 100_000), ("football", "ppo", "level-8", 1000)]
+LUCK = [("hockey", "ppo", "heuristic", 100_000), ("football", "ppo-v0", "level-8", 1000)]
 
 
 def narrowing(name, first, second, games):

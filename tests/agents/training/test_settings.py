@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import bordsport.agents
 from bordsport.agents.training.settings import make_settings
 from bordsport.scripts.train import train
 
@@ -35,7 +36,17 @@ def test_a_folder_whose_name_ends_like_a_weight_is_a_folder(tmp_path, monkeypatc
 
 
 def test_a_run_has_the_width_of_the_agent_it_starts_from():
-    assert make_settings("football", {"start_from": "ppo"}).width == 48 != make_settings("football", {}).width
+    assert make_settings("football", {"start_from": "ppo"}).width == 96 != make_settings("football", {}).width
+
+
+def test_a_program_that_names_ppos_earlier_width_still_trains(tmp_path):
+    brief = {"steps": 64, "envs": 64, "rollout": 4, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    with pytest.warns(UserWarning, match="starts from ppo-v0"):
+        run = bordsport.agents.train(
+            "football", out=tmp_path, start_from="ppo", width=48, learning_rate=1e-9, rules={"half_length": 2}, **brief
+        )
+    trained, frozen = (bordsport.agents.load_agent(name, "football").weights() for name in (run.agent, "ppo-v0"))
+    assert trained["option.weight"] == pytest.approx(frozen["option.weight"], abs=1e-5)
 
 
 def test_every_setting_has_a_flag():
