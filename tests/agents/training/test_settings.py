@@ -40,7 +40,7 @@ def test_a_run_has_the_width_of_the_agent_it_starts_from():
 
 
 def test_a_program_that_names_ppos_earlier_width_still_trains(tmp_path):
-    brief = {"steps": 64, "envs": 64, "rollout": 4, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    brief = {"steps": 64, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
     with pytest.warns(UserWarning, match="starts from ppo-v0"):
         run = bordsport.agents.train(
             "football", out=tmp_path, start_from="ppo", width=48, learning_rate=1e-9, rules={"half_length": 2}, **brief
