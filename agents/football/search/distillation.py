@@ -86,7 +86,7 @@ def distil(network: Network, steps: int, learning_rate: float, temperature: floa
         loss += (critic[:, network.critic()] - torch.from_numpy(best)).square().sum()
         optimiser.param_groups[0]["lr"] = learning_rate * min(left, (number + 1) / 100)
         optimiser.zero_grad()
-        loss.div(_MATCHES).backward()
+        loss.div(_MATCHES).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
 
         probabilities = policy.detach().numpy()
