@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from matplotlib import figure
+from matplotlib import figure, ticker
 
 from bordsport.agents.arena.scale import Estimate, interquartile_mean
 from bordsport.agents.catalog import catalog_for
@@ -100,7 +100,11 @@ def draw(runs: pd.DataFrame) -> None:
                 axes.axhline(member.rating, color="grey", linewidth=0.8, linestyle="--")
                 axes.annotate(member.name, (0.01, member.rating), xycoords=("axes fraction", "data"), va="bottom")
         axes.set(title=game.title(), xscale="log", xlabel="training steps", ylabel="rating")
-        axes.legend(loc="lower right")
+        axes.margins(y=0.1)
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+        axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+        axes.legend()
     plot.savefig(PLOT, dpi=100)
 
 
