@@ -6,9 +6,9 @@ import numpy as np
 
 from ..envs.core.arrays import Bools, Floats, Ints, Keys
 from ..envs.core.matches import Memory, as_actions
-from .base import Agent
-from .outside.agent import Outside
-from .outside.guards import Caught
+from .core.agent import Agent
+from .external.agent import Outside
+from .external.guards import Caught
 
 MAX_REASON = 300  # characters
 

@@ -12,11 +12,11 @@ from typing import Any
 from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.games import make_game
-from .agent_files import DESCRIPTION, describe_agent
-from .base import Agent
-from .catalog import RANDOM, Entry, catalog_for
-from .outside.agent import Outside, checked_for, is_ours
-from .outside.imported import Imported, is_outside_name, model_file
+from .core.agent import Agent
+from .core.catalog import RANDOM, Entry, catalog_for
+from .external.agent import Outside, checked_for, is_ours
+from .external.imported import Imported, is_outside_name, model_file
+from .storage.agent_files import DESCRIPTION, describe_agent
 
 
 def built_in_agents(game: str | Game[Any]) -> dict[str, Entry]:
@@ -95,8 +95,8 @@ def _from_run(folder: Path, game: Game[Any], seed: int, network: str | None = No
         agent: Agent = resolve_name(search)(game, seed, folder)
         return agent
 
-    from .own_network import OwnNetwork  # these import torch
-    from .trained import Trained, read_network
+    from .policy.own_network import OwnNetwork  # these import torch
+    from .policy.trained import Trained, read_network
 
     own = None if network is None else partial(OwnNetwork, game, name=network)
     return Trained(game, seed, read_network(folder, game, own))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..envs.core.checks import InputError, short
 from ..envs.core.game import Game
-from .base import Agent
+from .core.agent import Agent
 from .loading import as_agent
 
 SELF, MIX = "self", "mix"

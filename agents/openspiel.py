@@ -8,7 +8,7 @@ import numpy as np
 
 from ..envs.core.arrays import Bools, Floats, Ints, Keys
 from ..envs.openspiel.game import OpenSpielGame, load
-from .base import Agent
+from .core.agent import Agent
 
 __all__ = ["OpenSpielAgent"]
 

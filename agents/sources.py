@@ -14,14 +14,14 @@ import numpy as np
 from ..envs.core.chance import as_seeds
 from ..envs.core.game import Game
 from ..envs.core.matches import Matches
-from .base import Agent
-from .digests import file_digest, weights_digest
+from .core.agent import Agent
+from .core.random_play import random_decisions
+from .external.agent import weights_of_agent
+from .external.guards import seeded_globals
+from .external.imported import Imported
 from .forfeits import decide
 from .loading import is_built_in
-from .outside.agent import weights_of_agent
-from .outside.guards import seeded_globals
-from .outside.imported import Imported
-from .random_play import random_decisions
+from .storage.digests import file_digest, weights_digest
 
 BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
 _PROBE_MATCHES, _PROBE_POSITIONS, _PROBE_SECONDS = 8, 256, 1.0

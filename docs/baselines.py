@@ -15,7 +15,7 @@ import pandas as pd
 from matplotlib import figure, ticker
 
 from bordsport.agents.arena.scale import Estimate, interquartile_mean
-from bordsport.agents.catalog import catalog_for
+from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import make_game
 
 ROOT = Path(__file__).absolute().parents[1]

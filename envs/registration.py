@@ -18,7 +18,7 @@ def register(kind: type[Game[Any]]) -> None:
     # Opponents are agents, which this package does not import; Gymnasium finds these entry points on first use.
     gymnasium.register(
         f"bordsport/{kind.name.title()}-{number}",
-        entry_point="bordsport.agents.gym:make_env",
-        vector_entry_point="bordsport.agents.gym:make_vector_env",
+        entry_point="bordsport.agents.adapters.gym:make_env",
+        vector_entry_point="bordsport.agents.adapters.gym:make_vector_env",
         kwargs=keywords,
     )

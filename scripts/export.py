@@ -18,7 +18,7 @@ def export(
     """Write a trained policy as an ONNX graph, which is an agent here and runs anywhere."""
     if len(names) > 2:
         raise typer.BadParameter("export one run at a time")
-    from ..agents import export as exporting
+    from ..agents.adapters import export as exporting
 
     with stray_output_to_stderr():
         inputs = exporting.export(names[-1], onnx, *names[:-1])

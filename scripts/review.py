@@ -10,7 +10,7 @@ from .flags import AsJson
 from .output import print_json, print_line, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from ..agents.review import MatchReview
+    from ..agents.analysis.review import MatchReview
     from ..envs.records import Record
 
 _COLUMNS, _ROWS = 70, 11
@@ -22,7 +22,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Go through a recorded match: the chances, the costliest mistakes, and how much was luck."""
-    from ..agents.review import reviewing
+    from ..agents.analysis.review import reviewing
     from ..envs.records import read_record
 
     record = read_record(file, match)
@@ -34,7 +34,7 @@ def review(
 
 
 def _tell(record: "Record", found: "MatchReview") -> None:
-    from ..agents.review import costliest, verdict
+    from ..agents.analysis.review import costliest, verdict
     from ..envs.records import replay
 
     home, away = names = record.players

@@ -10,8 +10,8 @@ import numpy as np
 from torch import nn
 
 from bordsport.agents import Agent
-from bordsport.agents.catalog import Catalog
-from bordsport.agents.network import Network, layer
+from bordsport.agents.core.catalog import Catalog
+from bordsport.agents.policy.network import Network, layer
 from bordsport.envs.core.chance import Stream, below
 from bordsport.envs.core.checks import whole_number
 from bordsport.envs.core.features import Feature, FeatureLayout, FeatureMaker

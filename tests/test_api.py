@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 import typer
 
-from bordsport.agents import agent_files, storage
-from bordsport.agents.arena import ledger, reports
-from bordsport.agents.football import position_file
+from bordsport.agents.arena import reports
+from bordsport.agents.arena import store as ledger
+from bordsport.agents.football.analysis import position_file
+from bordsport.agents.storage import agent_files
+from bordsport.agents.storage import files as storage
 from bordsport.agents.training import folder
 from bordsport.envs import InputError, hockey_v0, make_game, records
 from bordsport.envs.football import files

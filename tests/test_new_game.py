@@ -12,8 +12,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
-from bordsport.agents import SB3VecEnv, catalog, load_agent, match, sweep, tournament, train
+from bordsport.agents import SB3VecEnv, load_agent, match, sweep, tournament, train
 from bordsport.agents.analysis import simulate
+from bordsport.agents.core import catalog
 from bordsport.envs import InputError, games, make_game
 from bordsport.envs.hockey.game import Hockey
 from bordsport.envs.records import check_records, read_records

@@ -14,7 +14,7 @@ import pytest
 
 from bordsport.agents import load_agent, match, sweep, tournament, train
 from bordsport.agents.analysis import advise_football
-from bordsport.agents.storage import read_arrays
+from bordsport.agents.storage.files import read_arrays
 from bordsport.agents.training.folder import Checkpoint
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_records, replay

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 from bordsport.agents import load_agent, match, rate, train
-from bordsport.agents.football.search.training import train_champion
-from bordsport.agents.storage import read_arrays
+from bordsport.agents.football.champion.learners.training import train_champion
+from bordsport.agents.storage.files import read_arrays
 from bordsport.envs import InputError
 from tests.scripts.page.client import connect, go_on, new_lobby, path
 from tests.test_stored import data, holds, table

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from ..lazy import on_first_use
+from ..core.lazy import on_first_use
 from .averages import average, compare
 from .sample import Sample, read_sample, simulate
 from .worth import action_worths, goal_chances
 
 if TYPE_CHECKING:
-    from ..football.advice import advise_football
-    from ..hockey.advice import advise_hockey
+    from ..football.analysis.advice import advise_football
+    from ..hockey.analysis.advice import advise_hockey
 
 __all__ = [
     "Sample",
@@ -24,4 +24,6 @@ __all__ = [
 ]
 
 # These two are their games' own, and build on this package.
-__getattr__, __dir__ = on_first_use(__name__, advise_football="..football.advice", advise_hockey="..hockey.advice")
+__getattr__, __dir__ = on_first_use(
+    __name__, advise_football="..football.analysis.advice", advise_hockey="..hockey.analysis.advice"
+)

@@ -14,8 +14,8 @@ from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.playout import STOP, Endings, Listener, play_out
-from ..review import Review
 from .lens import lens_for
+from .review import Review
 
 Columns = dict[str, Array]
 

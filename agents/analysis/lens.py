@@ -9,7 +9,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from ..catalog import catalog_for
+from ..core.catalog import catalog_for
 
 
 class Lens(ABC):

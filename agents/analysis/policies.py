@@ -10,10 +10,10 @@ from ...envs.core.arrays import Ints
 from ...envs.core.checks import InputError
 from ...envs.core.matches import Matches, Memory
 from ...envs.core.playout import Chooser
-from ..base import Agent
+from ..core.agent import Agent
+from ..external.agent import Outside
+from ..external.guards import seeded_globals
 from ..forfeits import decide, remembers
-from ..outside.agent import Outside
-from ..outside.guards import seeded_globals
 
 BATCH = 4096  # matches in play at once
 

@@ -19,8 +19,8 @@ from ...envs.core.matches import Matches
 from ...envs.core.playout import STOP, Chooser, Endings, play_out
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
+from ..core.luck import luck_by_move, luck_class
 from ..loading import as_agent
-from ..luck import luck_by_move, luck_class
 from ..sources import given_name
 from .batch import StoredMatches
 from .lens import lens_for

@@ -13,7 +13,7 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.playout import play_out
 from ...envs.games import make_game
-from ..base import Agent
+from ..core.agent import Agent
 from ..loading import as_agent
 from .averages import gain_interval, worth_interval
 from .lens import lens_for

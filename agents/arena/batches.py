@@ -14,10 +14,10 @@ from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import series
 from ...envs.core.game import Game
 from ...envs.core.matches import Memory
-from ..base import Agent
+from ..core.agent import Agent
+from ..core.luck import luck_by_move
+from ..external.agent import Outside
 from ..forfeits import Forfeit
-from ..luck import luck_by_move
-from ..outside.agent import Outside
 from .play import play_pairs, records_of
 from .tally import Tally
 from .timed import Timed

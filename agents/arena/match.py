@@ -10,8 +10,8 @@ import numpy as np
 from ...envs.core.chance import Stream, series
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..base import Agent
-from ..storage import output_path
+from ..core.agent import Agent
+from ..storage.files import output_path
 from .plan import MOST_PAIRS, Plan, enter, pair_count
 from .play import play_pairs
 from .reports import write_results

@@ -16,10 +16,10 @@ import numpy as np
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, flag, whole_number
 from ...envs.core.game import Game
-from ..base import Agent
+from ..core.agent import Agent
+from ..core.luck import luck_class
+from ..external.function import untried
 from ..loading import as_agent
-from ..luck import luck_class
-from ..outside.function import untried
 from ..sources import Source, given_name, provenance, source_of
 from .intervals import PAIR_SCORES, score_interval
 from .tally import Tally

@@ -15,10 +15,10 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches, Memory
 from ...envs.core.playout import Endings, play_out
 from ...envs.records import Record
-from ..base import Agent
+from ..core.agent import Agent
+from ..external.agent import Outside
+from ..external.guards import seeded_globals
 from ..forfeits import decide, remembers
-from ..outside.agent import Outside
-from ..outside.guards import seeded_globals
 from .timed import Timed
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..catalog import catalog_for
-from ..field import Field
+from ..core.catalog import catalog_for
+from ..core.field import Field
 from ..loading import built_in
 from ..sources import built_in_source
-from ..storage import output_path
+from ..storage.files import output_path
 from .plan import FEWEST_PAIRS, MAX_AGENTS, MOST_PAIRS, Entrant, Plan, enter_all, pair_count
 from .ratings import expected_scores
 from .reports import write_csv, write_results

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...envs.core.checks import InputError
-from ..storage import SCRATCH, replacing
-from .ledger import Ledger
+from ..storage.files import SCRATCH, replacing
+from .store import Ledger
 
 
 class RecordsFile:

@@ -9,10 +9,10 @@ from itertools import permutations, product
 from os.path import expanduser
 from pathlib import Path
 
-from ..outside.imported import Imported
+from ..external.imported import Imported
 from ..sources import BUILT_IN, OBJECT, Source, as_in_0_1, change, change_note
-from .ledger import Ledger
 from .plan import Entrant, Plan
+from .store import Ledger
 
 
 def resumed(plan: Plan, ledger: Ledger) -> Plan:

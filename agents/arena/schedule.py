@@ -6,15 +6,15 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
-from ..base import Agent
-from ..outside.agent import Outside
+from ..core.agent import Agent
+from ..external.agent import Outside
 from ..sources import probe
-from ..storage import output_path
+from ..storage.files import output_path
 from .batches import Batch, play_batches
-from .ledger import Ledger, open_ledger
 from .plan import Entrant, Plan
 from .records_file import claim
 from .resuming import resumed
+from .store import Ledger, open_ledger
 from .tally import Tally
 from .timed import Timed
 from .workers import Spread, WorkerLost, workers

@@ -17,10 +17,10 @@ from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, short
 from ...envs.core.matches import Matches, Memory
+from ..external.agent import Outside
+from ..external.function import untried
+from ..external.guards import Caught, seeded_globals
 from ..forfeits import Forfeit, decide
-from ..outside.agent import Outside
-from ..outside.function import untried
-from ..outside.guards import Caught, seeded_globals
 from .workers import die_with
 
 MAX_SECONDS = 86_400

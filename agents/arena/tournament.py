@@ -11,7 +11,7 @@ from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..storage import output_path
+from ..storage.files import output_path
 from .intervals import adjusted_error, luck_pays
 from .match import DEFAULT_GAMES
 from .plan import MAX_AGENTS, Plan, enter_all, pairings
@@ -129,7 +129,7 @@ def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
-    from ..charts import save
+    from ..storage.charts import save
     from .chart import plot_tournament
 
     write_results(folder, result, plan.to_data())

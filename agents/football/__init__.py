@@ -2,34 +2,35 @@
 
 from pathlib import Path
 
-from ..catalog import RANDOM, Catalog, levels, register
-from .field import FIELD
+from ..core.catalog import RANDOM, Catalog, levels, register
+from .benchmark import FIELD
 
-CHAMPION = Path(__file__).with_name("champion")
+WEIGHTS = Path(__file__).with_name("weights")
+CHAMPION = WEIGHTS / "champion"
 
 register(
     "football",
     Catalog(
         agents={
-            "heuristic": f"{__name__}.heuristic:Heuristic",
-            "long-ball": f"{__name__}.long_ball:LongBall",
-            "fortress": f"{__name__}.fortress:Fortress",
-            "ppo": Path(__file__).with_name("ppo"),
+            "heuristic": f"{__name__}.scripted.heuristic:Heuristic",
+            "long-ball": f"{__name__}.scripted.long_ball:LongBall",
+            "fortress": f"{__name__}.scripted.fortress:Fortress",
+            "ppo": WEIGHTS / "ppo",
             "champion": CHAMPION,
         },
         newer_agents={
-            "staller": (f"{__name__}.search.agents:Staller", CHAMPION),
-            **levels(f"{__name__}.level:Level", CHAMPION),
+            "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
+            **levels(f"{__name__}.champion.level:Level", CHAMPION),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
             "random-v0": RANDOM,
-            "level-1-v0": (f"{__name__}.level:Level", 1),
-            "long-ball-v0": f"{__name__}.long_ball:LongBall",
-            "heuristic-v0": f"{__name__}.heuristic:Heuristic",
-            "ppo-v0": Path(__file__).with_name("ppo-v0"),
-            "staller-v0": (f"{__name__}.search.agents:Staller", CHAMPION),
+            "level-1-v0": (f"{__name__}.champion.level:Level", 1),
+            "long-ball-v0": f"{__name__}.scripted.long_ball:LongBall",
+            "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
+            "ppo-v0": WEIGHTS / "ppo-v0",
+            "staller-v0": (f"{__name__}.champion.agents:Staller", CHAMPION),
             "champion-v0": CHAMPION,
         },
-        searches={"football-search-1": f"{__name__}.search.agents:SearchAgent"},
+        searches={"football-search-1": f"{__name__}.champion.agents:SearchAgent"},
         networks={"football-scorer-1": f"{__name__}.network:FootballNetwork"},
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
         shaping=f"{__name__}.substitutions:shaping",
@@ -62,8 +63,8 @@ register(
             "rollout": 32,
             "learning_rate": 0.001,
         },
-        lens=f"{__name__}.lens:FootballLens",
-        luck=f"{__name__}.luck:FootballLuck",
+        lens=f"{__name__}.analysis.lens:FootballLens",
+        luck=f"{__name__}.champion.luck:FootballLuck",
         judge=CHAMPION,
         benchmark=FIELD,
     ),

@@ -6,7 +6,7 @@ from ...envs.core.arrays import Floats, Ints
 from ...envs.football.dice import peek
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState
-from ..network import Network
+from ..policy.network import Network
 
 
 def chance_baseline(

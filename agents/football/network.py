@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ...envs.football.features.layouts import ACTION, STATE
 from ...envs.football.game import Football
-from ..network import Inputs, Network, layer
+from ..policy.network import Inputs, Network, layer
 
 # A new network leans towards the ball and the goal. Without that, a good opponent never lets it score, and it
 # learns to play for 0-0. These are the starting weights of one hidden unit, which then learns like the others.

@@ -2,28 +2,30 @@
 
 from pathlib import Path
 
-from ..catalog import RANDOM, Catalog, levels, register
-from .field import FIELD
+from ..core.catalog import RANDOM, Catalog, levels, register
+from .benchmark import FIELD
+
+WEIGHTS = Path(__file__).with_name("weights")
 
 register(
     "hockey",
     Catalog(
         agents={
-            "heuristic": f"{__name__}.heuristic:Heuristic",
-            "five-line": f"{__name__}.five_line:FiveLine",
-            "ppo": Path(__file__).with_name("ppo"),
-            "solver": f"{__name__}.solver:Solver",
-            "champion": f"{__name__}.champion:Champion",
+            "heuristic": f"{__name__}.scripted.heuristic:Heuristic",
+            "five-line": f"{__name__}.scripted.five_line:FiveLine",
+            "ppo": WEIGHTS / "ppo",
+            "solver": f"{__name__}.champion.solver:Solver",
+            "champion": f"{__name__}.champion.agent:Champion",
         },
         newer_agents={
-            **levels(f"{__name__}.level:Level", f"{__name__}.champion:Champion"),
+            **levels(f"{__name__}.champion.level:Level", f"{__name__}.champion.agent:Champion"),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
             "random-v0": RANDOM,
-            "level-2-v0": (f"{__name__}.level:Level", 2),
-            "heuristic-v0": f"{__name__}.heuristic:Heuristic",
-            "five-line-v0": f"{__name__}.five_line:FiveLine",
-            "ppo-v0": Path(__file__).with_name("ppo"),
-            "champion-v0": f"{__name__}.champion:Champion",
+            "level-2-v0": (f"{__name__}.champion.level:Level", 2),
+            "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
+            "five-line-v0": f"{__name__}.scripted.five_line:FiveLine",
+            "ppo-v0": WEIGHTS / "ppo",
+            "champion-v0": f"{__name__}.champion.agent:Champion",
         },
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
         torch_features=f"{__name__}.torch_features:state_features",
@@ -61,9 +63,9 @@ register(
             "checkpoints": 4,
             "eval_games": 2000,
         },
-        lens=f"{__name__}.lens:HockeyLens",
-        luck=f"{__name__}.luck:HockeyLuck",
-        judge=(f"{__name__}.champion:Champion", 8),  # exact from so many cards
+        lens=f"{__name__}.analysis.lens:HockeyLens",
+        luck=f"{__name__}.champion.luck:HockeyLuck",
+        judge=(f"{__name__}.champion.agent:Champion", 8),  # exact from so many cards
         benchmark=FIELD,
     ),
 )

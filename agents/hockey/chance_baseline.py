@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.core.arrays import Floats, Ints
 from ...envs.hockey.cards import ACE, LOWEST, NONE, rank
 from ...envs.hockey.state import DEFENCE, Action, HockeyState
-from ..network import Network
+from ..policy.network import Network
 
 # [2, 16] about how many goals a drawn card is worth, by whether it may shoot and by rank. The figures are fitted to a
 # trained critic, and explain 70% of what the card does to its values. Any others would leave the mean at zero too.

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from ...envs.core.game import Game
 from ...envs.hockey.features import STATE
 from ...envs.hockey.state import Action
-from ..network import Inputs, Network, layer
+from ..policy.network import Inputs, Network, layer
 
 
 class HockeyNetwork(Network):

@@ -18,9 +18,9 @@ from ...envs.core.checks import InputError, one_of, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game, stored_class
 from ..arena.tally import MatchResult
-from ..catalog import catalog_for
+from ..core.catalog import catalog_for
 from ..mixes import MAX_OPPONENTS, SELF
-from ..storage import SCRATCH, read_arrays, read_json, write_arrays, write_json
+from ..storage.files import SCRATCH, read_arrays, read_json, write_arrays, write_json
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
 
 FORMAT, VERSION = "bordsport-run", 1

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.core.checks import InputError
-from ..network import Inputs, Network
-from ..trained import Trained
+from ..policy.network import Inputs, Network
+from ..policy.trained import Trained
 from .adam import Adam
 from .rollout import Decisions
 

@@ -19,9 +19,9 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule, LinearSchedule
 
 from ...envs.core.arrays import Floats
-from ..catalog import catalog_for
-from ..network import Network
-from ..trained import write_network
+from ..core.catalog import catalog_for
+from ..policy.network import Network
+from ..policy.trained import write_network
 from .device import torch_threads
 from .policy import Policy
 from .rollout import RolloutBuffer

@@ -9,7 +9,7 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
 from ...envs.core.arrays import Bools, Floats, Ints
-from ..network import Inputs
+from ..policy.network import Inputs
 
 
 @dataclass

@@ -17,16 +17,16 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.core.matches import Player
 from ...envs.games import make_game
-from ..agent_files import WEIGHTS
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
+from ..external.agent import Outside
+from ..external.guards import seeded_globals
 from ..mixes import SELF
-from ..network import OWN_ARCHITECTURE, Network, make_network
-from ..outside.agent import Outside
-from ..outside.guards import seeded_globals
-from ..own_network import OwnNetwork
+from ..policy.network import OWN_ARCHITECTURE, Network, make_network
+from ..policy.own_network import OwnNetwork
+from ..policy.trained import Trained, set_weights, weights_of, write_network
 from ..sources import source_of
-from ..trained import Trained, set_weights, weights_of, write_network
+from ..storage.agent_files import WEIGHTS
 from . import folder as files
 from .callbacks import as_callback
 from .cast import Cast

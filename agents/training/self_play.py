@@ -18,13 +18,13 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches, Memory, Player, as_actions
 from ...envs.core.playout import play_out
 from ...envs.core.state import State
-from ..base import RandomAgent
-from ..catalog import catalog_for
-from ..network import Network
-from ..outside.agent import Outside
-from ..outside.guards import Caught
-from ..sb3 import WholeBatch
-from ..trained import set_weights
+from ..adapters.sb3_vec_env import WholeBatch
+from ..core.agent import RandomAgent
+from ..core.catalog import catalog_for
+from ..external.agent import Outside
+from ..external.guards import Caught
+from ..policy.network import Network
+from ..policy.trained import set_weights
 from .settings import Settings
 
 _SNAPSHOT_STEPS = 64  # for which one snapshot plays

@@ -14,12 +14,12 @@ from pydantic.dataclasses import dataclass
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
-from ..catalog import catalog_for
+from ..core.catalog import catalog_for
 from ..loading import built_in_agents, is_built_in, load_agent, run_and_network
 from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
 
 if TYPE_CHECKING:
-    from ..trained import Trained
+    from ..policy.trained import Trained
 
 T = TypeVar("T")
 
@@ -119,7 +119,7 @@ def validated(kind: type[T], values: Mapping[str, Any]) -> T:
 
 
 def _network_name(given: Any) -> str:
-    from ..own_network import name_of_class  # which imports torch
+    from ..policy.own_network import name_of_class  # which imports torch
 
     return fspath(given).strip() if isinstance(given, str | PathLike) else name_of_class(given)
 
@@ -137,7 +137,7 @@ def stored_settings(game: str | Game[Any], stored: Mapping[str, Any]) -> Setting
 
 def parent_agent(game: str | Game[Any], name: str, width: int | None = None) -> "Trained":
     """`ppo` may grow from release to release. A program that names its earlier `width` gets the frozen one."""
-    from ..trained import Trained  # which imports torch
+    from ..policy.trained import Trained  # which imports torch
 
     agent = load_agent(name, game)
     if not isinstance(agent, Trained):

@@ -14,12 +14,12 @@ from ...envs.core.checks import InputError, flag, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena import rate as rating
-from ..arena.ledger import FILE, Ledger, open_ledger
 from ..arena.plan import MAX_AGENTS
 from ..arena.reports import write_csv, write_results
+from ..arena.store import FILE, Ledger, open_ledger
 from ..arena.workers import workers
 from ..mixes import SELF
-from ..storage import output_path
+from ..storage.files import output_path
 from . import folder as runs
 from .cast import Cast
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings, yardsticks
@@ -195,7 +195,7 @@ def _train(
 
 
 def _save(result: SweepResult, plan: dict[str, Any], folder: Path) -> None:
-    from ..charts import save
+    from ..storage.charts import save
     from .sweep_chart import plot_sweep
 
     write_results(folder, result, plan)

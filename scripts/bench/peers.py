@@ -75,7 +75,7 @@ def _pgx(game: str, batch: int) -> Runner:
 
 
 def _envpool(game: str, batch: int) -> Runner:
-    from ...agents.compiled_picking import pick  # our quickest way of choosing
+    from ...agents.core.compiled_picking import pick  # our quickest way of choosing
 
     env = import_module("envpool").make_gymnasium(game, num_envs=batch, num_threads=1, seed=0)
     masks, playing, keys = env.reset()[1]["legal_action_mask"], batch, as_seeds(0, batch)

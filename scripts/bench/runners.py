@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.base import RandomAgent
-from ...agents.gym import make_env, make_vector_env
-from ...agents.random_play import random_decisions
+from ...agents.adapters.gym import make_env, make_vector_env
+from ...agents.core.agent import RandomAgent
+from ...agents.core.random_play import random_decisions
 from ...envs.adapters.aec import TurnBasedEnv
 from ...envs.adapters.versus import Versus
 from ...envs.core.arrays import Array
@@ -99,7 +99,7 @@ def vector(pool: Matches, batch: int) -> Runner:
 
 
 def sb3(pool: Matches, batch: int) -> Runner:
-    from ...agents.sb3 import SB3VecEnv
+    from ...agents.adapters.sb3_vec_env import SB3VecEnv
 
     env, agent = SB3VecEnv(pool.game, batch, seat=0, backend=pool.game.backend), RandomAgent(pool.game)
     observations: Any = _under_way(env._versus, pool)[0]

@@ -30,7 +30,7 @@ def advise(
     as_json: AsJson = False,
 ) -> None:
     """List your legal plays at a real Hockey table, best first, with the table as it was understood."""
-    from ...agents.hockey.advice import advise_hockey
+    from ...agents.hockey.analysis.advice import advise_hockey
 
     advice = advise_hockey(
         drawn,

@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...agents.review import judge_for
+from ...agents.analysis.review import judge_for
 from ...envs.core.checks import InputError
 from ...envs.core.svg import printable
 from . import coach

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.base import Agent
+from ...agents.analysis.review import costliest, reviewing, verdict
+from ...agents.core.agent import Agent
 from ...agents.forfeits import Forfeit, decide
-from ...agents.review import costliest, reviewing, verdict
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.svg import printable

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.arena.timed import MAX_SECONDS
-from ...agents.base import Agent
-from ...agents.catalog import LEVELS
+from ...agents.core.agent import Agent
+from ...agents.core.catalog import LEVELS
 from ...envs.core.checks import InputError, keyed, one_of
 from ...envs.games import GAMES, make_game
 from ...envs.records import Record

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.base import Agent
+from ...agents.core.agent import Agent
 from ...agents.forfeits import decide
 from ...envs.core.arrays import Ints
 from ...envs.core.chance import as_seeds, random_bits

@@ -7,13 +7,13 @@ from threading import Lock
 from typing import Any
 
 from ...agents.arena.timed import Timed
-from ...agents.base import Agent
-from ...agents.catalog import catalog_for
+from ...agents.core.agent import Agent
+from ...agents.core.catalog import catalog_for
+from ...agents.core.random_play import random_decisions
+from ...agents.external.agent import Outside
+from ...agents.external.function import untried
 from ...agents.forfeits import decide
 from ...agents.loading import built_in, built_in_agents, load_agent
-from ...agents.outside.agent import Outside
-from ...agents.outside.function import untried
-from ...agents.random_play import random_decisions
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, one_of

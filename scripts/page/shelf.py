@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ...agents.storage import read_json, write_json
+from ...agents.storage.files import read_json, write_json
 from ...envs.core.checks import InputError
 
 FORMAT, VERSION = "bordsport-page-match", 1

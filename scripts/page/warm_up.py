@@ -17,8 +17,8 @@ def warming_up(games: Sequence[str]) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    from ...agents.luck import luck_by_move
-    from ...agents.review import judge_for
+    from ...agents.analysis.review import judge_for
+    from ...agents.core.luck import luck_by_move
     from ...envs.core.chance import as_seeds
     from ...envs.core.matches import Matches
     from ...envs.games import make_game

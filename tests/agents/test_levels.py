@@ -7,11 +7,11 @@ import pytest
 
 from bordsport.agents import load_agent, match
 from bordsport.agents.analysis import goal_chances
-from bordsport.agents.random_play import random_decisions
+from bordsport.agents.core.random_play import random_decisions
 from bordsport.agents.sources import source_of
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
-from tests.agents.football.test_champion import OWN, THEIRS, play_turn, table
+from tests.agents.football.champion.test_champion import OWN, THEIRS, play_turn, table
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1"
 

@@ -8,12 +8,12 @@ import pytest
 
 from bordsport.agents import load_agent, match, tournament
 from bordsport.agents.analysis import average, read_sample, simulate
-from bordsport.agents.luck import luck_by_move, luck_class
-from bordsport.agents.random_play import random_decisions
+from bordsport.agents.core.luck import luck_by_move, luck_class
+from bordsport.agents.core.random_play import random_decisions
 from bordsport.envs import InputError, Simulator, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.football.actions import Action
-from tests.agents.football.test_champion import OWN, THEIRS
+from tests.agents.football.champion.test_champion import OWN, THEIRS
 
 
 def football_luck(action, scripts, rules=None, **position):

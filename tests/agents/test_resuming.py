@@ -17,10 +17,10 @@ from safetensors.numpy import save_file
 from stable_baselines3 import PPO
 
 from bordsport.agents import SB3VecEnv, load_agent, match, sweep, tournament, train
-from bordsport.agents.catalog import catalog_for
-from bordsport.agents.hockey.heuristic import Heuristic
+from bordsport.agents.core.catalog import catalog_for
+from bordsport.agents.hockey.scripted.heuristic import Heuristic
 from bordsport.agents.sources import source_of
-from bordsport.agents.storage import read_arrays, write_arrays
+from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError, make_game
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1"
@@ -53,7 +53,7 @@ def _own_agent(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr("bordsport.agents.charts.save", lambda *_: None)
+    monkeypatch.setattr("bordsport.agents.storage.charts.save", lambda *_: None)
     monkeypatch.setattr("bordsport.agents.training.log.Log.write", lambda _: None)
     Path("mine.py").write_text(AGENT)
     Path("tactics.py").write_text("BONUS = 1")

@@ -12,9 +12,9 @@ ROOT = Path(bordsport.agents.__file__).parent
 
 @pytest.mark.parametrize("game", ["hockey", "football"])
 def test_ppo_says_how_it_was_made(game):
-    stored = json.loads((ROOT / game / "ppo" / "settings.json").read_text())
+    stored = json.loads((ROOT / game / "weights" / "ppo" / "settings.json").read_text())
     assert stored["starts"][0]["command"].startswith(f"bordsport train {game} ")
-    assert json.loads((ROOT / game / "ppo" / "scores.json").read_text())["seconds"] > 0
+    assert json.loads((ROOT / game / "weights" / "ppo" / "scores.json").read_text())["seconds"] > 0
 
 
 def test_the_weights_are_under_ten_megabytes():

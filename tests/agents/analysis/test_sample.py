@@ -8,7 +8,7 @@ import pytest
 
 from bordsport.agents import match
 from bordsport.agents.analysis import average, read_sample, sample, simulate
-from bordsport.agents.football.lens import FootballLens
+from bordsport.agents.football.analysis.lens import FootballLens
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_record, read_records, record_match, replay
 

@@ -9,7 +9,7 @@ from scipy.stats import trim_mean
 from bordsport.agents import rate, sweep
 from bordsport.agents.arena.scale import REACH, estimate
 from bordsport.agents.arena.tally import Tally
-from bordsport.agents.catalog import catalog_for
+from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import InputError, make_game
 from tests.agents.arena.simulation import rate_coverage
 

@@ -6,7 +6,7 @@ the point just ahead of the ball; a carry; else close in on the ball and tackle.
 
 import numpy as np
 
-from bordsport.agents.base import Agent
+from bordsport.agents.core.agent import Agent
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import Rating
 from bordsport.envs.football.state import Phase

@@ -7,7 +7,7 @@ import pytest
 
 from bordsport.agents import load_agent
 from bordsport.agents.arena.match import match
-from bordsport.agents.football.heuristic import Heuristic
+from bordsport.agents.football.scripted.heuristic import Heuristic
 from bordsport.envs import InputError
 from bordsport.envs.core.matches import Matches
 from bordsport.envs.games import make_game

@@ -1,6 +1,6 @@
 import pytest
 
-from bordsport.agents.hockey.advice import advise_hockey
+from bordsport.agents.hockey.analysis.advice import advise_hockey
 from bordsport.envs import InputError
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from bordsport.agents import match
-from bordsport.agents.hockey.champion import SHIPPED, Champion, read_layers
-from bordsport.agents.hockey.champion_training import train
-from bordsport.agents.hockey.table import lead, whole
-from bordsport.agents.storage import read_arrays, write_arrays
+from bordsport.agents.hockey.champion.agent import SHIPPED, Champion, read_layers
+from bordsport.agents.hockey.champion.table import lead, whole
+from bordsport.agents.hockey.champion.training import train
+from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError
 from bordsport.envs.hockey.game import Hockey
 from tests.agents.hockey.positions import decisions

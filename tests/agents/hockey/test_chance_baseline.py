@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
+from bordsport.agents.core.random_play import random_decisions
 from bordsport.agents.hockey.chance_baseline import chance_baseline
-from bordsport.agents.random_play import random_decisions
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.hockey.state import Action

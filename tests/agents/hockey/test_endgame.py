@@ -6,9 +6,9 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from bordsport.agents.hockey.endgame import MAX_DECK, solve_endgames
-from bordsport.agents.hockey.solver import Solver
-from bordsport.agents.hockey.table import Table, lead, whole
+from bordsport.agents.hockey.champion.endgame import MAX_DECK, solve_endgames
+from bordsport.agents.hockey.champion.solver import Solver
+from bordsport.agents.hockey.champion.table import Table, lead, whole
 from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.hockey.game import Hockey

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, match
-from bordsport.agents.hockey.table import MIRROR, whole
+from bordsport.agents.hockey.champion.table import MIRROR, whole
 from bordsport.envs.hockey.observation import LAYOUT
 from tests.agents.hockey.positions import decisions, seen
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bordsport.agents.hockey.typed_cards import read_card, read_cards
+from bordsport.agents.hockey.analysis.typed_cards import read_card, read_cards
 from bordsport.envs import InputError
 
 

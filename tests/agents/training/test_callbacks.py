@@ -7,7 +7,7 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common import callbacks as stock
 
 from bordsport.agents import SB3VecEnv, load_agent, train
-from bordsport.agents.storage import read_arrays
+from bordsport.agents.storage.files import read_arrays
 from bordsport.envs import InputError
 
 TINY = {"steps": 3000, "envs": 64, "rollout": 16, "eval_games": 2, "final_games": 2, "checkpoints": 2}

@@ -10,7 +10,7 @@ import pytest
 from torch import nn
 
 from bordsport.agents import exploit, load_agent, match, train
-from bordsport.agents.storage import read_arrays
+from bordsport.agents.storage.files import read_arrays
 from bordsport.envs import InputError
 
 TINY = {"steps": 2000, "envs": 64, "rollout": 16, "eval_games": 2, "final_games": 4, "checkpoints": 2}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from bordsport.agents.network import LegalActions
+from bordsport.agents.policy.network import LegalActions
 from bordsport.agents.training.rollout import Decisions, RolloutBuffer
 
 

@@ -11,7 +11,7 @@ import torch
 from filelock import FileLock
 
 from bordsport.agents import exploit, load_agent, match, train
-from bordsport.agents.storage import read_arrays
+from bordsport.agents.storage.files import read_arrays
 from bordsport.envs import InputError
 
 TINY = {"steps": 4000, "envs": 64, "rollout": 16, "eval_games": 4, "final_games": 4, "checkpoints": 2}

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, train
-from bordsport.agents.network import make_network
-from bordsport.agents.trained import Trained, weights_of
+from bordsport.agents.policy.network import make_network
+from bordsport.agents.policy.trained import Trained, weights_of
 from bordsport.agents.training.folder import Checkpoint
 from bordsport.agents.training.self_play import SelfPlayVecEnv, SnapshotOpponent, at_random_stages
 from bordsport.agents.training.settings import make_settings

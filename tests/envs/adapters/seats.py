@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from bordsport.agents import load_agent
-from bordsport.agents.sb3 import SB3VecEnv
+from bordsport.agents.adapters.sb3_vec_env import SB3VecEnv
 from bordsport.envs import make_game
 
 SHORT = {"hockey": {"periods": 1}, "football": {"half_length": 3}}

@@ -82,7 +82,7 @@ def test_a_batch_draws_each_match_as_it_is_drawn_alone(game, backend):
 
 
 def test_sb3_tiles_the_pictures():
-    from bordsport.agents.sb3 import SB3VecEnv
+    from bordsport.agents.adapters.sb3_vec_env import SB3VecEnv
 
     env = SB3VecEnv("hockey", 2, render_mode="rgb_array")
     env.reset()

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from bordsport.agents.catalog import catalog_for
+from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.matches import Matches
 from bordsport.scripts.bench import measure, runners, suite, training, tutorial

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from bordsport.agents.base import Agent
-from bordsport.agents.catalog import catalog_for
+from bordsport.agents.core.agent import Agent
+from bordsport.agents.core.catalog import catalog_for
 from bordsport.agents.loading import built_in_agents, load_agent
 from bordsport.envs import InputError, hockey_v0, make_game
 from bordsport.envs.football.actions import Action
@@ -40,7 +40,7 @@ def game(request):
 
 
 def test_the_menu_is_the_ladder(monkeypatch):
-    monkeypatch.setitem(catalog_for("hockey").agents, "newcomer", "bordsport.agents.base:RandomAgent")
+    monkeypatch.setitem(catalog_for("hockey").agents, "newcomer", "bordsport.agents.core.agent:RandomAgent")
     games = connect().get("/api/menu").json()["games"]
     assert {name: game["agents"] for name, game in games.items()} == {
         name: [agent for agent in built_in_agents(name) if "-v0" not in agent] for name in ("hockey", "football")

@@ -1,0 +1,1 @@
+"""The adapters that need agents or torch: Gymnasium's entry points, and those for Stable-Baselines3."""

@@ -1,0 +1,1 @@
+"""What every agent shares: the base class, the catalog of each game's agents, and the measure of luck."""

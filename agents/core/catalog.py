@@ -1,0 +1,57 @@
+"""What a game offers on the agents' side. Shared code asks here, and so names no game.
+
+Classes are given as "module:Class", and imported on first use: only those who play a network wait for torch.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ...envs.core.game import Game
+from ...envs.games import game_class
+from .field import Field
+
+Entry = str | Path | tuple[Any, ...]
+LEVELS = 10
+RANDOM = f"{__package__}.agent:RandomAgent"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Catalog:
+    agents: Mapping[str, Entry] = field(default_factory=dict)  # beside `random`: a class, or a run folder
+    # Release 0.1 lacked these, so a user's folder or file of the same name comes first. A class may have arguments.
+    newer_agents: Mapping[str, Entry] = field(default_factory=dict)
+    searches: Mapping[str, str] = field(default_factory=dict)  # by architecture: the class that plays such a folder
+    networks: Mapping[str, str] = field(default_factory=dict)  # by the architecture that files store; the newest last
+    torch_features: str | None = None  # a function that makes the state features in torch, for exported graphs
+    chance_baseline: str | None = None  # a function that finds the luck in a step, for training to take off
+    shaping: str | None = None  # a function that gives a step's shaping reward, in goals
+    training: Mapping[str, Any] = field(default_factory=dict)  # the tuned settings of `train`
+    best_response: Mapping[str, Any] = field(default_factory=dict)  # those that `exploit` changes
+    lens: str | None = None  # for analysis
+    luck: str | None = None  # its `Luck`
+    judge: Entry | None = None  # the agent whose worths a review goes by
+    benchmark: Field | None = None  # what `rate` plays against
+
+
+def levels(weaker: str, champion: Entry) -> dict[str, Entry]:
+    """`level-1` and up, for `newer_agents`. The class `weaker` takes a level's number, and the last is `champion`."""
+    return {f"level-{level}": (weaker, level) if level < LEVELS else champion for level in range(1, LEVELS + 1)}
+
+
+_CATALOGS: dict[str, Catalog] = {}
+
+
+def register(game: str, catalog: Catalog) -> None:
+    """For all versions of a game by its plain name, or for one version. `agents/GAME/__init__.py` calls this."""
+    _CATALOGS[game] = catalog
+
+
+def catalog_for(game: str | Game[Any]) -> Catalog:
+    kind = game if isinstance(game, Game) else game_class(game)
+    if kind.name not in _CATALOGS and find_spec(home := f"bordsport.agents.{kind.name}"):
+        import_module(home)
+    return _CATALOGS.get(kind.version) or _CATALOGS.get(kind.name) or Catalog()

@@ -1,0 +1,46 @@
+"""`picking.pick` for those who have numba loaded anyway. It gives the same pick."""
+
+import numpy as np
+
+from ...envs.core.arrays import Bools, Ints, Keys
+from ...envs.core.compiled.chance import below
+from ...envs.core.compiler import rule, rule_kernel
+from .picking import NTH_BIT
+
+_ONES = np.bitwise_count(np.arange(256))
+
+
+def pick(masks: Bools, keys: Keys) -> Ints:
+    chosen = np.empty(len(masks), np.intp)
+    _pick(np.ascontiguousarray(masks, bool), np.array(keys, np.uint64).reshape(len(masks)), chosen)
+    return chosen
+
+
+@rule_kernel
+def _pick(masks: Bools, keys: Keys, chosen: Ints) -> None:
+    for row in range(len(masks)):
+        chosen[row] = (
+            _in_one_byte(masks[row], keys[row]) if masks.shape[1] <= 8 else _by_counting(masks[row], keys[row])
+        )
+
+
+@rule
+def _in_one_byte(mask: Bools, key: np.uint64) -> int:
+    byte = 0
+    for action in range(8):  # a loop of fixed length is unrolled
+        if action < len(mask):
+            byte |= mask[action] << action
+    return NTH_BIT[byte, below(key, _ONES[byte])]
+
+
+@rule
+def _by_counting(mask: Bools, key: np.uint64) -> int:
+    count = 0
+    for action in range(len(mask)):
+        count += mask[action]
+    to_skip = below(key, count)
+    for action in range(len(mask)):
+        to_skip -= mask[action]
+        if to_skip < 0:
+            return action
+    return 0

@@ -1,0 +1,1 @@
+"""Football's part of the analysis tools, and advice for a position."""

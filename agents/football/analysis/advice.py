@@ -1,0 +1,146 @@
+"""Advice for one turn of Football."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ....envs import records
+from ....envs.core.checks import InputError, whole_number
+from ....envs.core.events import Event
+from ....envs.core.files import open_input
+from ....envs.core.matches import Matches
+from ....envs.football.game import Football
+from ....envs.football.position_checks import check_attainable
+from ....envs.football.state import Phase
+from ....envs.games import make_game
+from ...analysis.averages import worth_interval
+from ...analysis.policies import ask
+from ...analysis.worth import MAX_ROLLOUTS, fresh_match, roll_out
+from ...core.agent import Agent
+from ...loading import as_agent
+from .chances import football_chances
+from .position_file import MAX_BYTES, parse_position
+
+ROLLOUTS = 400  # for an agent that has no estimate of its own
+_ENDINGS = {"duel": "a duel", "offside": "offside"}  # events that do not depend on the dice
+
+
+@dataclass(frozen=True)
+class Play:
+    action: int
+    words: str
+    cost: int
+    points_left: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    position: dict[str, Any]
+    table: str  # the position as text
+    line: tuple[Play, ...]  # up to the next roll of a die, or the other side's next decision
+    ends_in: str | None  # "a duel" or "offside"
+    goal_chance: float
+    worth: float | None  # the expected score of the match: 1 for a win, a half for a draw
+    ci95: tuple[float, float] | None  # if the worth is from rollouts
+    rollouts: int  # 0 if it is the agent's own estimate
+
+
+def advise_football(
+    position: Mapping[str, Any] | str | PathLike[str],
+    *,
+    agent: Any = "champion",
+    match: int | None = None,
+    move: int | None = None,
+    minute: int | None = None,
+    rollouts: int | None = None,
+    seed: int = 0,
+    **rules: Any,
+) -> Advice:
+    """What `agent` would play for the rest of the turn, from a position, a position file or a file of records.
+
+    In a record, the advice is in place of move number `move`, or for the start of the turn `minute`, or else for where
+    an unfinished match stands. Only the position is taken from it, so the dice to come are unknown.
+    """
+    if rollouts is not None and whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS) == 1:
+        raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
+    game, position = _locate(position, match, move, minute, rules)
+    start, player = fresh_match(game, position, seed), as_agent(agent, game, seed)
+    line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
+
+    worth, ci95 = None, None
+    rollouts = ROLLOUTS * (player.view != "worth") if rollouts is None else int(rollouts)
+    if rollouts:
+        (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
+        worth, ci95 = float(scores.mean()), worth_interval(scores)
+    elif player.view == "worth":
+        estimate = float(player.weigh(start.observe(), start.mask, start.keys())[0, line[0].action])
+        worth = estimate if np.isfinite(estimate) else None
+    return Advice(
+        game.position(start.state, 0), game.text(start.state, 0), line, ends_in, chance, worth, ci95, rollouts
+    )
+
+
+def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play, ...], str | None, float]:
+    line: list[Play] = []
+    state = match.state
+    mover, in_turn = state.to_move[0], state.phase[0] < Phase.TAKER
+    while True:
+        action = int(ask(agent, match)[0])
+        cost = int(game.cost(state, 0, action))
+        line.append(Play(action, game.describe(state, 0, action), cost, int(state.points[0]) - cost))
+        chance = float(football_chances(game.pitch, state, match.mask)[0, action])
+        events: list[Event] = []
+        match.play(np.array([action]), events)
+        if state.rolls[0] or state.done[0] or state.to_move[0] != mover or (in_turn and state.phase[0] >= Phase.TAKER):
+            ends_in = next((_ENDINGS[event.kind] for event in events if event.kind in _ENDINGS), None)
+            return tuple(line), ends_in, chance
+
+
+def _locate(
+    source: Any, match: int | None, move: int | None, minute: int | None, rules: Mapping[str, Any]
+) -> tuple[Football, Mapping[str, Any]]:
+    content = None
+    if isinstance(source, str | PathLike):
+        with open_input(source) as file:
+            content = file.read(MAX_BYTES + 1)
+        if records.FORMAT.encode() in content:
+            if rules:
+                raise InputError(f"a record holds its own rule options, so it takes no {', '.join(rules)}")
+            return _in_record(records.read_record(source, 1 if match is None else match), move, minute)
+    if (match, move, minute) != (None, None, None):
+        raise InputError("a match, move or minute is a point in a record, and this is no record")
+    game = make_game("football", **rules)
+    assert isinstance(game, Football)
+    if content is None:
+        check_attainable(game.rules, fresh_match(game, source, 0).state)
+        return game, source
+    try:
+        position = parse_position(content)
+        check_attainable(game.rules, fresh_match(game, position, 0).state)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return game, position
+
+
+def _in_record(record: records.Record, move: int | None, minute: int | None) -> tuple[Football, Mapping[str, Any]]:
+    if not isinstance(game := record.game, Football):
+        raise InputError(f"the record is of {game.name}, not of football")
+    if move is not None and minute is not None:
+        raise InputError("give a move or a minute, not both")
+    states = [step.matches.state for step in records.replay(record)][: len(record.actions) + 1]
+    live = [state for state in states if not state.done[0]]
+    turns = {int(state.minute[0]): state for state in reversed(live) if state.phase[0] < Phase.TAKER}
+    if move is not None:
+        state = live[whole_number("the move", move, 1, len(live)) - 1]
+    elif minute is not None:
+        if not turns:
+            raise InputError("the record holds no turn")
+        state = turns[whole_number("the minute", minute, min(turns), max(turns))]
+    elif record.result is None:
+        state = live[-1]
+    else:
+        raise InputError(f"the match is over, so name a minute, or a move from 1 to {len(live)}")
+    return game, game.position(state, 0)

@@ -1,0 +1,17 @@
+"""The field of Football's benchmark. Nothing here may change: a better field is a new suite beside this one."""
+
+from ..core.field import Field, Member
+
+FIELD = Field(
+    "bordsport-football-v0",
+    1000,
+    (
+        Member("random-v0", -246, 15),
+        Member("level-1-v0", 510, 30),
+        Member("long-ball-v0", 907, 15, held_out=True),
+        Member("heuristic-v0", 1000, 15),
+        Member("ppo-v0", 1411, 20),
+        Member("staller-v0", 1530, 400, held_out=True),
+        Member("champion-v0", 1595, 400, held_out=True),
+    ),
+)

@@ -1,0 +1,119 @@
+"""The agents that play by the search."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ....envs.core.checks import InputError
+from ....envs.football.game import Football
+from ....envs.football.observation import LAYOUT
+from ...core.agent import Agent
+from ...storage.agent_files import WEIGHTS, misfit
+from ...storage.files import read_arrays
+from . import kernels
+from .nnue.inference import fits, network_record
+from .nnue.tables import board_record
+from .search.beam import STYLE
+from .search.workspace import workspace
+
+BEAM = 8
+STALLING = 0.1
+_RULES = slice(LAYOUT.slices["half_length"].start, LAYOUT.slices["options"].stop)
+_PLACES = np.r_[LAYOUT.slices["ball"], LAYOUT.slices["pieces"]]
+
+
+class SearchAgent(Agent):
+    """It searches afresh at each decision. A kept line would make its play depend on what it was asked before."""
+
+    view = "worth"
+    revision = 3
+    game: Football
+
+    def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array], beam: int = BEAM) -> None:
+        super().__init__(game.fastest(), seed)
+        self._weights = read_weights(weights) if isinstance(weights, Path) else dict(weights)
+        self.style = np.zeros(1, STYLE)
+        self.style["beam"] = beam
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled record loses its alignment, and its dtype is no longer the one that numba knows at a glance."""
+        return {name: value for name, value in vars(self).items() if name not in ("_tables", "_settings")}
+
+    def weights(self) -> dict[str, Array]:
+        return self._weights
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        actions: Ints = masks.argmax(axis=1)
+        if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
+            actions[rows] = self.search(observations[rows], masks[rows])[0]
+        return actions
+
+    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """The expected score against an equal opponent, for the actions that the search looked into."""
+        actions, worths = self.search(observations, masks)
+        chosen = np.arange(masks.shape[1]) == actions[:, None]
+        best = worths[chosen].clip(1e-9, 1)[:, None]
+        others = worths.clip(0, np.nextafter(best, 0))  # so that the choice is first among equals too
+        return np.where(chosen & masks, best, np.where(np.isfinite(worths), others, np.nan))
+
+    def search(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
+        """The actions [N], and the worths [N, A] of `kernels.choose`. The rule options are those that it observes."""
+        self._check(observations)
+        actions, worths = np.zeros(len(masks), np.intp), np.empty(masks.shape)
+        options = observations[:, _RULES]
+        for rules in set(map(tuple, options.astype(int).tolist())):
+            rows, game = np.flatnonzero((options == rules).all(axis=1)), self._under(*rules)
+            matches = game.rebuild(observations[rows], np.zeros(len(rows), np.uint64)).records
+            found = actions[rows], worths[rows]
+            kernels.choose(game.setting, *self._tables, self.style, *workspace(), matches, masks[rows], *found)
+            actions[rows], worths[rows] = found
+        allowed = masks[np.arange(len(masks)), actions]  # else the caller's mask has barred every line
+        return np.where(allowed, actions, masks.argmax(axis=1)), worths
+
+    @cached_property
+    def _tables(self) -> tuple[Array, Array]:
+        return board_record(self.game.pitch), network_record(self._weights)
+
+    @cached_property
+    def _settings(self) -> dict[tuple[int, ...], Any]:
+        rules = self.game.rules
+        return {(rules.half_length, rules.advanced, rules.off_ball_fouls, rules.row_tackles): self.game}
+
+    def _under(self, *rules: int) -> Any:
+        if rules not in self._settings:
+            flags = dict(zip(("advanced", "off_ball_fouls", "row_tackles"), map(bool, rules[1:]), strict=True))
+            self._settings[rules] = Football(half_length=rules[0], board=self.game.board, **flags).fastest()
+        return self._settings[rules]
+
+    def _check(self, observations: Floats) -> None:
+        """Compiled code checks no index."""
+        size = self.game.board.files, self.game.board.ranks
+        sound = ((observations >= LAYOUT.low) & (observations <= LAYOUT.high)).all()
+        sound = sound and (observations[:, _PLACES].reshape(-1, 2) < size).all()
+        sound = sound and (LAYOUT.read(observations, "minute") <= 2 * LAYOUT.read(observations, "half_length")).all()
+        if not sound or (LAYOUT.read(observations, "board") != size).any():
+            raise InputError(
+                "these are no flat football observations on a board of {} by {} points: "
+                "pass what the env gave, and give the same `board` here as there".format(*size)
+            )
+
+
+class Staller(SearchAgent):
+    """Whenever it leads, it goes for the wall at some cost."""
+
+    revision = 1
+
+    def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array], beam: int = BEAM) -> None:
+        super().__init__(game, seed, weights, beam)
+        self.style["stalling"] = STALLING
+
+
+def read_weights(folder: Path) -> dict[str, Array]:
+    weights, _ = read_arrays(folder / WEIGHTS)
+    if not fits(weights):
+        raise misfit(folder)
+    return weights

@@ -1,0 +1,1 @@
+"""What learns from the search: the value network by self-play, and a policy network by distillation."""

@@ -1,0 +1,1 @@
+"""The champion's value network, an efficiently updatable neural network (NNUE)."""

@@ -1,0 +1,1 @@
+"""The compiled beam search over one turn of Football."""

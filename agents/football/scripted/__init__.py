@@ -1,0 +1,1 @@
+"""Football's agents that play by hand-written rules."""

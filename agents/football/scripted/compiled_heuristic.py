@@ -1,0 +1,228 @@
+"""`heuristic` for one match at a time, for games on the numba back end. It chooses just as the numpy code does."""
+
+import numpy as np
+
+from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ....envs.core.compiled.state import Struct
+from ....envs.core.compiler import local, rule, rule_kernel
+from ....envs.football.actions import ACTION_COUNT, BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
+from ....envs.football.features.sight import (
+    CROSS,
+    FREE_KICK,
+    HEADER,
+    OBSERVATION,
+    PENALTY,
+    SAVE,
+    SHOT,
+    SIGHT,
+    TACKLE,
+    anyone_offside,
+    look,
+    refusal,
+    row_leads_to_ball,
+    scoring_faces,
+)
+from ....envs.football.features.tables import feature_tables
+from ....envs.football.game import Football
+from ....envs.football.passes import LONG_PASS_COST
+from ....envs.football.pitch import SHOT_LOSS
+from ....envs.football.state import NOBODY, OTHER, OWN, Phase, Reserve, Restart
+from .routes import (
+    ATTEMPT,
+    BARGE,
+    CARRY,
+    END,
+    ERRAND,
+    ESCAPE,
+    GOOD_CHANCE,
+    KEEPER_HOME,
+    LEVEL,
+    NEVER,
+    ONSIDE,
+    PASS,
+    RUN,
+    SUPPORT,
+    TIE_BREAKS,
+    Routes,
+)
+
+_PLAN = np.dtype(
+    [
+        ("ahead", np.int64),  # the next point on the ball's straightest way to the goal
+        ("errand", np.int64, SLOTS),  # each piece's urge to head for his target
+        ("target", np.uint8, SLOTS),
+        ("may_run", bool),  # a piece who runs to just ahead of the ball can be passed to
+        ("may_pass_forward", bool),
+        ("legal", np.uint16, ACTION_COUNT),  # the legal actions, at the front
+    ],
+    align=True,
+)
+
+
+class CompiledHeuristic:
+    def __init__(self, game: Football, routes: Routes) -> None:
+        self._pitch, self._ahead = feature_tables(game.rules, game.pitch), routes.ahead[0]
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        observations, masks = np.require(observations, np.float32, ("C", "A", "W")), np.require(masks, bool, ("C", "W"))
+        chosen = np.empty(len(observations), np.intp)
+        seen = np.frombuffer(observations, OBSERVATION).reshape(len(masks))
+        made = _choose(self._pitch, self._ahead, TIE_BREAKS, seen, masks, keys.astype(np.uint8), chosen)
+        if made < len(chosen):
+            raise refusal(self._pitch, observations, made)
+        return chosen
+
+
+@rule_kernel
+def _choose(
+    pitches: Array, ahead: Ints, tie_breaks: Ints, observations: Array, masks: Bools, keys: Ints, chosen: Ints
+) -> int:
+    """Returns the first row that it refuses, or else N."""
+    pitch, sight, plan = pitches[0], local(SIGHT), local(_PLAN)
+    for row in range(len(observations)):
+        seen = observations[row]
+        if not look(pitch, seen, sight):
+            return row
+        plan.ahead = ahead[sight.ball]
+        _plan(pitch, seen, sight, plan)
+
+        count = 0
+        for action in range(ACTION_COUNT):
+            plan.legal[count] = action
+            count += masks[row, action]
+        best, highest = 0, 0
+        for number in range(count):
+            action = plan.legal[number]
+            if Action.STEP.value <= action < Action.CARRY.value:
+                urge = _to_move(pitch, seen, sight, plan, action)
+            else:
+                urge = _to_do(pitch, seen, sight, plan, action)
+            urge = 8 * urge + tie_breaks[keys[row], action]
+            if urge > highest:
+                best, highest = action, urge
+        chosen[row] = best
+    return len(observations)
+
+
+@rule
+def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
+    """Give each piece a point to head for."""
+    ball, holder, line = sight.ball, sight.on_ball[OWN], int(seen.offside_line)
+    may_play = holder != NOBODY and not seen.locked
+    may_cross = may_play and pitch.is_corner[ball] > 0 and seen.options[0] > 0
+    beyond = 0
+    for slot in range(SLOTS):
+        point = sight.pieces[OWN, slot]
+        offside = point != ball and pitch.rank[point] > line
+        beyond += offside
+        if slot == KEEPER:
+            target, errand = pitch.own_goal, KEEPER_HOME
+        elif point == ball:
+            target, errand = pitch.off, NEVER
+        elif holder == NOBODY:  # chase the ball, the best tackler first
+            target, errand = ball, ERRAND + int(seen.ratings[OWN, slot, TACKLE])
+        elif may_cross and pitch.distance[pitch.spot, point] <= seen.points:
+            target, errand = pitch.spot, ERRAND + int(seen.ratings[OWN, slot, HEADER])
+        elif offside:  # once the ball is past the line it is quicker to carry it on than to wait
+            target, errand = line * pitch.files + pitch.file[point], ONSIDE if pitch.rank[ball] < line else SUPPORT
+        else:  # move up, but no further than the line
+            target, errand = min(plan.ahead, line * pitch.files + pitch.file[plan.ahead]), SUPPORT
+        plan.target[slot], plan.errand[slot] = target, errand
+    plan.may_run = may_play and beyond == 0
+    plan.may_pass_forward = not anyone_offside(pitch, seen, sight)
+
+
+@rule
+def _to_move(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """The urge to step or jump."""
+    slot, direction, jumps, ball = SLOT[action], DIRECTION[action], action >= Action.JUMP.value, sight.ball
+    point, target = sight.pieces[OWN, slot], plan.target[slot]
+    landing = pitch.behind[point, direction] if jumps else pitch.neighbour[point, direction]
+    chasing = slot != KEEPER and sight.on_ball[OWN] == NOBODY
+    if seen.options[2] and jumps and chasing and landing != ball and row_leads_to_ball(pitch, sight, point, direction):
+        return ATTEMPT - 16  # as good as any tackle
+    if seen.options[1] and landing != ball and sight.slot_on[OTHER, landing] != NOBODY:
+        return NEVER  # a foul
+
+    # The nearer his target he ends, the better. Running on past its rank invites offside.
+    left = pitch.distance[target, landing]
+    overshoots = (pitch.rank[point] <= pitch.rank[target]) & (pitch.rank[landing] > pitch.rank[target])
+    urge: int = (plan.errand[slot] + 16 * max(14 - left, 0)) * ((left < pitch.distance[target, point]) & ~overshoots)
+
+    if plan.may_run and pitch.distance[ball, landing] == 1 and slot != KEEPER and point != ball:
+        gains = pitch.distance[pitch.goal, landing] < pitch.distance[pitch.goal, ball]
+        urge = max(urge, (RUN + int(seen.ratings[OWN, slot, SHOT])) * gains)
+    return urge
+
+
+@rule
+def _to_do(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """The urge to any other action."""
+    kind = KIND[action]
+    if kind == Action.END:
+        return END
+    if kind < Action.SHOOT.value:
+        return _to_play_on(pitch, seen, sight, plan, action)
+    if kind == Action.PICK:
+        return _to_pick(pitch, seen, sight, SLOT[action])
+    if kind == Action.SUBSTITUTE:
+        return _to_substitute(pitch, seen, sight, SLOT[action], BENCH_PLACE[action])
+    if kind == Action.CORNER:  # either will do
+        return NEVER
+
+    loss = pitch.shot_loss[sight.ball]
+    rating = seen.ratings[OWN, sight.on_ball[OWN], SHOT if kind == Action.SHOOT else HEADER]
+    faces = scoring_faces(seen, sight, int(seen.points + rating) - loss)
+    last_play = int(seen.minute) % int(seen.half_length) == 0 and seen.points == 0
+    enough = 1 if last_play or loss == SHOT_LOSS else GOOD_CHANCE  # any chance, if no better can come
+    return ATTEMPT + faces if faces >= enough else NEVER
+
+
+@rule
+def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """A pass or a carry is wanted if it gains ground, and a little if it only takes the ball off a shared point."""
+    ball, long = sight.ball, action == Action.LONG_PASS.value
+    outlet = pitch.turned[ball] if long else pitch.neighbour[ball, DIRECTION[action]]
+    mate, marked = sight.slot_on[OWN, outlet], sight.slot_on[OTHER, outlet] != NOBODY
+    gain = pitch.distance[pitch.goal, ball] - pitch.distance[pitch.goal, outlet]
+    gains = gain > LONG_PASS_COST * long  # a relay gains a line for each point
+    escape: int = ESCAPE + 1 + min(max(gain, -1), 1) if sight.on_ball[OTHER] != NOBODY and not long else NEVER
+
+    if KIND[action] == Action.CARRY:
+        if sight.on_ball[OWN] == KEEPER:
+            return NEVER
+        if marked:
+            return BARGE if gains else NEVER
+        return CARRY + int(outlet == plan.ahead) if gains else escape
+    if mate <= KEEPER or marked or (pitch.rank[outlet] > pitch.rank[ball] and not plan.may_pass_forward):
+        return NEVER
+    return (PASS if gains else escape + 4 * (escape > NEVER)) + int(seen.ratings[OWN, mate, SHOT])
+
+
+@rule
+def _to_pick(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
+    """A goal kick goes to the free piece nearest the goal, a kick to the best taker, and a cross to the best chance."""
+    point = sight.pieces[OWN, slot]
+    free = sight.slot_on[OTHER, point] == NOBODY
+    if seen.phase == Phase.GOAL_KICK.value:
+        return int(PASS * free + LEVEL - pitch.distance[pitch.goal, point])
+    if seen.phase == Phase.TAKER.value:
+        rating = PENALTY if seen.restart == Restart.PENALTY.value else FREE_KICK
+        return NEVER if slot == KEEPER else END + int(seen.ratings[OWN, slot, rating])
+    power = seen.points + seen.ratings[OWN, sight.on_ball[OWN], CROSS] + seen.ratings[OWN, slot, HEADER]
+    faces = scoring_faces(seen, sight, int(power) - pitch.shot_loss[point])
+    if not (free and faces):
+        return NEVER
+    return (PASS + 64 if faces >= GOOD_CHANCE else ATTEMPT) + faces
+
+
+@rule
+def _to_substitute(pitch: Struct, seen: Struct, sight: Struct, slot: int, place: int) -> int:
+    """The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one."""
+    new_keeper = sight.pieces[OWN, KEEPER] == pitch.off and seen.bench[OWN, place] == Reserve.KEEPER.value
+    if not (new_keeper or seen.phase == Phase.INJURY.value):
+        return NEVER
+    urge = ERRAND
+    for rating in SHOT, TACKLE, SAVE:
+        urge += int(seen.ratings[OWN, SLOTS + place, rating] - seen.ratings[OWN, slot, rating])
+    return urge

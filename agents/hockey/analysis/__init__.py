@@ -1,0 +1,1 @@
+"""Hockey's part of the analysis tools, and advice for a real table."""

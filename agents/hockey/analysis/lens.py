@@ -1,0 +1,40 @@
+"""What analysis must know of Hockey."""
+
+import numpy as np
+
+from ....envs.core.arrays import Array, Bools, Floats, Ints
+from ....envs.core.events import Event
+from ....envs.core.matches import Matches
+from ....envs.hockey.cards import beats, rank
+from ....envs.hockey.observation import goal_chances as hockey_chances
+from ....envs.hockey.state import Action
+from ...analysis.lens import Lens
+from ..champion.endgame import MAX_DECK
+from ..champion.solver import Solver
+
+
+class HockeyLens(Lens):
+    agent, rollouts = "solver", 1000
+    fields = ("period", "deck_size", "own_goals", "their_goals", "drawn", "their_rink", "own_rink")
+    event_kinds = ("nothing", "knockout", "shot", "goal", "period_end", "full_time")
+    _KINDS = np.array(["nothing", *["midfield"] * 3, *["defence"] * 2, "shoot"], object)
+
+    def goal_chances(self, observations: Floats, masks: Bools) -> Array:
+        chances = np.zeros(masks.shape)
+        chances[:, Action.SHOOT] = hockey_chances(observations) * masks[:, Action.SHOOT]
+        return chances
+
+    def kinds(self, matches: Matches, actions: Ints) -> Array:
+        return self._KINDS.take(actions)
+
+    def details(self, event: Event) -> dict[str, Array]:
+        details = {
+            name: rank(values) if name in ("card", "target") else values for name, values in event.details.items()
+        }
+        if event.kind == "shot":
+            details["goal"] = beats(event.details["card"], event.details["target"])
+        return details
+
+    def exact(self, match: Matches) -> Array | None:
+        solver, seen = Solver(self.game, exact_deck=MAX_DECK), match.observe()
+        return solver.weigh(seen, match.mask)[0] if solver.exact(seen)[0] else None

@@ -1,0 +1,1 @@
+"""Hockey's agents that play by hand-written rules."""

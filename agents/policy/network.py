@@ -1,0 +1,143 @@
+"""What all games' policy networks share: they score the legal actions only."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...envs.core.arrays import Array, Bools, Floats, Ints
+from ...envs.core.game import Game
+from ...envs.core.state import State
+from ..core.catalog import catalog_for
+
+MAX_WIDTH = 1024
+OWN_ARCHITECTURE = "own"  # in the files of a run whose network is the user's
+
+
+@dataclass(frozen=True)
+class LegalActions:
+    """The M legal actions of N decisions, decision by decision."""
+
+    actions: Ints  # [M]
+    rows: Ints  # [M] the decision that each belongs to
+    bounds: Ints  # [N + 1] decision n has the legal actions from bounds[n] up to bounds[n + 1]
+
+    def best(self, scores: Array) -> Ints:
+        """[N]: each decision's first action with the highest of `scores` [M]."""
+        tops = (scores == np.maximum.reduceat(scores, self.bounds[:-1])[self.rows]).nonzero()[0]
+        first: Ints = tops[tops.searchsorted(self.bounds[:-1])]
+        return first
+
+    def sample(self, probabilities: Array, uniforms: Array) -> Ints:
+        """[N]: an action for each decision, drawn by `probabilities` [M] with one of `uniforms` [N]."""
+        running = np.concatenate([[0], probabilities.cumsum(dtype=np.float64)])
+        first, last = running[self.bounds[:-1]], running[self.bounds[1:]]
+        drawn = running.searchsorted(first + uniforms * (last - first), side="right") - 1
+        chosen: Ints = np.minimum(drawn, self.bounds[1:] - 1)
+        return chosen
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Decisions, as a network reads them."""
+
+    legal: LegalActions
+    state_features: Floats  # [N, S]
+    action_features: Floats  # [M, D]
+
+    def only(self, kept: Ints) -> "Inputs":
+        """The same decisions with just these legal actions, in rising order and at least one for each decision."""
+        legal = self.legal
+        fewer = LegalActions(legal.actions[kept], legal.rows[kept], kept.searchsorted(legal.bounds))
+        return Inputs(fewer, self.state_features, self.action_features.take(kept, axis=0))
+
+
+class Network(nn.Module, ABC):
+    """Actor and critic in one. `width` scales the layers.
+
+    Its value head `value` has `critics` outputs. That is 1, but in networks from release 0.1, which had a critic for
+    each opponent.
+    """
+
+    architecture: ClassVar[str]  # stored with the weights, and changed whenever features or layers are
+    # An action's gradient is in proportion to its probability, so the update leaves out those that are less likely
+    # than this and were not chosen. It needs a network that scores each action without regard to the others.
+    negligible: ClassVar[float] = 0
+
+    def __init__(self, game: Game[Any], width: int, critics: int) -> None:
+        super().__init__()
+        self.game, self.width, self.critics = game, width, critics
+        self.features = game.feature_maker()
+        self._nothing: Tensor
+        self.register_buffer("_nothing", torch.empty(0), persistent=False)  # it moves with the weights
+
+    @property
+    def device(self) -> torch.device:
+        return self._nothing.device
+
+    def critic(self) -> int:
+        """Which of the values to use: the first that training has moved from its start. Self-play's comes first."""
+        return 0 if self.critics == 1 else int(self.get_parameter("value.bias").ne(0).int().argmax())
+
+    def encode(self, observations: Floats, masks: Bools) -> Inputs:
+        """The features of live matches. It uses no weights, so training encodes each decision once."""
+        made = self.features(observations, masks)
+        legal = LegalActions(made.actions, made.rows, made.rows.searchsorted(np.arange(len(masks) + 1)))
+        return Inputs(legal, made.state, made.per_action)
+
+    @abstractmethod
+    def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The legal actions' logits [M] and the mover's values [N, critics]."""
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The legal actions' log-probabilities [M], by a softmax in each decision, and the values [N, critics]."""
+        logits, values = self.score(inputs)
+        rows, bounds = self.tensor(inputs.legal.rows), self.tensor(inputs.legal.bounds)
+        tops = torch.segment_reduce(logits.detach(), "max", offsets=bounds, unsafe=True)
+        shifted = (logits - tops.gather(0, rows)).clamp(min=-30)  # below that, exp() gets slow and nothing changes
+        totals = torch.zeros_like(tops).scatter_add(0, rows, shifted.exp())
+        return shifted - totals.log().gather(0, rows), values
+
+    def policy_and_value(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """The legal actions' probabilities [M] and the mover's values [N, critics], without gradients."""
+        with torch.inference_mode():
+            log_probabilities, values = self(inputs)
+            return log_probabilities.exp().cpu().numpy(), values.cpu().numpy()
+
+    def values(self, observations: Floats) -> Floats:
+        """The mover's values [N, critics], without gradients. They need no legal actions, so they cost far less."""
+        none = np.empty(0, np.intp)
+        legal = LegalActions(none, none, np.zeros(len(observations) + 1, np.intp))
+        no_features = np.empty((0, self.features.action_layout.size), np.float32)
+        with torch.inference_mode():
+            return self.score(Inputs(legal, self.features.state(observations), no_features))[1].cpu().numpy()
+
+    def state_values(self, state: State) -> Floats:
+        """[N] player 0's values, which are 0 in a finished match."""
+        values: Floats = self.values(self.game.observe(state))[:, self.critic()] * (1 - 2 * state.to_move) * ~state.done
+        return values
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.device)
+
+
+def make_network(game: Game[Any], width: int, critics: int, seed: int = 0, architecture: str | None = None) -> Network:
+    """A new network, by default of the game's newest architecture. torch's global generator is left as it was."""
+    networks = catalog_for(game).networks
+    kind = resolve_name(networks[architecture or list(networks)[-1]])
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        network: Network = kind(game, width, critics)
+    return network
+
+
+def layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
+    """A linear layer that starts orthogonal, as is usual for PPO."""
+    linear = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(linear.weight, gain)
+    nn.init.zeros_(linear.bias)
+    return linear

@@ -1,0 +1,109 @@
+"""A network of the user's own: a plain torch module over the public features, which is given by its class's name."""
+
+import sys
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor, nn
+
+from ...envs.core.arrays import Array
+from ...envs.core.chance import as_seeds
+from ...envs.core.checks import InputError, short
+from ...envs.core.features import Features
+from ...envs.core.game import Game
+from ...envs.core.matches import Matches
+from ..external.guards import Caught, seeded_globals
+from ..external.imported import import_named
+from .network import OWN_ARCHITECTURE, Inputs, Network
+from .trained import set_weights, weights_of
+
+_CONSTRUCTOR = "(state_size, action_size, action_count, width)"
+_TRIAL_MATCHES = 3
+
+
+class OwnNetwork(Network):
+    architecture = OWN_ARCHITECTURE
+
+    def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, home: Path | None = None) -> None:
+        """`name` is "module:Class" or "file.py:Class", as seen from the folder `home`. This runs the user's code."""
+        super().__init__(game, width, 1)
+        self._name, self._home = name, home or Path.cwd()
+        self._build(_class_named(name, self._home), seed)
+
+    def _build(self, kind: Any, seed: int) -> None:
+        sizes = self.features.state_layout.size, self.features.action_layout.size, self.game.action_count, self.width
+        with seeded_globals(seed):
+            with Caught() as caught:
+                self.module: nn.Module = kind(*sizes)
+            if caught.fault:
+                raise InputError(f"cannot make the network {self._name}{_CONSTRUCTOR}: {caught}") from caught.fault
+            self._try_out()
+
+    def _try_out(self) -> None:
+        trial = Matches(self.game, as_seeds(0, _TRIAL_MATCHES))
+        self._check(self.encode(trial.observe(), trial.mask), f"on {self.game.name}'s features")
+        self._check(self.encode(trial.observe(), trial.mask & False), "without actions, as when only values are wanted")
+        if not any(part.requires_grad for part in self.parameters()):
+            raise InputError(f"the network {self._name} has no parameters to train")
+
+    def _check(self, inputs: Inputs, case: str) -> None:
+        with Caught() as caught:
+            given = self.eval().module(self._as_tensors(inputs))
+        if caught.fault:
+            raise InputError(f"the network {self._name} fails {case}: {caught}") from caught.fault
+        count = len(inputs.legal.rows)
+        parts = given if isinstance(given, tuple | list) else [given]
+        shapes = [list(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
+        if shapes not in ([[count], [_TRIAL_MATCHES]], [[count], [_TRIAL_MATCHES, 1]]):
+            raise InputError(
+                f"the network {self._name} must give a logit for each legal action and a value for each position: "
+                f"here two tensors, [{count}] and [{_TRIAL_MATCHES}], and not {', '.join(map(str, shapes))}"
+            )
+
+    def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        logits, values = self.module(self._as_tensors(inputs))
+        return logits.float(), values.float().reshape(-1, 1)
+
+    def _as_tensors(self, inputs: Inputs) -> Features:
+        """Copies, since the module may change them in place."""
+        arrays = inputs.state_features, inputs.legal.rows, inputs.legal.actions, inputs.action_features
+        state, rows, actions, per_action = (self.tensor(array).clone() for array in arrays)
+        names = self.features.state_layout.names, self.features.action_layout.names
+        return Features(state, rows, actions, per_action, *names)  # type: ignore[arg-type]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process imports the class by name. One from a script or notebook is left to cloudpickle."""
+        kind = type(self.module) if self._name.startswith("__main__:") else None
+        return _rebuilt, (self.game, self.width, self._name, self._home, kind, weights_of(self))
+
+
+def _rebuilt(game: Game[Any], width: int, name: str, home: Path, kind: Any, weights: dict[str, Array]) -> OwnNetwork:
+    network = OwnNetwork.__new__(OwnNetwork)
+    Network.__init__(network, game, width, 1)
+    network._name, network._home = name, home
+    network._build(kind or _class_named(name, home), 0)
+    set_weights(network, weights)
+    return network
+
+
+def name_of_class(kind: Any) -> str:
+    """The name by which a run finds the class again."""
+    if not isinstance(kind, type):
+        raise InputError(f'network is a class, "module:Class" or "file.py:Class", not {type(kind).__name__}')
+    module = sys.modules.get(kind.__module__)
+    if reduce(lambda found, part: getattr(found, part, None), kind.__qualname__.split("."), module) is not kind:
+        raise InputError(
+            f"define {kind.__name__} at the top level of a module or script, where a run can find it again"
+        )
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def _class_named(name: str, home: Path) -> type[nn.Module]:
+    place, _, attribute = name.rpartition(":")
+    if not place or not attribute.replace(".", "_").isidentifier():
+        raise InputError(f'a network is named as "module:Class" or "file.py:Class", not as {short(name)}')
+    kind = import_named(place, attribute, home)
+    if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+        raise InputError(f"the network {name} must be a subclass of torch.nn.Module")
+    return kind

@@ -1,0 +1,102 @@
+"""Agents that play by a policy network."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
+from ...envs.core.checks import InputError, whole_number
+from ...envs.core.game import Game
+from ..core.agent import Agent
+from ..core.catalog import catalog_for
+from ..storage.agent_files import DESCRIPTION, WEIGHTS, describe_agent, misfit, write_agent
+from ..storage.files import read_arrays
+from .network import MAX_WIDTH, OWN_ARCHITECTURE, LegalActions, Network, make_network
+
+MAX_CRITICS = 33
+_AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
+
+
+class Trained(Agent):
+    """Plays the action that its network finds likeliest."""
+
+    view = "probability"
+
+    def __init__(self, game: Game[Any], seed: int, network: Network) -> None:
+        super().__init__(game, seed)
+        self.network = network
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        actions = np.empty(len(masks), np.intp)
+        for rows, legal, probabilities in self._in_blocks(observations, masks):
+            actions[rows] = legal.actions[legal.best(probabilities)]
+        return actions
+
+    def probabilities(self, observations: Any, masks: Any) -> Floats:
+        """[N, A]: the policy, with 0 for an illegal action. The arguments are those of `act`."""
+        return self._policy(*self._checked(observations, masks))
+
+    def values(self, observations: Any) -> Floats:
+        """[N]: the discounted rewards, as training paid them, that the player to move expects."""
+        no_masks = np.zeros((len(np.atleast_2d(observations)), self.game.action_count), bool)
+        observations, _ = self._checked(observations, no_masks)
+        return self.network.values(observations)[:, self.network.critic()] if len(observations) else observations[:, 0]
+
+    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        return np.where(masks, self._policy(observations, masks).astype(float), np.nan)
+
+    def _policy(self, observations: Floats, masks: Bools) -> Floats:
+        policy = np.zeros(masks.shape, np.float32)
+        if len(live := np.flatnonzero(masks.any(axis=1))):
+            for rows, legal, probabilities in self._in_blocks(observations[live], masks[live]):
+                policy[live[rows][legal.rows], legal.actions] = probabilities
+        return policy
+
+    def _in_blocks(self, observations: Floats, masks: Bools) -> Iterator[tuple[slice, LegalActions, Floats]]:
+        for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
+            inputs = self.network.encode(observations[rows], masks[rows])
+            yield rows, inputs.legal, self.network.policy_and_value(inputs)[0]
+
+    def weights(self) -> dict[str, Array]:
+        return weights_of(self.network)
+
+
+def weights_of(network: torch.nn.Module) -> dict[str, Array]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def set_weights(network: torch.nn.Module, weights: Mapping[str, Array]) -> None:
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def write_network(folder: Path, network: Network, steps: int) -> None:
+    shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
+    write_agent(folder, network.game, shape, weights_of(network), steps)
+
+
+def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | None = None) -> Network:
+    """`own` makes the user's network of a given width. The folder never names that class, and so runs no code."""
+    path, described = folder / DESCRIPTION, describe_agent(folder, game)
+    width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
+    critics = whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS)
+    if (architecture := described["architecture"]) == OWN_ARCHITECTURE and not own:
+        raise InputError(
+            f"the agent in {folder} has a network of your own, and a folder alone runs no code: "
+            f"name the class too, as in {folder}@mine.py:Network or {folder}@module:Network"
+        )
+    if own and architecture != OWN_ARCHITECTURE:
+        raise InputError(f"the agent in {folder} has a built-in network: leave out the @ and the class")
+    if not own and architecture not in list(catalog_for(game).networks):
+        raise InputError(f"{path} names the architecture {architecture!r}, which this bordsport lacks")
+    network = own(width) if own else make_network(game, width, critics, architecture=architecture)
+    weights, _ = read_arrays(folder / WEIGHTS)
+    try:
+        set_weights(network, weights)
+    except RuntimeError as error:
+        if own:
+            raise InputError(f"the weights in {folder} are of another class: {' '.join(str(error).split())}") from None
+        raise misfit(folder) from None
+    return network

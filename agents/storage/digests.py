@@ -1,0 +1,40 @@
+"""Short digests of weights and files. They go by contents, since saving the same weights twice gives other bytes."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+import numpy as np
+from safetensors import SafetensorError, deserialize
+
+from ...envs.core.arrays import Array
+
+_LENGTH = 12
+
+
+def weights_digest(weights: Mapping[str, Array]) -> str | None:
+    return (
+        _digest((name, np.ascontiguousarray(array).tobytes()) for name, array in weights.items()) if weights else None
+    )
+
+
+def file_digest(path: Path) -> str | None:
+    """None if the file cannot be read."""
+    with suppress(OSError):
+        with suppress(SafetensorError, BadZipFile):
+            if path.suffix == ".safetensors":
+                return _digest((name, tensor["data"]) for name, tensor in deserialize(path.read_bytes()))  # type: ignore[no-untyped-call]
+            if is_zipfile(path):  # numpy's, torch's and SB3's files, which note when they were saved
+                with ZipFile(path) as archive:
+                    names = ["policy.pth"] if "policy.pth" in archive.namelist() else archive.namelist()
+                    return _digest((name, archive.read(name)) for name in names)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]
+    return None
+
+
+def _digest(parts: Iterable[tuple[str, bytes]]) -> str:
+    digests = sorted(hashlib.sha256(name.encode() + content).digest() for name, content in parts)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:_LENGTH]
