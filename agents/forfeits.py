@@ -7,7 +7,7 @@ import numpy as np
 from ..envs.core.arrays import Bools, Floats, Ints, Keys
 from ..envs.core.matches import Memory, as_actions
 from .core.agent import Agent
-from .external.agent import Outside
+from .external.agent import ExternalAgent
 from .external.guards import Caught
 
 MAX_REASON = 300  # characters
@@ -18,7 +18,7 @@ class Forfeit(Exception):
 
 
 def remembers(agent: Agent) -> bool:
-    return isinstance(agent, Outside) and agent.remembers
+    return isinstance(agent, ExternalAgent) and agent.remembers
 
 
 def decide(
@@ -29,7 +29,7 @@ def decide(
     Without `memories`, an agent that `remembers` takes each match to begin here.
     """
     faults: dict[int, str] = {}
-    if isinstance(agent, Outside):
+    if isinstance(agent, ExternalAgent):
         actions, rows = np.zeros(len(masks), np.intp), np.arange(len(masks))
         waiting = [rows] if agent.batched else list(rows[::-1, None])
         while waiting:  # a batch that fails is halved until the matches to blame stand alone

@@ -14,7 +14,7 @@ from ..envs.core.game import Game
 from ..envs.games import make_game
 from .core.agent import Agent
 from .core.catalog import RANDOM, Entry, catalog_for
-from .external.agent import Outside, checked_for, is_ours
+from .external.agent import ExternalAgent, checked_for, is_ours
 from .external.imported import Imported, is_outside_name, model_file
 from .storage.agent_files import DESCRIPTION, describe_agent
 
@@ -75,7 +75,7 @@ def built_in(name: str, game: Game[Any], seed: int) -> Agent:
     found = built_in_agents(game)[base]
     if not colon:
         return from_entry(found, game, seed)
-    if not isinstance(found, str) or not hasattr(kind := resolve_name(found), "setting"):
+    if not isinstance(found, str) or (kind := resolve_name(found)).setting is None:
         raise InputError(f"{game.name}'s {base} takes no setting, so {name!r} is no agent")
     agent: Agent = kind(game, seed, **{kind.setting: int(value) if value.isdecimal() and len(value) < 10 else value})
     return agent
@@ -106,4 +106,4 @@ def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:
     """An agent as it is, loaded if this is its name, or adapted if it is a function or an object with `act`."""
     if isinstance(agent, str | PathLike):
         return load_agent(agent, game, seed)
-    return checked_for(agent, game) if is_ours(agent) else Outside(game, seed, agent)
+    return checked_for(agent, game) if is_ours(agent) else ExternalAgent(game, seed, agent)

@@ -113,7 +113,7 @@ def _game_of(run: str) -> str:
 def _compare(agent: Trained, graph: GraphAgent, run: str) -> None:
     trial = random_decisions(agent.game, as_seeds(0, 2))
     shown = trial.observe(), trial.mask, trial.keys()
-    if not np.allclose(graph.weigh(*shown), agent.weigh(*shown), rtol=0, atol=_TOLERANCE, equal_nan=True):
+    if not np.allclose(graph.preferences(*shown), agent.preferences(*shown), rtol=0, atol=_TOLERANCE, equal_nan=True):
         raise InputError(f"the network of {run} plays otherwise as a graph, where it is shown the illegal actions too")
 
 

@@ -82,9 +82,9 @@ class StoredMatches:
             nonlocal told
             for event in events:
                 if event.kind in kinds:
-                    count, told = len(event.games), told + 1
+                    count, told = len(event.rows), told + 1
                     heading = {"order": np.full(count, told), "kind": np.full(count, event.kind, object)}
-                    place = self._place(rows[event.games], move, event.player)
+                    place = self._place(rows[event.rows], move, event.player)
                     by_kind[event.kind].append(place | heading | lens.details(event))
 
         listener(list(self._openings()), np.arange(len(self.seeds)), 0)

@@ -11,7 +11,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.matches import Matches, Memory
 from ...envs.core.playout import Chooser
 from ..core.agent import Agent
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..external.guards import seeded_globals
 from ..forfeits import decide, remembers
 
@@ -21,7 +21,7 @@ BATCH = 4096  # matches in play at once
 def ask(agent: Agent, matches: Matches, memories: Sequence[Memory] | None = None) -> Ints:
     """An agent's actions. What the arena counts as a forfeit is an error here, since it would spoil a study unseen."""
     keys = matches.keys()
-    with seeded_globals(int(keys[0])) if isinstance(agent, Outside) else nullcontext():
+    with seeded_globals(int(keys[0])) if isinstance(agent, ExternalAgent) else nullcontext():
         actions, faults = decide(agent, matches.observe(), matches.mask, keys, memories)
     if faults:
         raise InputError(f"an agent failed to play: {next(iter(faults.values()))}")

@@ -62,7 +62,7 @@ class Review:
     def _weigh(self, observations: Floats, masks: Bools, actions: Ints) -> tuple[Ints, Array, Array]:
         """The judge's choice, its worth, and that of the action that was played."""
         keys, rows = np.zeros(len(masks), np.uint64), np.arange(len(masks))
-        worths = self._judge.weigh(observations, masks, keys)
+        worths = self._judge.preferences(observations, masks, keys)
         top, best = np.nanmax(worths, axis=1), np.nanargmax(worths, axis=1)
         if len(tied := np.flatnonzero(np.count_nonzero(worths >= top[:, None] - _ROUNDING, axis=1) > 1)):
             best[tied] = self._judge.choose(observations[tied], masks[tied], keys[tied])

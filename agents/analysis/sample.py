@@ -161,7 +161,7 @@ class _Counts:
     def __call__(self, events: list[Event], rows: Ints, _move: int) -> None:
         for event in events:
             if event.kind in self.by_kind:
-                np.add.at(self.by_kind[event.kind], rows[event.games], 1)
+                np.add.at(self.by_kind[event.kind], rows[event.rows], 1)
 
 
 def _play(matches: Matches, policy: Chooser, counts: _Counts) -> tuple[Ints, Endings]:

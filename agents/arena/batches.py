@@ -16,7 +16,7 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Memory
 from ..core.agent import Agent
 from ..core.luck import luck_by_move
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..forfeits import Forfeit
 from .play import play_pairs, records_of
 from .tally import Tally
@@ -87,7 +87,7 @@ def _play_alone(spread: Spread, batch: Batch) -> Played:
     with TemporaryDirectory() as folder:
         marks = [Path(folder, str(side)) for side in range(2)]
         watched = (
-            _Watched(agent, mark) if isinstance(agent, Outside) and not isinstance(agent, Timed) else agent
+            _Watched(agent, mark) if isinstance(agent, ExternalAgent) and not isinstance(agent, Timed) else agent
             for agent, mark in zip(batch.agents, marks, strict=True)
         )
         try:
@@ -96,15 +96,15 @@ def _play_alone(spread: Spread, batch: Batch) -> Played:
         except WorkerLost:
             if not any(to_blame := [mark.exists() for mark in marks]):
                 raise
-    gone = Outside(batch.game, 0, _gone)
+    gone = ExternalAgent(batch.game, 0, _gone)
     agents = tuple(gone if blamed else agent for agent, blamed in zip(batch.agents, to_blame, strict=True))
     return _play_alone(spread, replace(batch, agents=agents))
 
 
-class _Watched(Outside):
+class _Watched(ExternalAgent):
     """The file `mark` exists while the agent decides, and so outlasts a process that it ends."""
 
-    def __init__(self, agent: Outside, mark: Path) -> None:
+    def __init__(self, agent: ExternalAgent, mark: Path) -> None:
         self.game, self.batched, self._agent, self._mark = agent.game, agent.batched, agent, mark
         self.remembers = agent.remembers
 

@@ -16,7 +16,7 @@ from ...envs.core.matches import Matches, Memory
 from ...envs.core.playout import Endings, play_out
 from ...envs.records import Record
 from ..core.agent import Agent
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..external.guards import seeded_globals
 from ..forfeits import decide, remembers
 from .timed import Timed
@@ -38,7 +38,11 @@ class Outcomes:
 
 def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_actions: bool = False) -> Outcomes:
     """Play each seed twice, with the agents changing seats. To raise or to act illegally forfeits that match."""
-    with seeded_globals(int(seeds[0])) if isinstance(first, Outside) or isinstance(second, Outside) else nullcontext():
+    with (
+        seeded_globals(int(seeds[0]))
+        if isinstance(first, ExternalAgent) or isinstance(second, ExternalAgent)
+        else nullcontext()
+    ):
         return _play(game, (first, second), seeds, keep_actions)
 
 
@@ -73,7 +77,7 @@ def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_action
     def count(events: list[Event], places: Ints, _move: int) -> None:
         for event in events:
             if event.kind in counts:
-                counts[event.kind] += np.bincount(event.player ^ group[places[event.games]] % 2, minlength=2)
+                counts[event.kind] += np.bincount(event.player ^ group[places[event.rows]] % 2, minlength=2)
 
     # To stop an agent that hangs wipes all its memories, so such a one plays a match at a time.
     alone, parts = any(isinstance(agent, Timed) and agent.remembers for agent in agents), []

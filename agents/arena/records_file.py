@@ -11,14 +11,14 @@ from filelock import FileLock, Timeout
 
 from ...envs.core.checks import InputError
 from ..storage.files import SCRATCH, replacing
-from .store import Ledger
+from .store import ResultStore
 
 
 class RecordsFile:
     def __init__(self, path: Path) -> None:
         self._path, self._rewritten = path, path.exists()
 
-    def write(self, ledger: Ledger, pairings: Sequence[tuple[str, str]]) -> None:
+    def write(self, store: ResultStore, pairings: Sequence[tuple[str, str]]) -> None:
         path = self._path
         if path.exists() and not self._rewritten:
             path = next(free for number in count(2) if not (free := path.with_stem(f"{path.stem}-{number}")).exists())
@@ -26,7 +26,7 @@ class RecordsFile:
         with replacing(path) as draft, draft.open("wb") as file:
             for number, (first, second) in enumerate(pairings):
                 all_twins = True
-                for lines in ledger.records(number):
+                for lines in store.records(number):
                     file.write(lines)
                     actions = [line.rpartition(b'"actions":')[2] for line in lines.splitlines()]
                     all_twins &= actions[::2] == actions[1::2]

@@ -12,29 +12,29 @@ from pathlib import Path
 from ..external.imported import Imported
 from ..sources import BUILT_IN, OBJECT, Source, as_in_0_1, change, change_note
 from .plan import Entrant, Plan
-from .store import Ledger
+from .store import ResultStore
 
 
-def resumed(plan: Plan, ledger: Ledger) -> Plan:
+def resumed(plan: Plan, store: ResultStore) -> Plan:
     """The plan to go on under. It keeps the stored names and batches, since stored records and entries have them."""
-    stored, data = ledger.plan, plan.to_data()
+    stored, data = store.plan, plan.to_data()
     keys = ("command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time")
-    ledger.require({key: data.get(key) for key in (*keys, *["batch"] * (plan.batch is not None))})
+    store.require({key: data.get(key) for key in (*keys, *["batch"] * (plan.batch is not None))})
     names = stored.get("agents", ())
     if len(names) != len(plan.entrants):
-        ledger.require({"agents": data["agents"]})
+        store.require({"agents": data["agents"]})
     notes, entrants = list(stored.get("notes", ())), []
     for number, (name, entrant) in enumerate(zip(names, plan.entrants, strict=True)):
         what, now = f"agent {number + 1}'s source", entrant.source
         then = Source(**stored["sources"][number]) if "sources" in stored else _source_in_0_1(stored.get(what), entrant)
         if then is None or (then.kind, then.entry) != (now.kind, now.entry):
-            raise ledger.refusal("agents", f"number {number + 1} was {stored.get(what)}, and is now {entrant.given}")
+            raise store.refusal("agents", f"number {number + 1} was {stored.get(what)}, and is now {entrant.given}")
         if cause := change(then, now, entrant.agent):
             if now.kind != BUILT_IN:
-                raise ledger.refusal(what, f"{entrant.given} is not as it was, as {cause}")
+                raise store.refusal(what, f"{entrant.given} is not as it was, as {cause}")
             notes.append(f"{change_note(name, cause)}, so its games were played again")
             for pairing in plan.affected_by(number):
-                ledger.forget(pairing)
+                store.forget(pairing)
         entrants.append(entrant._replace(name=name))
     for note in notes[len(stored.get("notes", ())) :]:
         warnings.warn(note.replace("were played", "are played"), stacklevel=2)

@@ -7,14 +7,14 @@ from os import PathLike
 from pathlib import Path
 
 from ..core.agent import Agent
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..sources import probe
 from ..storage.files import output_path
 from .batches import Batch, play_batches
 from .plan import Entrant, Plan
 from .records_file import claim
 from .resuming import resumed
-from .store import Ledger, open_ledger
+from .store import ResultStore, open_store
 from .tally import Tally
 from .timed import Timed
 from .workers import Spread, WorkerLost, workers
@@ -34,25 +34,25 @@ def play_plan(
     with (
         workers(jobs, ray) as spread,
         nullcontext() if records is None else claim(output_path(records), out, resume) as file,
-        open_ledger(out, resume) as ledger,
+        open_store(out, resume) as store,
     ):
         if out is not None and not plan.move_time:  # else an agent might hang
             plan = replace(plan, entrants=[_probed(entrant, spread) for entrant in plan.entrants])
-        if ledger.plan:
-            plan = resumed(plan, ledger)
-            if file and not ledger.plan.get("records"):
-                raise ledger.refusal("records", "it was begun without them, so its finished games have none")
-        keep = bool(file or ledger.plan.get("records"))
+        if store.plan:
+            plan = resumed(plan, store)
+            if file and not store.plan.get("records"):
+                raise store.refusal("records", "it was begun without them, so its finished games have none")
+        keep = bool(file or store.plan.get("records"))
         sources = [asdict(entrant.source) for entrant in plan.entrants]
-        ledger.begin(plan.to_data() | {"records": keep, "sources": sources, "notes": plan.notes}, Tally.adds_up)
-        tallies = _play(plan, spread, ledger, keep, progress or (lambda _: None))
+        store.begin(plan.to_data() | {"records": keep, "sources": sources, "notes": plan.notes}, Tally.adds_up)
+        tallies = _play(plan, spread, store, keep, progress or (lambda _: None))
         if file:
-            file.write(ledger, [(first.name, second.name) for first, second in _sides(plan)])
+            file.write(store, [(first.name, second.name) for first, second in _sides(plan)])
     return plan, tallies
 
 
-def _play(plan: Plan, spread: Spread, ledger: Ledger, keep: bool, report: Callable[[int], None]) -> list[Tally]:
-    meetings, stored = plan.meetings(), ledger.finished()
+def _play(plan: Plan, spread: Spread, store: ResultStore, keep: bool, report: Callable[[int], None]) -> list[Tally]:
+    meetings, stored = plan.meetings(), store.finished()
     tallies, agents = [Tally() for _ in meetings], [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
 
     def batch(number: int, cut: range) -> Batch:
@@ -69,16 +69,16 @@ def _play(plan: Plan, spread: Spread, ledger: Ledger, keep: bool, report: Callab
             report(sum(2 * len(cut) for number, cut in _cuts(plan, spans) if (number, cut.start) in stored))
         left = (batch(number, cut) for number, cut in _cuts(plan, spans) if (number, cut.start) not in stored)
         for played in play_batches(spread, left):
-            ledger.add(played.pairing, played.cut.start, asdict(played.tally), played.records)
+            store.add(played.pairing, played.cut.start, asdict(played.tally), played.records)
             report(2 * len(played.cut))
         for span in spans:
-            for entry in ledger.entries(*span):
+            for entry in store.entries(*span):
                 tallies[span[0]].add(Tally(**entry))
     return tallies
 
 
 def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
-    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, Outside) else agent
+    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, ExternalAgent) else agent
 
 
 def _sides(plan: Plan) -> list[tuple[Entrant, Entrant]]:

@@ -23,7 +23,7 @@ _ADD_CHECKSUMS = ("ALTER TABLE plan ADD checksum INTEGER", "ALTER TABLE work ADD
 _ROWS = "SELECT rowid, series, start, CAST(data AS BLOB), CAST(records AS BLOB), checksum FROM work"
 
 
-class Ledger:
+class ResultStore:
     """Entries are filed by the number of their series, and by where in it they start.
 
     Nothing is changed before `begin`, so a resume that is refused leaves the file as it was.
@@ -31,7 +31,7 @@ class Ledger:
 
     def __init__(self, database: sqlite3.Connection, folder: Path | None) -> None:
         self._database, self.folder = database, folder
-        self.plan: dict[str, Any] = {}  # as it was stored; empty in a new ledger
+        self.plan: dict[str, Any] = {}  # as it was stored; empty in a new store
         self._unchecked = False  # whether it is of version 1
         if not database.execute("SELECT name FROM sqlite_master").fetchall():
             self._run(*_SCHEMA, *_ADD_CHECKSUMS)
@@ -110,8 +110,8 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(folder: Path | None, resume: bool) -> Iterator[Ledger]:
-    """The ledger in a folder, or a temporary one."""
+def open_store(folder: Path | None, resume: bool) -> Iterator[ResultStore]:
+    """The store in a folder, or a temporary one."""
     if folder is None and resume:
         raise InputError("to resume, name the folder with --out")
     path = "" if folder is None else _prepare(folder, resume)
@@ -119,10 +119,10 @@ def open_ledger(folder: Path | None, resume: bool) -> Iterator[Ledger]:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             try:
                 database.executescript("PRAGMA cache_size = -256; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-                ledger = Ledger(database, folder)
+                store = ResultStore(database, folder)
             except UnicodeDecodeError:  # SQLite's own message quotes the damage
                 raise sqlite3.DatabaseError("its tables cannot be read") from None
-            yield ledger
+            yield store
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", None)
         if code == sqlite3.SQLITE_BUSY:

@@ -17,7 +17,7 @@ from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, short
 from ...envs.core.matches import Matches, Memory
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..external.function import untried
 from ..external.guards import Caught, seeded_globals
 from ..forfeits import Forfeit, decide
@@ -37,16 +37,16 @@ def checked_move_time(seconds: Any) -> float | None:
     return float(seconds)
 
 
-class Timed(Outside):
+class Timed(ExternalAgent):
     """Load `agent` under `untried`, so that nothing calls it here. `close` ends the process, and a call starts one."""
 
     batched = False
 
-    def __init__(self, agent: Outside, seconds: float, warms_up: bool = True) -> None:
+    def __init__(self, agent: ExternalAgent, seconds: float, warms_up: bool = True) -> None:
         from joblib import wrap_non_picklable_objects
 
         self.game, self.remembers, self._seconds = agent.game, agent.remembers, seconds
-        vars(self)["view"] = agent.view
+        self.preference_kind = agent.preference_kind
         try:
             self._pickled = pickle.dumps(wrap_non_picklable_objects(agent, keep_wrapper=False))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -65,7 +65,7 @@ class Timed(Outside):
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         return self.choose_with([{} for _ in masks], observations, masks, keys)
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Any:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Any:
         return self._ask(None, observations, masks, keys)
 
     def start(self) -> None:
@@ -153,7 +153,7 @@ def _serve(pipe: Connection, parent: int, pickled: bytes, warms_up: bool) -> Non
                 pipe.send((*answer, perf_counter() - began))
 
 
-def _chosen(agent: Outside, shown: list[Any], memories: dict[int, Memory], match: int) -> tuple[Any, str | None]:
+def _chosen(agent: ExternalAgent, shown: list[Any], memories: dict[int, Memory], match: int) -> tuple[Any, str | None]:
     memories[match] = memory = memories.pop(match, {})  # so that the longest unused is first
     if len(memories) > _KEPT_MATCHES:
         del memories[next(iter(memories))]
@@ -161,7 +161,7 @@ def _chosen(agent: Outside, shown: list[Any], memories: dict[int, Memory], match
     return actions, faults.get(0)
 
 
-def _weighed(agent: Outside, shown: list[Any]) -> tuple[Any, str | None]:
+def _weighed(agent: ExternalAgent, shown: list[Any]) -> tuple[Any, str | None]:
     with Caught() as caught:
-        return np.asarray(agent.weigh(*shown), float), None
+        return np.asarray(agent.preferences(*shown), float), None
     return None, str(caught)

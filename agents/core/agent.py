@@ -19,7 +19,7 @@ class Agent(ABC):
     belong to the match, so that a match is the same in any batch.
     """
 
-    view: ClassVar[Literal["choice", "probability", "worth"]] = "choice"  # what `weigh` gives
+    preference_kind: Literal["choice", "probability", "value"] = "choice"  # what `preferences` gives
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
         self.game = game
@@ -60,16 +60,27 @@ class Agent(ABC):
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Like `act`, unchecked, for N ≥ 1 live matches, with fresh random bits [N]. It changes no argument."""
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         """[N, A]: the agent's view of the actions, NaN where it has none. The highest is the one it prefers.
 
-        By `view`: 1 for its choice and 0 for the others; its probabilities; or the score (0 to 1) it expects.
+        By `preference_kind`: 1 for its choice and else 0; its probabilities; or the score (0 to 1) it expects.
         """
         chosen = self.choose(observations, masks, keys)
         return np.where(masks, np.arange(masks.shape[1]) == chosen[:, None], np.nan)
 
 
-class RandomAgent(Agent):
+class NativeAgent(Agent):
+    """An agent whose code is bordsport's own, so that it needs none of the guards that other people's code gets."""
+
+    revision: ClassVar[int] = 1  # Raise this whenever the play changes, so that a resume mixes no old games with new.
+    setting: ClassVar[str | None] = None  # The constructor's keyword that the name "NAME:VALUE" sets, if it has one.
+
+    def weights(self) -> dict[str, Array]:
+        """Return all that the agent has learnt, by name. Results record a digest of it."""
+        return {}
+
+
+class RandomAgent(NativeAgent):
     """Any legal action, each as likely as the next."""
 
     blind = True  # it reads no observations, so an env need not make them

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...envs.core.arrays import Bools, Ints, Keys
 from ...envs.core.compiled.chance import below
-from ...envs.core.compiler import rule, rule_kernel
+from ...envs.core.compiler import inlined, kernel
 from .picking import NTH_BIT
 
 _ONES = np.bitwise_count(np.arange(256))
@@ -16,7 +16,7 @@ def pick(masks: Bools, keys: Keys) -> Ints:
     return chosen
 
 
-@rule_kernel
+@kernel
 def _pick(masks: Bools, keys: Keys, chosen: Ints) -> None:
     for row in range(len(masks)):
         chosen[row] = (
@@ -24,7 +24,7 @@ def _pick(masks: Bools, keys: Keys, chosen: Ints) -> None:
         )
 
 
-@rule
+@inlined
 def _in_one_byte(mask: Bools, key: np.uint64) -> int:
     byte = 0
     for action in range(8):  # a loop of fixed length is unrolled
@@ -33,7 +33,7 @@ def _in_one_byte(mask: Bools, key: np.uint64) -> int:
     return NTH_BIT[byte, below(key, _ONES[byte])]
 
 
-@rule
+@inlined
 def _by_counting(mask: Bools, key: np.uint64) -> int:
     count = 0
     for action in range(len(mask)):

@@ -16,7 +16,7 @@ from .guards import Caught, OwnFolder
 from .memory import OnePerMatch, Remembering
 
 
-class Outside(Agent):
+class ExternalAgent(Agent):
     """`player` is a function, an object with `act` or `for_new_match`, an SB3 model, an Agent, or a class of these.
 
     It is given copies, and a working folder of its own.
@@ -30,7 +30,7 @@ class Outside(Agent):
             self._inner = _as_agent(self._player, game, seed)
         self.remembers = isinstance(self._inner, Remembering)
         self.batched = self._takes_batches()
-        vars(self)["view"] = self._inner.view
+        self.preference_kind = self._inner.preference_kind
 
     def try_out(self) -> None:
         """For one that was made under `untried`."""
@@ -63,9 +63,9 @@ class Outside(Agent):
         with self._folder:
             return self._inner.choose(observations.copy(), masks.copy(), keys.copy())
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         with self._folder:
-            return self._inner.weigh(observations.copy(), masks.copy(), keys.copy())
+            return self._inner.preferences(observations.copy(), masks.copy(), keys.copy())
 
     def _needs_flat(self) -> bool:
         return not isinstance(self._inner, FunctionAgent | OnePerMatch) and self._inner._needs_flat()

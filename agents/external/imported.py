@@ -15,7 +15,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ..policy.onnx_agent import GraphAgent
 from ..storage.digests import file_digest
-from .agent import Outside
+from .agent import ExternalAgent
 from .guards import Caught, OwnFolder
 from .reads import named_files, noting_reads
 
@@ -33,7 +33,7 @@ class _Loaded:
 _loaded: dict[str, _Loaded] = {}  # by the module's name or the file's path
 
 
-class Imported(Outside):
+class Imported(ExternalAgent):
     """The agent that `name` stands for, as seen from the folder `home`.
 
     It pickles as its name, so it reaches other processes even if what it holds cannot be pickled.

@@ -12,7 +12,7 @@ from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, short
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from ..core.agent import Agent
+from ..core.agent import NativeAgent
 
 OUTPUT, ENV_KEY = "logits", "bordsport.env"  # the second is in a graph's metadata, if it says which game it plays
 MAX_BYTES = 2**30
@@ -27,10 +27,10 @@ def from_extra(module: str) -> ModuleType:
         raise InputError(f'ONNX files need {module}: pip install "bordsport[onnx]"') from None
 
 
-class GraphAgent(Agent):
+class GraphAgent(NativeAgent):
     """Plays the legal action with the highest logit."""
 
-    view = "probability"
+    preference_kind = "probability"
 
     def __init__(self, game: Game[Any], seed: int, path: Path) -> None:
         super().__init__(game, seed)
@@ -51,7 +51,7 @@ class GraphAgent(Agent):
         chosen: Ints = self._logits(observations, masks).argmax(axis=1)
         return chosen
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         logits = self._logits(observations, masks)
         odds = np.where(masks, np.exp(logits - np.nan_to_num(logits.max(axis=1, keepdims=True))), np.nan)
         shares: Array = odds / np.nansum(odds, axis=1, keepdims=True)

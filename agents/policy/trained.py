@@ -10,7 +10,7 @@ import torch
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ...envs.core.checks import InputError, whole_number
 from ...envs.core.game import Game
-from ..core.agent import Agent
+from ..core.agent import NativeAgent
 from ..core.catalog import catalog_for
 from ..storage.agent_files import DESCRIPTION, WEIGHTS, describe_agent, misfit, write_agent
 from ..storage.files import read_arrays
@@ -20,10 +20,10 @@ MAX_CRITICS = 33
 _AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
 
 
-class Trained(Agent):
+class Trained(NativeAgent):
     """Plays the action that its network finds likeliest."""
 
-    view = "probability"
+    preference_kind = "probability"
 
     def __init__(self, game: Game[Any], seed: int, network: Network) -> None:
         super().__init__(game, seed)
@@ -45,7 +45,7 @@ class Trained(Agent):
         observations, _ = self._checked(observations, no_masks)
         return self.network.values(observations)[:, self.network.critic()] if len(observations) else observations[:, 0]
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         return np.where(masks, self._policy(observations, masks).astype(float), np.nan)
 
     def _policy(self, observations: Floats, masks: Bools) -> Floats:

@@ -19,7 +19,7 @@ from ...envs.core.matches import Player
 from ...envs.games import make_game
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..external.guards import seeded_globals
 from ..mixes import SELF
 from ..policy.network import OWN_ARCHITECTURE, Network, make_network
@@ -200,7 +200,7 @@ class Trainer:
     def _evaluate(self, games: int, seed: int) -> dict[str, MatchResult]:
         agent, rivals = Trained(self._game, 0, self._network.eval()), self._cast.agents
         # An opponent of the user's may draw on the global generators, or change the working folder.
-        threads = ThisThread() if any(isinstance(rival, Outside) for rival in rivals.values()) else self._threads
+        threads = ThisThread() if any(isinstance(rival, ExternalAgent) for rival in rivals.values()) else self._threads
         with seeded_globals(seed):
             playing = {
                 name: threads.submit(play_series, self._game, agent, rival, games, seed, Stream.EVALUATION)

@@ -21,7 +21,7 @@ from ...envs.core.state import State
 from ..adapters.sb3_vec_env import WholeBatch
 from ..core.agent import RandomAgent
 from ..core.catalog import catalog_for
-from ..external.agent import Outside
+from ..external.agent import ExternalAgent
 from ..external.guards import Caught
 from ..policy.network import Network
 from ..policy.trained import set_weights
@@ -51,7 +51,7 @@ class SnapshotOpponent:
 class _StopsTheRun:
     """An opponent of the user's. In the arena its exception would forfeit a match; here it ends the run."""
 
-    def __init__(self, opponent: Outside) -> None:
+    def __init__(self, opponent: ExternalAgent) -> None:
         self._opponent, self.remembers = opponent, opponent.remembers
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
@@ -93,7 +93,9 @@ class SelfPlayVecEnv(WholeBatch):
 
     def set_mix(self, both_sides: float, opponents: Mix, generator: np.random.Generator) -> None:
         """For the next `reset`. `both_sides` is the weight of the matches in which the learner has no opponent."""
-        guarded = [(_StopsTheRun(each) if isinstance(each, Outside) else each, weight) for each, weight in opponents]
+        guarded = [
+            (_StopsTheRun(each) if isinstance(each, ExternalAgent) else each, weight) for each, weight in opponents
+        ]
         self._opponents, self._generator = Opponents(self.num_envs), generator
         self._opponents.set_mix([(cast(Player, None), both_sides), *guarded])  # the first is never asked
 

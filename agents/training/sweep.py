@@ -16,7 +16,7 @@ from ...envs.games import make_game
 from ..arena import rate as rating
 from ..arena.plan import MAX_AGENTS
 from ..arena.reports import write_csv, write_results
-from ..arena.store import FILE, Ledger, open_ledger
+from ..arena.store import FILE, ResultStore, open_store
 from ..arena.workers import workers
 from ..mixes import SELF
 from ..storage.files import output_path
@@ -65,18 +65,18 @@ def sweep(
             Path(expanduser(out)) if out is not None else (runs.latest_folder if resume else runs.numbered_folder)(name)
         )
         folder = output_path(shown)
-        with open_ledger(folder, resume) as ledger:
+        with open_store(folder, resume) as store:
             plan: dict[str, Any] = {"command": "sweep", "env": made.version, "seed": int(seed), "seeds": int(seeds)}
-            ledger.require(plan)
-            if ledger.plan:
-                made = _stored_game(ledger, made, made.options() if isinstance(game, Game) else rules or {})
-                variants = _stored_variants(ledger, made, changes if vary else None, settings)
+            store.require(plan)
+            if store.plan:
+                made = _stored_game(store, made, made.options() if isinstance(game, Game) else rules or {})
+                variants = _stored_variants(store, made, changes if vary else None, settings)
                 cast = _cast(made, variants)
-                cast.go_on_from(ledger.plan, shown, f"{len(ledger.finished()):,} finished runs")
+                cast.go_on_from(store.plan, shown, f"{len(store.finished()):,} finished runs")
             plan |= {"options": made.options(), "variants": list(variants)}
             plan |= {key: [getattr(chosen, key) for chosen in variants.values()] for key in _PLANNED}
-            ledger.begin(plan | cast.to_data(), lambda entry: _agrees_with_its_run(SweepRun(**entry), folder))
-            stored = ledger.finished()
+            store.begin(plan | cast.to_data(), lambda entry: _agrees_with_its_run(SweepRun(**entry), folder))
+            stored = store.finished()
             tasks = [
                 (made, folder, number, variant, replace(chosen, seed=own), cast.has_changed(chosen.start_from))
                 for number, (variant, chosen) in enumerate(variants.items())
@@ -86,9 +86,9 @@ def sweep(
             report, total = progress or (lambda *_: None), len(variants) * seeds
             report(len(stored), total)
             for done, (number, run) in enumerate(spread(_train, tasks), len(stored) + 1):
-                ledger.add(number, run.seed, asdict(run))
+                store.add(number, run.seed, asdict(run))
                 report(done, total)
-            entries = [entry for number in range(len(variants)) for entry in ledger.entries(number, 0, MAX_SEED)]
+            entries = [entry for number in range(len(variants)) for entry in store.entries(number, 0, MAX_SEED)]
     finished = [SweepRun(**entry) for entry in entries]
     result = SweepResult(made.version, str(shown), summarise(finished), finished, cast.provenance())
     _save(result, plan, folder)
@@ -140,27 +140,27 @@ def _cast(game: Game[Any], variants: Mapping[str, Settings]) -> Cast:
     return Cast(game, [*yardsticks(game), *(name for name in names if name is not None and name != SELF)], 0)
 
 
-def _stored_game(ledger: Ledger, game: Game[Any], rules: Mapping[str, Any]) -> Game[Any]:
-    stored = make_game(game, **ledger.plan.get("options", {}))
-    ledger.require({"options": make_game(stored, **rules).options()})
+def _stored_game(store: ResultStore, game: Game[Any], rules: Mapping[str, Any]) -> Game[Any]:
+    stored = make_game(game, **store.plan.get("options", {}))
+    store.require({"options": make_game(stored, **rules).options()})
     return stored
 
 
 def _stored_variants(
-    ledger: Ledger, game: Game[Any], changes: list[tuple[str, dict[str, Any]]] | None, shared: dict[str, Any]
+    store: ResultStore, game: Game[Any], changes: list[tuple[str, dict[str, Any]]] | None, shared: dict[str, Any]
 ) -> dict[str, Settings]:
     """What is given must agree with what is stored. Today's defaults have no say."""
-    plan, variants = ledger.plan, {}
+    plan, variants = store.plan, {}
     names = plan.get("variants", ())
     changes = changes or [(name, shared) for name in names]
     if len(changes) != len(names):
-        ledger.require({"variants": [name for name, _ in changes]})
+        store.require({"variants": [name for name, _ in changes]})
     for number, (name, (_, given)) in enumerate(zip(names, changes, strict=True)):
         old = stored_settings(game, {key: plan[key][number] for key in _PLANNED if key in plan})
         new = make_settings(game, asdict(old) | given)
         for key in given.keys() - FREE_ON_RESUME:
             if getattr(new, key) != getattr(old, key):
-                raise ledger.refusal(key, f"it was begun with {getattr(old, key)!r}, not {getattr(new, key)!r}")
+                raise store.refusal(key, f"it was begun with {getattr(old, key)!r}, not {getattr(new, key)!r}")
         variants[name] = replace(new, opponent=old.opponent)  # in their old order, by which matches draw them
     return variants
 

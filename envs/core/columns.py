@@ -4,7 +4,7 @@ import numpy as np
 
 from .arrays import Floats
 from .compiled.state import Struct
-from .compiler import rule
+from .compiler import inlined
 from .layout import Layout
 
 
@@ -20,7 +20,7 @@ def record_type(layout: Layout) -> np.dtype[np.void]:
     )
 
 
-@rule
+@inlined
 def within(row: Struct, low: Floats, high: Floats) -> bool:
     """Whether each number is within its bounds. NaN is not."""
     inside = True
@@ -29,13 +29,13 @@ def within(row: Struct, low: Floats, high: Floats) -> bool:
     return inside
 
 
-@rule
+@inlined
 def clear(row: Struct) -> None:
     for column in range(len(row.columns)):
         row.columns[column] = 0
 
 
-@rule
+@inlined
 def rescale(row: Struct, scaling: Floats) -> None:
     """Turn quantities into what a network reads, by a `FeatureLayout.scaling`."""
     for column in range(len(row.columns)):

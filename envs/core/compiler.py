@@ -28,7 +28,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def rule_kernel(function: F) -> F:
+def kernel(function: F) -> F:
     """A compiled function that Python calls. Its machine code is cached on disk, and it releases the GIL.
 
     It can make no arrays, and so counts no references and is quick to call.
@@ -36,13 +36,13 @@ def rule_kernel(function: F) -> F:
     return cast(F, _Kernel(function, _nrt=False))
 
 
-def rule(function: F) -> F:
+def inlined(function: F) -> F:
     """A function that only kernels and other rules call. Whole numbers arrive as int64, but for 64 random bits."""
     return _inner(function, inline=True)
 
 
 def subroutine(function: F) -> F:
-    """A `rule` that is too long to be copied into each of its callers."""
+    """A `inlined` function that is too long to be copied into each of its callers."""
     return _inner(function, inline=False)
 
 

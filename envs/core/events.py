@@ -12,16 +12,16 @@ class Event(NamedTuple):
     """One kind of thing that happened in some matches of a batch. It shares no memory with the state."""
 
     kind: str
-    games: Ints  # [K] row numbers in the batch
+    rows: Ints  # [K] row numbers in the batch
     player: Ints  # [K] who did it
     details: dict[str, Array]  # each [K, ...]
 
 
-def events_of(events: Iterable[Event], game: int) -> list[dict[str, Any]]:
+def events_of(events: Iterable[Event], row: int) -> list[dict[str, Any]]:
     """One match's events in order, as JSON-ready rows with the keys `kind`, `player` and the details."""
     return [
         {"kind": event.kind, "player": int(event.player[at])}
         | {name: values[at].tolist() for name, values in event.details.items()}
         for event in events
-        for at in np.flatnonzero(event.games == game)
+        for at in np.flatnonzero(event.rows == row)
     ]

@@ -158,7 +158,7 @@ class Matches:
             part.play(actions[rows], None if events is None else told)
             self.put(rows, part)
             if events is not None:
-                events += [event._replace(games=rows[event.games]) for event in told]
+                events += [event._replace(rows=rows[event.rows]) for event in told]
 
     def after(self, actions: Ints) -> Self:
         """New matches in which `actions` have been played."""
@@ -188,4 +188,4 @@ class Matches:
                 self.game.step(part, actions[rows], None if events is None else told)
                 self.mask[rows] = self.game.legal(part)
             if events is not None:
-                events += [event._replace(games=event.games + rows.start) for event in told]
+                events += [event._replace(rows=event.rows + rows.start) for event in told]

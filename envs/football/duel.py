@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Ints
 from .context import Context, Stage
 from .dice import peek, roll
-from .squad import Rating
+from .squad import Skill
 from .state import OTHER, OWN, Restart, is_shared, take_off
 
 FREE_KICK_MARGIN, YELLOW_MARGIN, RED_MARGIN, DIVE_MARGIN = 5, 6, 7, 8
@@ -27,7 +27,7 @@ def end_turn(context: Context, games: Ints, actions: Ints) -> None:
 def duel(context: Context, games: Ints) -> None:
     """Die + `tackle` each, or + `header` if the ball is in the air (F13). The winner has the next turn."""
     state = context.state
-    rating = np.where(state.in_air[games], Rating.HEADER.value, Rating.TACKLE.value)
+    rating = np.where(state.in_air[games], Skill.HEADER.value, Skill.TACKLE.value)
     strength = state.ratings[games[:, None], _SIDES, state.on_ball.take(games, axis=0), rating[:, None]]
     margin = np.empty(len(games), np.intp)
     tied = np.arange(len(games))

@@ -10,13 +10,13 @@ from .passes import legal_carries_and_short_passes, legal_goal_kicks, legal_long
 from .pitch import Pitch
 from .restarts import legal_takers
 from .shots import MIN_TOTAL, legal_crosses, totals
-from .squad import Rating
+from .squad import Skill
 from .state import NOBODY, OWN, FootballState, Phase
 from .substitutions import legal_replacements, legal_substitutions
 
 _END, _LONG_PASS, _SHOOT, _HEADER = map(int, (Action.END, Action.LONG_PASS, Action.SHOOT, Action.HEADER))
 _STEP, _PICK, _CORNER, _SUBSTITUTE = map(span, (Action.STEP, Action.PICK, Action.CORNER, Action.SUBSTITUTE))
-_SHOT, _HEADING, _PLAY = map(int, (Rating.SHOT, Rating.HEADER, Phase.PLAY))
+_SHOT, _HEADING, _PLAY = map(int, (Skill.SHOT, Skill.HEADER, Phase.PLAY))
 
 # Actions 1 to 192 come in sets of eight directions, and each set is built as one byte.
 _MOVES, _CARRIES, _SHORT_PASSES = slice(0, 22), 22, 23

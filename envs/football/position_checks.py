@@ -8,7 +8,7 @@ from .clock import MIN_PIECES
 from .context import Rules
 from .passes import legal_goal_kicks
 from .pitch import Pitch
-from .squad import Rating
+from .squad import Skill
 from .state import NOBODY, OTHER, OWN, SLOTS_IN, FootballState, Phase, Restart, turn_round
 from .substitutions import legal_replacements, legal_substitutions
 
@@ -61,10 +61,10 @@ def check_attainable(rules: Rules, match: FootballState) -> None:
     if phase in (Phase.PLAY, Phase.GOAL_KICK):
         kicked = match.on_ball[0, OWN] != KEEPER  # which has cost a point at least
         bonus, source = (
-            max(0, int(cards[KEEPER, Rating.DISTRIBUTION]) - int(kicked)),
+            max(0, int(cards[KEEPER, Skill.DISTRIBUTION]) - int(kicked)),
             "a die and the keeper's distribution",
         )
-    if phase == Phase.PLAY and rules.advanced and (free_kick := int(cards[:, Rating.FREE_KICK].max())) > bonus:
+    if phase == Phase.PLAY and rules.advanced and (free_kick := int(cards[:, Skill.FREE_KICK].max())) > bonus:
         bonus, source = free_kick, "a die and the side's best free_kick rating"
     _require(
         match.points[0] <= 6 + bonus,

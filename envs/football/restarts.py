@@ -11,7 +11,7 @@ from .passes import legal_goal_kicks
 from .pitch import Pitch
 from .placing import clear_box, put_taker
 from .shots import penalty
-from .squad import Rating
+from .squad import Skill
 from .state import NOBODY, OWN, FootballState, Phase, Restart, holders, own_ratings, put_ball
 
 
@@ -118,12 +118,12 @@ def _begin_kick_off(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 def _begin_goal_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
     """F7: the keeper must kick, if a team-mate is within reach."""
-    state.points[games] += own_ratings(state, games, holders(state, games))[:, Rating.DISTRIBUTION]
+    state.points[games] += own_ratings(state, games, holders(state, games))[:, Skill.DISTRIBUTION]
     state.phase[games[legal_goal_kicks(pitch, state, games).any(axis=1)]] = Phase.GOAL_KICK.value
 
 
 def _begin_free_kick(pitch: Pitch, state: FootballState, games: Ints) -> None:
-    state.points[games] += own_ratings(state, games, holders(state, games))[:, Rating.FREE_KICK]
+    state.points[games] += own_ratings(state, games, holders(state, games))[:, Skill.FREE_KICK]
 
 
 _SET_UP = {

@@ -12,7 +12,7 @@ from .context import Context, Stage
 from .dice import roll
 from .passes import play_ball
 from .pitch import Pitch
-from .squad import Rating
+from .squad import Skill
 from .state import OTHER, OWN, FootballState, Restart, holders, own_ratings
 
 MIN_TOTAL = 1  # F6, F13
@@ -59,9 +59,9 @@ def totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
 
 def cross_totals(pitch: Pitch, state: FootballState, games: Ints) -> Ints:
     """[K, 11] for each receiver: points left + the crosser's `cross` + his own `header` - 2 a line to the goal."""
-    power = state.points[games] + own_ratings(state, games, holders(state, games))[:, Rating.CROSS]
+    power = state.points[games] + own_ratings(state, games, holders(state, games))[:, Skill.CROSS]
     own = state.pieces[games, OWN]
-    total: Ints = power[:, None] + state.ratings[games, OWN, :SLOTS, Rating.HEADER] - pitch.shot_loss.take(own)
+    total: Ints = power[:, None] + state.ratings[games, OWN, :SLOTS, Skill.HEADER] - pitch.shot_loss.take(own)
     return total
 
 
@@ -72,12 +72,12 @@ def legal_crosses(pitch: Pitch, state: FootballState, games: Ints) -> Bools:
 
 
 def shoot(context: Context, games: Ints, actions: Ints) -> None:
-    _attempt(context, games, totals(context.pitch, context.state, games)[:, Rating.SHOT], Attempt.SHOT)
+    _attempt(context, games, totals(context.pitch, context.state, games)[:, Skill.SHOT], Attempt.SHOT)
 
 
 def header(context: Context, games: Ints, actions: Ints) -> None:
     """Straight after a long pass. F12: it loses two a line, as a shot does."""
-    _attempt(context, games, totals(context.pitch, context.state, games)[:, Rating.HEADER], Attempt.HEADER)
+    _attempt(context, games, totals(context.pitch, context.state, games)[:, Skill.HEADER], Attempt.HEADER)
 
 
 def cross(context: Context, games: Ints, actions: Ints) -> None:
@@ -91,7 +91,7 @@ def cross(context: Context, games: Ints, actions: Ints) -> None:
 
 def penalty(context: Context, games: Ints) -> None:
     """F20: the taker rolls, and then the keeper. F9: it takes no time."""
-    total = roll(context.state, games) + totals(context.pitch, context.state, games)[:, Rating.PENALTY]
+    total = roll(context.state, games) + totals(context.pitch, context.state, games)[:, Skill.PENALTY]
     _attempt(context, games, total, Attempt.PENALTY)
 
 
@@ -101,7 +101,7 @@ def _attempt(context: Context, games: Ints, total: Ints, attempt: Attempt) -> No
     home = state.pieces[games, OTHER, KEEPER] == context.pitch.goal
     die = np.zeros(len(games), np.intp)
     die[home] = roll(state, games[home])  # F20: a keeper who is off the keeper point does not roll
-    save = state.ratings[games, OTHER, KEEPER, Rating.SAVE]
+    save = state.ratings[games, OTHER, KEEPER, Skill.SAVE]
     goal = is_goal(total, save, die)
     corner = home & (die + save == total) & context.rules.advanced
 

@@ -6,7 +6,7 @@ from ..core.arrays import Array, Floats, Ints
 from ..core.checks import InputError
 from ..core.columns import clear, record_type, rescale, within
 from ..core.compiled.state import Struct
-from ..core.compiler import local, rule, rule_kernel
+from ..core.compiler import inlined, kernel, local
 from ..core.features import Feature, FeatureLayout, FeatureMaker
 from .cards import ACE, LOWEST
 from .observation import LAYOUT
@@ -55,7 +55,7 @@ class HockeyFeatures(FeatureMaker):
         return state, np.empty((len(actions), 0), np.float32)
 
 
-@rule_kernel
+@kernel
 def _write(observations: Array, state: Array) -> int:
     """Both are records. Returns the first row that it refuses, or else N."""
     for row in range(len(observations)):
@@ -69,7 +69,7 @@ def _write(observations: Array, state: Array) -> int:
     return len(observations)
 
 
-@rule
+@inlined
 def _write_cards(seen: Struct, out: Struct) -> None:
     up_to, unseen = local(_COUNTS).up_to, 0
     for rank in range(LOWEST, ACE + 1):
@@ -94,7 +94,7 @@ def _write_cards(seen: Struct, out: Struct) -> None:
     out.may_shoot = min(theirs[_DEFENCE], theirs[_DEFENCE + 1]) == 0
 
 
-@rule
+@inlined
 def _write_clock(seen: Struct, out: Struct) -> None:
     deck, gone = int(seen.deck_size), 1 - seen.deck_size / FULL_DECK
     out.deck_gone = gone

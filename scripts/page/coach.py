@@ -24,20 +24,23 @@ def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
     """The agent's view of the choices, with its own first. Its chance comes from the move's number alone."""
     shown = controls.matches.observe(), controls.matches.mask.copy(), random_bits(as_seeds(0), move)
     try:
-        values = np.zeros(shown[1].shape) if agent.view == "choice" else agent.weigh(*shown)
+        values = np.zeros(shown[1].shape) if agent.preference_kind == "choice" else agent.preferences(*shown)
     except Forfeit as failure:
         raise InputError(f"the adviser failed: {failure}") from None
     if np.shape(values) != shown[1].shape:
         raise InputError(f"the adviser failed: it weighs in the shape {np.shape(values)}, not {shown[1].shape}")
     weighed = [choice for choice in controls.choices() if np.isfinite(values[0, choice.action])]
     weighed.sort(key=lambda choice: -values[0, choice.action])
-    if agent.view != "probability":  # among equals, only the agent knows which it would take
+    if agent.preference_kind != "probability":  # among equals, only the agent knows which it would take
         actions, faults = decide(agent, *shown)
         if faults:
             raise InputError(f"the adviser failed: {faults[0]}")
         weighed.sort(key=lambda choice: choice.action != actions[0])
-    best = weighed[: 1 if agent.view == "choice" else HINTED_CHOICES]
-    return {"view": agent.view, "choices": [asdict(each) | {"value": float(values[0, each.action])} for each in best]}
+    best = weighed[: 1 if agent.preference_kind == "choice" else HINTED_CHOICES]
+    return {
+        "view": agent.preference_kind,
+        "choices": [asdict(each) | {"value": float(values[0, each.action])} for each in best],
+    }
 
 
 def better_line(controls: Controls, judge: Agent) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from ...agents.arena.timed import Timed
 from ...agents.core.agent import Agent
 from ...agents.core.catalog import catalog_for
 from ...agents.core.random_play import random_decisions
-from ...agents.external.agent import Outside
+from ...agents.external.agent import ExternalAgent
 from ...agents.external.function import untried
 from ...agents.forfeits import decide
 from ...agents.loading import built_in, built_in_agents, load_agent
@@ -66,7 +66,7 @@ class Roster:
             return built_in(name, game, 0)
         with untried():
             agent = load_agent(name, game)
-        if not isinstance(agent, Outside):
+        if not isinstance(agent, ExternalAgent):
             return agent
         self._running.append(_Guest(agent, self._move_time))
         return self._running[-1]
@@ -75,7 +75,7 @@ class Roster:
 class _Guest(Timed):
     """For requests that come in several threads."""
 
-    def __init__(self, agent: Outside, seconds: float) -> None:
+    def __init__(self, agent: ExternalAgent, seconds: float) -> None:
         super().__init__(agent, seconds)
         self._turn = Lock()
 
@@ -115,7 +115,7 @@ def _games_of(guest: str, games: Mapping[str, Game[Any]]) -> list[str]:
 
 def _fails(agent: Agent) -> bool:
     """Within its first few decisions. To be slow is not to fail."""
-    if not isinstance(agent, Outside):
+    if not isinstance(agent, ExternalAgent):
         return False
     positions = random_decisions(agent.game, as_seeds(0))
     with closing(Timed(agent, _TRIAL_SECONDS, warms_up=False)) as timed:

@@ -25,5 +25,5 @@ if __name__ == "__main__":
 
     for name in sys.argv[1:]:
         opening = Matches(make_game(name).fastest(), as_seeds(0))
-        judge_for(opening.game).weigh(opening.observe(), opening.mask, opening.keys())
+        judge_for(opening.game).preferences(opening.observe(), opening.mask, opening.keys())
         luck_by_move(opening.game, as_seeds(0), opening.mask.argmax(axis=1)[None])

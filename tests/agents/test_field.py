@@ -34,7 +34,7 @@ def test_a_member_keeps_its_rating_and_its_decisions(game, member):
         )
     assert (member.rating, len(actions)) == (rating, DECISIONS)
     if len(rows := np.flatnonzero(agent.choose(*shown) != actions)):
-        weights = agent.weigh(*(part[rows] for part in shown))
+        weights = agent.preferences(*(part[rows] for part in shown))
         assert len(rows) <= 2
         assert (np.nanmax(weights, axis=1) - weights[np.arange(len(rows)), actions[rows]] < NEAR_TIE).all()
 

@@ -33,5 +33,5 @@ def test_an_agent_answers_alike_whatever_it_was_asked_before(game, name):
     for agent, order in (used, played), (load_agent(name, game, seed=1), played[::-1]):
         for number, (asked, action) in enumerate(order):
             if agent is used:
-                (agent.choose if number % 4 else agent.weigh)(*other_table)
+                (agent.choose if number % 4 else agent.preferences)(*other_table)
             assert np.array_equal(agent.choose(*asked), [action])

@@ -103,12 +103,12 @@ def by_kind(events, size):
     """For each kind, a table with a row an event: its match, its place among that match's, its player and details."""
     told, parts = np.zeros(size, int), defaultdict(list)
     for event in events:
-        if len(event.games):
+        if len(event.rows):
             heading = event.kind, *((name, values.dtype == bool) for name, values in event.details.items())
             parts[heading].append(
-                np.column_stack([event.games, told[event.games], event.player, *event.details.values()])
+                np.column_stack([event.rows, told[event.rows], event.player, *event.details.values()])
             )
-            told[event.games] += 1
+            told[event.rows] += 1
     tables = {heading: np.concatenate(rows) for heading, rows in parts.items()}
     return {heading: table[np.lexsort(table.T[1::-1])] for heading, table in tables.items()}
 

@@ -71,12 +71,12 @@ def advise_football(
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
 
     worth, ci95 = None, None
-    rollouts = ROLLOUTS * (player.view != "worth") if rollouts is None else int(rollouts)
+    rollouts = ROLLOUTS * (player.preference_kind != "value") if rollouts is None else int(rollouts)
     if rollouts:
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
         worth, ci95 = float(scores.mean()), worth_interval(scores)
-    elif player.view == "worth":
-        estimate = float(player.weigh(start.observe(), start.mask, start.keys())[0, line[0].action])
+    elif player.preference_kind == "value":
+        estimate = float(player.preferences(start.observe(), start.mask, start.keys())[0, line[0].action])
         worth = estimate if np.isfinite(estimate) else None
     return Advice(
         game.position(start.state, 0), game.text(start.state, 0), line, ends_in, chance, worth, ci95, rollouts

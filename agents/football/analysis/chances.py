@@ -6,7 +6,7 @@ from ....envs.core.arrays import Array, Bools
 from ....envs.football.actions import KEEPER, SLOTS, Action, span
 from ....envs.football.pitch import Pitch
 from ....envs.football.shots import cross_totals, scoring_faces, totals
-from ....envs.football.squad import Rating
+from ....envs.football.squad import Skill
 from ....envs.football.state import OTHER, OWN, FootballState, Phase, Restart, holders
 
 PICKS = span(Action.PICK)
@@ -15,10 +15,10 @@ PICKS = span(Action.PICK)
 def football_chances(pitch: Pitch, state: FootballState, masks: Bools) -> Array:
     """[N, A] for shots, headers and crosses, and for picking a penalty's taker or going ahead with the kick."""
     chances = np.zeros(masks.shape)
-    keeper, save = state.pieces[:, OTHER, KEEPER], state.ratings[:, OTHER, KEEPER, Rating.SAVE]
+    keeper, save = state.pieces[:, OTHER, KEEPER], state.ratings[:, OTHER, KEEPER, Skill.SAVE]
     home = keeper == pitch.goal
 
-    for action, rating in (Action.SHOOT, Rating.SHOT), (Action.HEADER, Rating.HEADER):
+    for action, rating in (Action.SHOOT, Skill.SHOT), (Action.HEADER, Skill.HEADER):
         if len(rows := np.flatnonzero(masks[:, action])):
             chances[rows, action] = _sixths(totals(pitch, state, rows)[:, rating], save[rows], home[rows])
 
@@ -28,7 +28,7 @@ def football_chances(pitch: Pitch, state: FootballState, masks: Bools) -> Array:
         chances[rows, PICKS] = headers * alone * masks[rows, PICKS]
 
     if len(rows := np.flatnonzero((state.restart == Restart.PENALTY) & (state.restarter == state.to_move))):
-        rolled = state.ratings[rows, OWN, :SLOTS, Rating.PENALTY] + np.arange(1, 7)[:, None, None]
+        rolled = state.ratings[rows, OWN, :SLOTS, Skill.PENALTY] + np.arange(1, 7)[:, None, None]
         beaten = _sixths(rolled - pitch.shot_loss[pitch.spot], save[rows, None], True).mean(axis=0)
         by_taker = np.where(keeper[rows, None] == pitch.off, 1, beaten)  # F16: a keeper who is on returns to his point
         chances[rows, PICKS] = by_taker * masks[rows, PICKS]

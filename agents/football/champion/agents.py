@@ -11,7 +11,7 @@ from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ....envs.core.checks import InputError
 from ....envs.football.game import Football
 from ....envs.football.observation import LAYOUT
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
 from . import kernels
@@ -26,10 +26,10 @@ _RULES = slice(LAYOUT.slices["half_length"].start, LAYOUT.slices["options"].stop
 _PLACES = np.r_[LAYOUT.slices["ball"], LAYOUT.slices["pieces"]]
 
 
-class SearchAgent(Agent):
+class SearchAgent(NativeAgent):
     """It searches afresh at each decision. A kept line would make its play depend on what it was asked before."""
 
-    view = "worth"
+    preference_kind = "value"
     revision = 3
     game: Football
 
@@ -52,7 +52,7 @@ class SearchAgent(Agent):
             actions[rows] = self.search(observations[rows], masks[rows])[0]
         return actions
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         """The expected score against an equal opponent, for the actions that the search looked into."""
         actions, worths = self.search(observations, masks)
         chosen = np.arange(masks.shape[1]) == actions[:, None]

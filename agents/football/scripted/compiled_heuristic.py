@@ -4,7 +4,7 @@ import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ....envs.core.compiled.state import Struct
-from ....envs.core.compiler import local, rule, rule_kernel
+from ....envs.core.compiler import inlined, kernel, local
 from ....envs.football.actions import ACTION_COUNT, BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ....envs.football.features.sight import (
     CROSS,
@@ -73,7 +73,7 @@ class CompiledHeuristic:
         return chosen
 
 
-@rule_kernel
+@kernel
 def _choose(
     pitches: Array, ahead: Ints, tie_breaks: Ints, observations: Array, masks: Bools, keys: Ints, chosen: Ints
 ) -> int:
@@ -104,7 +104,7 @@ def _choose(
     return len(observations)
 
 
-@rule
+@inlined
 def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
     """Give each piece a point to head for."""
     ball, holder, line = sight.ball, sight.on_ball[OWN], int(seen.offside_line)
@@ -132,7 +132,7 @@ def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
     plan.may_pass_forward = not anyone_offside(pitch, seen, sight)
 
 
-@rule
+@inlined
 def _to_move(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """The urge to step or jump."""
     slot, direction, jumps, ball = SLOT[action], DIRECTION[action], action >= Action.JUMP.value, sight.ball
@@ -155,7 +155,7 @@ def _to_move(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: i
     return urge
 
 
-@rule
+@inlined
 def _to_do(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """The urge to any other action."""
     kind = KIND[action]
@@ -178,7 +178,7 @@ def _to_do(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int
     return ATTEMPT + faces if faces >= enough else NEVER
 
 
-@rule
+@inlined
 def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
     """A pass or a carry is wanted if it gains ground, and a little if it only takes the ball off a shared point."""
     ball, long = sight.ball, action == Action.LONG_PASS.value
@@ -199,7 +199,7 @@ def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action
     return (PASS if gains else escape + 4 * (escape > NEVER)) + int(seen.ratings[OWN, mate, SHOT])
 
 
-@rule
+@inlined
 def _to_pick(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
     """A goal kick goes to the free piece nearest the goal, a kick to the best taker, and a cross to the best chance."""
     point = sight.pieces[OWN, slot]
@@ -216,7 +216,7 @@ def _to_pick(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
     return (PASS + 64 if faces >= GOOD_CHANCE else ATTEMPT) + faces
 
 
-@rule
+@inlined
 def _to_substitute(pitch: Struct, seen: Struct, sight: Struct, slot: int, place: int) -> int:
     """The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one."""
     new_keeper = sight.pieces[OWN, KEEPER] == pitch.off and seen.bench[OWN, place] == Reserve.KEEPER.value

@@ -13,7 +13,7 @@ from ....envs.football.actions import Action
 from ....envs.football.observation import LAYOUT
 from ....envs.football.pitch import Pitch
 from ....envs.football.state import NOBODY, OTHER, OWN
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from .heuristic import CARRIES, PASSES, Heuristic, RulesOfThumb
 from .routes import ERRAND, KEEPER_HOME, LEVEL, NEVER
 from .view import View
@@ -21,7 +21,7 @@ from .view import View
 INTRUDER = 10  # an opponent in the wall or behind it counts as this many moves of work
 
 
-class Fortress(Agent):
+class Fortress(NativeAgent):
     """Plays like the heuristic whenever it does not lead."""
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:

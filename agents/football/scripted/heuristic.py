@@ -18,9 +18,9 @@ from ....envs.core.game import Game
 from ....envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
 from ....envs.football.game import Football
 from ....envs.football.pitch import SHOT_LOSS
-from ....envs.football.squad import Rating
+from ....envs.football.squad import Skill
 from ....envs.football.state import NOBODY, OWN, Phase, Reserve, Restart
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from .routes import (
     ATTEMPT,
     END,
@@ -43,7 +43,7 @@ MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), s
 PICKS, SUBSTITUTES = span(Action.PICK), span(Action.SUBSTITUTE)
 
 
-class RulesOfThumb(Agent, Generic[V]):
+class RulesOfThumb(NativeAgent, Generic[V]):
     """The rules that all styles share. A style overrides the public methods, and may `look` at more than a View."""
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
@@ -92,7 +92,7 @@ class RulesOfThumb(Agent, Generic[V]):
         ahead = self.routes.ahead[aim, view.ball]
         ahead = np.minimum(ahead, line * pitch.files + pitch.file.take(ahead))
         targets = np.repeat(np.where(view.has_ball, ahead, view.ball)[:, None], SLOTS, axis=1)
-        urges = np.where(has_ball, SUPPORT, ERRAND + view.rating(Rating.TACKLE))
+        urges = np.where(has_ball, SUPPORT, ERRAND + view.rating(Skill.TACKLE))
 
         # Once the ball is past the line it is quicker to carry it on than to wait for the others to come back.
         games, slots = (view.beyond & has_ball).nonzero()
@@ -103,7 +103,7 @@ class RulesOfThumb(Agent, Generic[V]):
             in_time = pitch.distance[pitch.spot].take(view.own[games]) <= view.points[games, None]
             in_time &= view.advanced[games, None]  # the basic rules have no cross
             targets[games] = np.where(in_time, pitch.spot, targets[games])
-            urges[games] = np.where(in_time, ERRAND + view.rating(Rating.HEADER)[games], urges[games])
+            urges[games] = np.where(in_time, ERRAND + view.rating(Skill.HEADER)[games], urges[games])
         return targets, urges
 
     def runners(self, view: V, aim: Ints) -> Bools:
@@ -121,7 +121,7 @@ class RulesOfThumb(Agent, Generic[V]):
         runners = np.where(self.runners(view, aim), view.own, pitch.off)
         runners[:, KEEPER] = pitch.off
         runs = routes.runs(aim, view.ball, runners)
-        runs += view.rating(Rating.SHOT).repeat(16).reshape(runs.shape)
+        runs += view.rating(Skill.SHOT).repeat(16).reshape(runs.shape)
         np.maximum(moves, runs, out=moves)
 
         if view.off_ball_fouls.any():
@@ -144,7 +144,7 @@ class RulesOfThumb(Agent, Generic[V]):
         outlets = self.routes.outlets.take(view.ball, axis=0)
         mates, marked = view.mate_on(outlets), view.opponent_on(outlets)
         passes, carries, barges = self.routes.plays(aim, view.ball, view.shared)
-        passes += view.rating(Rating.SHOT).take(mates + SLOTS * view.rows[:, None])
+        passes += view.rating(Skill.SHOT).take(mates + SLOTS * view.rows[:, None])
         onside = self.routes.not_forward.take(view.ball, axis=0) | view.may_pass_forward[:, None]
         urges[:, PASSES.start : Action.LONG_PASS + 1] = passes * ((mates > KEEPER) & ~marked & onside)
         urges[:, CARRIES] = (np.where(marked, barges, carries) * (view.holder > KEEPER)[:, None])[:, :8]
@@ -154,14 +154,14 @@ class RulesOfThumb(Agent, Generic[V]):
         loss = pitch.shot_loss.take(view.ball)
         last_play = (view.read("minute") % view.read("half_length") == 0) & (view.points == 0)
         enough = np.where(last_play | (loss == SHOT_LOSS), 1, GOOD_CHANCE)  # any chance, if no better can come
-        for action, rating in (Action.SHOOT, Rating.SHOT), (Action.HEADER, Rating.HEADER):
+        for action, rating in (Action.SHOOT, Skill.SHOT), (Action.HEADER, Skill.HEADER):
             if view.masks[:, action].any():
                 faces = view.scoring_faces(view.points + view.holders(rating) - loss)
                 urges[:, action] = (ATTEMPT + faces) * (faces >= enough)
 
         if view.masks[view.in_corner, PICKS].any():
-            totals = view.rating(Rating.HEADER) - pitch.shot_loss.take(view.own)
-            faces = view.scoring_faces(totals.T + view.points + view.holders(Rating.CROSS)).T
+            totals = view.rating(Skill.HEADER) - pitch.shot_loss.take(view.own)
+            faces = view.scoring_faces(totals.T + view.points + view.holders(Skill.CROSS)).T
             wanted = (faces > 0) & ~view.opponent_on(view.own)
             urges[:, PICKS] = (np.where(faces >= GOOD_CHANCE, PASS + 64, ATTEMPT) + faces) * wanted
 
@@ -172,14 +172,14 @@ class RulesOfThumb(Agent, Generic[V]):
             nearness = LEVEL - self.routes.to_aim[aim[games, None], view.own[games]]
             urges[games, PICKS] = PASS * ~view.opponent_on(view.own)[games] + nearness
         if len(games := (phase == Phase.TAKER.value).nonzero()[0]):
-            rating = np.where(view.read("restart")[games] == Restart.PENALTY, Rating.PENALTY, Rating.FREE_KICK)
+            rating = np.where(view.read("restart")[games] == Restart.PENALTY, Skill.PENALTY, Skill.FREE_KICK)
             urges[games, PICKS] = END + view.ratings[games, OWN, :SLOTS, rating]
             urges[games, Action.PICK + KEEPER] = NEVER
 
         # The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one.
         injury = phase == Phase.INJURY.value
         if len(games := (injury | (view.own[:, KEEPER] == self.pitch.off)).nonzero()[0]):
-            ability = view.ratings[games, OWN][:, :, [Rating.SHOT, Rating.TACKLE, Rating.SAVE]].sum(axis=2)
+            ability = view.ratings[games, OWN][:, :, [Skill.SHOT, Skill.TACKLE, Skill.SAVE]].sum(axis=2)
             needed = injury[games, None] | (view.read("bench")[games, OWN] == Reserve.KEEPER)
             changes = (ERRAND + ability[:, None, SLOTS:] - ability[:, :SLOTS, None]) * needed[:, None]
             urges[games, SUBSTITUTES] = changes.reshape(-1, SLOTS * BENCH)

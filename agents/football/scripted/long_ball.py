@@ -5,7 +5,7 @@ import numpy as np
 from ....envs.core.arrays import Bools, Ints
 from ....envs.football.actions import KEEPER, Action
 from ....envs.football.passes import LONG_PASS_COST
-from ....envs.football.squad import Rating
+from ....envs.football.squad import Skill
 from ....envs.football.state import NOBODY
 from .heuristic import Heuristic
 from .routes import KEEPER_HOME, LEVEL, NEVER, PASS
@@ -45,7 +45,7 @@ class LongBall(Heuristic):
         urge = np.where(view.mate_on(landing) > KEEPER, FIRST_CHOICE, HOOF * deep)
         urges[:, Action.LONG_PASS] = np.where(self._launching(view) & view.may_pass_forward, urge, NEVER)
 
-        total = view.points + view.holders(Rating.HEADER) - self.pitch.shot_loss.take(view.ball)
+        total = view.points + view.holders(Skill.HEADER) - self.pitch.shot_loss.take(view.ball)
         urges[view.scoring_faces(total) > 0, Action.HEADER] = FIRST_CHOICE
         return urges
 

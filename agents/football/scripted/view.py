@@ -8,7 +8,7 @@ from ....envs.football.observation import LAYOUT
 from ....envs.football.offside import is_offside
 from ....envs.football.pitch import Pitch
 from ....envs.football.shots import scoring_faces
-from ....envs.football.squad import Rating
+from ....envs.football.squad import Skill
 from ....envs.football.state import NOBODY, OTHER, OWN
 
 _SLOT_NUMBERS, _ONES = np.arange(SLOTS, dtype=np.int8), np.ones(SLOTS, np.int8)
@@ -22,7 +22,7 @@ class View:
         self.rows = np.arange(len(masks))
         self.advanced, self.off_ball_fouls, self.row_tackles = self.read("options").T > 0
         self.ratings = self.read("ratings")  # [N, 2, 16, 8]
-        self._own_ratings: dict[Rating, Ints] = {}
+        self._own_ratings: dict[Skill, Ints] = {}
         self.points = self.read("points").astype(np.int16)
         self.ball = pitch.points(self.read("ball"))
 
@@ -52,13 +52,13 @@ class View:
     def read(self, name: str) -> Array:
         return LAYOUT.read(self.observations, name)
 
-    def rating(self, rating: Rating) -> Ints:
+    def rating(self, rating: Skill) -> Ints:
         """[N, 11] by own slot."""
         if rating not in self._own_ratings:
             self._own_ratings[rating] = self.ratings[:, OWN, :SLOTS, rating].astype(np.int16)
         return self._own_ratings[rating]
 
-    def holders(self, rating: Rating) -> Ints:
+    def holders(self, rating: Skill) -> Ints:
         """[N] the rating of the own piece on the ball, where there is one."""
         ratings: Ints = self.rating(rating).take(SLOTS * self.rows + self.holder)
         return ratings
@@ -73,7 +73,7 @@ class View:
     def scoring_faces(self, totals: Ints) -> Ints:
         """How many of the six faces of the keeper's die would let in attempts with these totals [..., N]."""
         home = self.other[:, KEEPER] == self.pitch.goal
-        return scoring_faces(totals, self.ratings[:, OTHER, KEEPER, Rating.SAVE], home).astype(np.int16)
+        return scoring_faces(totals, self.ratings[:, OTHER, KEEPER, Skill.SAVE], home).astype(np.int16)
 
     def _cells(self, points: Ints) -> Ints:
         cells: Ints = points + self._first_cell.reshape(-1, *[1] * (points.ndim - 1))

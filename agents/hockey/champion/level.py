@@ -8,7 +8,7 @@ from ....envs.core.arrays import Bools, Floats, Ints, Keys
 from ....envs.core.chance import random_bits
 from ....envs.core.game import Game
 from ....envs.hockey.state import Action
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from .agent import Champion
 from .table import Table, whole
 
@@ -17,7 +17,7 @@ _OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)
 _SURE = 0.75  # a shot with at least this chance is never overlooked
 
 
-class Level(Agent):
+class Level(NativeAgent):
     """It judges as `champion` does, but overlooks some plays, and takes the best of those that it has seen."""
 
     def __init__(self, game: Game[Any], seed: int, level: int) -> None:

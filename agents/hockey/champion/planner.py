@@ -8,7 +8,7 @@ import numpy as np
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ....envs.core.checks import whole_number
 from ....envs.core.game import Game
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from .endgame import MAX_DECK, solve_endgames
 from .outlook import period_payoffs
 from .table import Table, whole
@@ -16,10 +16,10 @@ from .table import Table, whole
 _ROUNDING = 1e-6  # plays this close in worth are equal, whatever the order in which the sums were done
 
 
-class Planner(Agent):
+class Planner(NativeAgent):
     """Searches to the end of the match from a deck of `exact_deck` cards (at most 8; each triples the work)."""
 
-    view = "worth"
+    preference_kind = "value"
     _EARLIER_PERIODS_DECK: ClassVar[int]  # from which it searches to the end of any other period
 
     def __init__(self, game: Game[Any], seed: int = 0, exact_deck: int = 6) -> None:
@@ -31,12 +31,12 @@ class Planner(Agent):
         """For each play [N, A], NaN where illegal: its worth, and the margin of goals in the rest of the period."""
 
     def exact(self, observations: Floats) -> Bools:
-        """[N]: where `weigh` gives the true expected score under the best play of both sides."""
+        """[N]: where `preferences` gives the true expected score under the best play of both sides."""
         solved: Bools = whole(observations, "deck_size") <= self.exact_deck
         solved &= whole(observations, "periods_left") == 0
         return solved
 
-    def weigh(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
+    def preferences(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
         return self.assess(observations, masks)[0]
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints
 from ....envs.core.columns import record_type
-from ....envs.core.compiler import rule_kernel
+from ....envs.core.compiler import kernel
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.state import Action
 from .thumb import BONUS, LAST_CARDS
@@ -20,7 +20,7 @@ def choose(observations: Floats, masks: Bools, threshold: int) -> Ints:
     return chosen
 
 
-@rule_kernel
+@kernel
 def _choose(observations: Array, masks: Bools, threshold: int, chosen: Ints) -> None:
     for row in range(len(observations)):
         seen, best, highest = observations[row], _NOTHING, 0.0

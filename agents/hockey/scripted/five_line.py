@@ -4,13 +4,13 @@ import numpy as np
 
 from ....envs.core.arrays import Bools, Floats, Ints, Keys
 from ....envs.hockey.state import DEFENCE, MIDFIELD, Action
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from ..champion.table import whole
 
 _NO_DEFENDER = 99
 
 
-class FiveLine(Agent):
+class FiveLine(NativeAgent):
     """A rink is open when a defender is gone. Cards left are those in the deck after the draw.
 
     1. At an open rink, shoot with an 8 or better; from 12 cards left, with a 10 or better.

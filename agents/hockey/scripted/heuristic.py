@@ -10,11 +10,11 @@ from ....envs.core.game import Game
 from ....envs.hockey.cards import ACE, LOWEST
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.state import FACE_UP, Action
-from ...core.agent import Agent
+from ...core.agent import NativeAgent
 from .thumb import BONUS, LAST_CARDS
 
 
-class Heuristic(Agent):
+class Heuristic(NativeAgent):
     """Takes every shot from rank `threshold` up, and any shot at all when at most two cards remain.
 
     Failing that it removes the best card it can: defenders before midfielders, and the centre as if five ranks higher.

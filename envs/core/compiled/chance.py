@@ -4,10 +4,10 @@ import numpy as np
 
 from ..arrays import Array, Ints, Keys
 from ..chance import FIRST, GOLDEN, SECOND
-from ..compiler import rule, rule_kernel
+from ..compiler import inlined, kernel
 
 
-@rule
+@inlined
 def random_bits(key: np.uint64, counter: int) -> np.uint64:
     """The 64 random bits at a counter of a key's sequence. With a seed and a `Stream`, the key of that stream."""
     bits = key + np.uint64(counter) * np.uint64(GOLDEN)
@@ -16,13 +16,13 @@ def random_bits(key: np.uint64, counter: int) -> np.uint64:
     return bits ^ bits >> np.uint64(31)
 
 
-@rule_kernel
+@kernel
 def bits_for_each(matches: Array, stream: int, counters: Ints, bits: Keys) -> None:
     for row in range(len(matches)):
         bits[row] = random_bits(random_bits(matches[row].seed, stream), counters[row])
 
 
-@rule
+@inlined
 def below(bits: np.uint64, limit: int) -> int:
     """A whole number from 0 up to, but not including, `limit`."""
     return int(np.int64(bits >> np.uint64(32)) * limit >> 32)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..compiler import rule
+from ..compiler import inlined
 from ..events import Event
 from .state import Struct
 
@@ -44,7 +44,7 @@ class LogFormat:
         return events
 
 
-@rule
+@inlined
 def note(log: Array, kind: IntEnum, player: int) -> Struct:
     """A new event, whose details the caller fills in."""
     number = log[0].game + 1
@@ -55,7 +55,7 @@ def note(log: Array, kind: IntEnum, player: int) -> Struct:
     return log[number]
 
 
-@rule
+@inlined
 def assign_to_match(log: Array, before: int, game: int) -> None:
     """Give the events after the first `before` to the match in row `game` of the batch, and number them in order."""
     for order in range(log[0].game - before):

@@ -3,7 +3,7 @@
 from ...core.arrays import Array
 from ...core.compiled.log import note
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import SLOTS
 from ..clock import MIN_PIECES
 from ..state import OTHER, OWN, Phase, Restart
@@ -12,7 +12,7 @@ from .stage import CLOCK, DECISION, RESTART, SET_UP
 from .state import forget_turn, turn_round
 
 
-@rule
+@inlined
 def clock(pitch: Struct, match: Struct, log: Array) -> int:
     """F9: when a half's last turn is settled, a penalty is still taken and any other restart lapses."""
     forget_turn(pitch, match)
@@ -28,7 +28,7 @@ def clock(pitch: Struct, match: Struct, log: Array) -> int:
     return RESTART if match.restart == Restart.NONE else SET_UP
 
 
-@rule
+@inlined
 def count_pieces(pitch: Struct, match: Struct, log: Array) -> int:
     """F10: a side with fewer than seven pieces loses, and if both have, it is a draw."""
     own = other = 0
@@ -43,7 +43,7 @@ def count_pieces(pitch: Struct, match: Struct, log: Array) -> int:
     return DECISION
 
 
-@rule
+@inlined
 def finish(match: Struct, log: Array, kind: Kind, lead: int) -> None:
     """`lead` is player 0's."""
     match.done, match.result = True, max(-1, min(lead, 1))

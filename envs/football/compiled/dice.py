@@ -3,10 +3,10 @@
 from ...core.arrays import Ints
 from ...core.compiled.chance import below, random_bits
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 
 
-@rule
+@inlined
 def roll(match: Struct, dice: Ints) -> int:
     """`dice` [K] is the match's script, which may be empty."""
     number = match.rolls

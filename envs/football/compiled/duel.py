@@ -2,9 +2,9 @@
 
 from ...core.arrays import Array, Ints
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..duel import DIVE_MARGIN, FREE_KICK_MARGIN, RED_MARGIN, YELLOW_MARGIN
-from ..squad import Rating
+from ..squad import Skill
 from ..state import OTHER, OWN, Restart
 from .dice import roll
 from .events import Kind, shown, tell
@@ -12,7 +12,7 @@ from .stage import CLOCK, DUEL, INJURIES
 from .state import holder, is_shared, take_off
 
 
-@rule
+@inlined
 def end_turn(match: Struct) -> int:
     """F2: always by choice. There is a duel if both sides are on the ball's point, and else it is the other's turn."""
     if is_shared(match):
@@ -21,10 +21,10 @@ def end_turn(match: Struct) -> int:
     return CLOCK
 
 
-@rule
+@inlined
 def duel(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     """Die + `tackle` each, or + `header` if the ball is in the air (F13). The winner has the next turn."""
-    rating = Rating.HEADER.value if match.in_air else Rating.TACKLE.value
+    rating = Skill.HEADER.value if match.in_air else Skill.TACKLE.value
     own, other = match.ratings[OWN, holder(match), rating], match.ratings[OTHER, match.on_ball[OTHER], rating]
     lead = 0
     while lead == 0:
@@ -49,7 +49,7 @@ def duel(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     return INJURIES
 
 
-@rule
+@inlined
 def foul(pitch: Struct, match: Struct, log: Array, winner: int, margin: int) -> None:
     """Too wide a margin is the winner's foul, and a wider one still is the loser's dive."""
     dive = margin >= DIVE_MARGIN
@@ -68,7 +68,7 @@ def foul(pitch: Struct, match: Struct, log: Array, winner: int, margin: int) -> 
         send_off(pitch, match, log, offender, slot)
 
 
-@rule
+@inlined
 def book(pitch: Struct, match: Struct, log: Array, side: int, slot: int) -> None:
     """A yellow card. The second is a red."""
     second = match.yellow[side, slot]
@@ -79,7 +79,7 @@ def book(pitch: Struct, match: Struct, log: Array, side: int, slot: int) -> None
         take_off(pitch, match, side, slot)
 
 
-@rule
+@inlined
 def send_off(pitch: Struct, match: Struct, log: Array, side: int, slot: int) -> None:
     """A straight red card. F17: the piece is not replaced, even if it is injured."""
     event = tell(match, log, Kind.CARD, side, slot)

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.compiled.log import LogFormat, note
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..state import OWN
 
 Kind = IntEnum(
@@ -40,7 +40,7 @@ LOG = LogFormat(
 )
 
 
-@rule
+@inlined
 def tell(match: Struct, log: Array, kind: Kind, side: int, slot: int) -> Struct:
     """An event about one piece. The caller fills in its other details."""
     player = match.to_move ^ side
@@ -49,18 +49,18 @@ def tell(match: Struct, log: Array, kind: Kind, side: int, slot: int) -> Struct:
     return event
 
 
-@rule
+@inlined
 def shown(pitch: Struct, match: Struct, point: int) -> int:
     """A point as events give it: in player 0's view."""
     return pitch.turned[point] if match.to_move else point
 
 
-@rule
+@inlined
 def tell_play(pitch: Struct, match: Struct, log: Array, kind: Kind, slot: int, origin: int, target: int) -> None:
     event = tell(match, log, kind, OWN, slot)
     event.origin, event.target = shown(pitch, match, origin), shown(pitch, match, target)
 
 
-@rule
+@inlined
 def add_score(match: Struct, event: Struct) -> None:
     event.score[0], event.score[1] = match.score[0], match.score[1]

@@ -2,10 +2,10 @@
 
 from ...core.arrays import Array, Ints
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import BENCH_PLACE, DIRECTION, KIND, SLOT, Action
 from ..shots import Attempt
-from ..squad import Rating
+from ..squad import Skill
 from ..state import Phase, Restart
 from .clock import clock
 from .duel import duel, end_turn
@@ -17,7 +17,7 @@ from .stage import CLOCK, DECISION, DUEL, INJURIES, NEXT_SIDE, SET_UP, SUBSTITUT
 from .substitutions import ask_next_side, ask_side_to_move, injuries, substitute
 
 
-@rule
+@inlined
 def play(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> None:
     """A legal action in a live match. `dice` is its script, and `log` is from `LOG.empty`."""
     stage = act(pitch, match, dice, log, action)
@@ -25,7 +25,7 @@ def play(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> N
         stage = go_on(pitch, match, dice, log, stage)
 
 
-@rule
+@inlined
 def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> int:
     """The action itself. Returns the stage that follows."""
     kind, slot, direction = KIND[action], SLOT[action], DIRECTION[action]
@@ -40,9 +40,9 @@ def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> in
     elif kind == Action.LONG_PASS:
         return long_pass(pitch, match, log)
     elif kind == Action.SHOOT:
-        return attempt(pitch, match, dice, log, Attempt.SHOT, total(pitch, match, Rating.SHOT))
+        return attempt(pitch, match, dice, log, Attempt.SHOT, total(pitch, match, Skill.SHOT))
     elif kind == Action.HEADER:
-        return attempt(pitch, match, dice, log, Attempt.HEADER, total(pitch, match, Rating.HEADER))
+        return attempt(pitch, match, dice, log, Attempt.HEADER, total(pitch, match, Skill.HEADER))
     elif kind == Action.CORNER:
         return corner(pitch, match, action - Action.CORNER.value)
     elif kind == Action.SUBSTITUTE:
@@ -57,7 +57,7 @@ def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> in
     return DECISION
 
 
-@rule
+@inlined
 def go_on(pitch: Struct, match: Struct, dice: Ints, log: Array, stage: int) -> int:
     """One stage of what comes between two turns, in the order of F17. Returns the next."""
     if stage == DUEL:

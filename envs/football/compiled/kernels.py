@@ -4,14 +4,14 @@ from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import random_bits
 from ...core.compiled.log import assign_to_match
-from ...core.compiler import rule_kernel
+from ...core.compiler import kernel
 from .dice import roll
 from .flow import play
 from .mask import legal
 from .observation import observe
 
 
-@rule_kernel
+@kernel
 def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
     """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
     for row in range(len(matches)):
@@ -26,7 +26,7 @@ def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
         match.seed, match.dice_key, match.rolls, match.points = seed, key, rolls, points
 
 
-@rule_kernel
+@kernel
 def step(setting: Array, matches: Array, dice: Ints, actions: Ints, log: Array, masks: Bools, seen: Floats) -> None:
     pitch = setting[0]
     for row in range(len(matches)):
@@ -40,7 +40,7 @@ def step(setting: Array, matches: Array, dice: Ints, actions: Ints, log: Array, 
             observe(pitch, match, match.to_move, seen[row])
 
 
-@rule_kernel
+@kernel
 def look(setting: Array, matches: Array, players: Ints, masks: Bools, seen: Floats) -> None:
     pitch = setting[0]
     for row in range(len(matches)):

@@ -2,11 +2,11 @@
 
 from ...core.arrays import Bools
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import ACTION_COUNT, BENCH, SLOTS, STRIKERS, Action
 from ..passes import CARRY_COST, STRAY_COST
 from ..shots import MIN_TOTAL
-from ..squad import Rating
+from ..squad import Skill
 from ..state import NOBODY, OWN, Phase
 from .moves import WAYS, legal_moves
 from .passes import may_pass_long, may_receive_goal_kick
@@ -18,7 +18,7 @@ _END, _STEP, _, _CARRY, _SHORT_PASS, _LONG_PASS, _SHOOT, _HEADER, _PICK, _CORNER
 _ACTIONS = int(ACTION_COUNT)
 
 
-@rule
+@inlined
 def legal(pitch: Struct, match: Struct, mask: Bools) -> None:
     """Fill `mask` [A]."""
     for action in range(_ACTIONS):
@@ -35,7 +35,7 @@ def legal(pitch: Struct, match: Struct, mask: Bools) -> None:
         legal_ball_plays(pitch, match, mask)
 
 
-@rule
+@inlined
 def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
     """Carries, short passes and shots, and under the advanced rules headers, long passes and crosses."""
     for direction in range(WAYS):
@@ -47,9 +47,9 @@ def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
                 mask[_SHORT_PASS + direction] = match.points >= STRAY_COST
             else:
                 mask[_SHORT_PASS + direction] = not match.passed >> receiver & 1  # F3
-    mask[_SHOOT] = total(pitch, match, Rating.SHOT) >= MIN_TOTAL
+    mask[_SHOOT] = total(pitch, match, Skill.SHOT) >= MIN_TOTAL
     if pitch.advanced:
-        mask[_HEADER] = match.may_head and total(pitch, match, Rating.HEADER) >= MIN_TOTAL
+        mask[_HEADER] = match.may_head and total(pitch, match, Skill.HEADER) >= MIN_TOTAL
         mask[_LONG_PASS] = may_pass_long(pitch, match)
         if pitch.is_corner[match.ball]:  # F13: a cross goes to any point of the box
             for slot in range(SLOTS):
@@ -57,7 +57,7 @@ def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
                 mask[_PICK + slot] = bool(in_box) and cross_total(pitch, match, slot) >= MIN_TOTAL
 
 
-@rule
+@inlined
 def legal_choices(pitch: Struct, match: Struct, mask: Bools) -> None:
     """In the phases other than open play."""
     if match.phase == Phase.KICK_OFF:  # F7: only the strikers' steps to the centre

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import Array, Bools
 from ...core.compiled.state import Struct
-from ...core.compiler import local, rule
+from ...core.compiler import inlined, local
 from ..actions import DIRECTIONS, SLOTS, Action
 from ..state import NOBODY, OTHER, OWN, Phase
 from .clock import count_pieces
@@ -18,7 +18,7 @@ _STEP, _JUMP = int(Action.STEP), int(Action.JUMP)
 _MARKS = np.dtype([("occupied", np.uint8, POINTS), ("barred", np.uint8, POINTS)])
 
 
-@rule
+@inlined
 def legal_moves(pitch: Struct, match: Struct, mask: Bools) -> None:
     """The steps and jumps, given a point to spend. A jump is over one piece of either side."""
     marks = local(_MARKS)
@@ -43,7 +43,7 @@ def legal_moves(pitch: Struct, match: Struct, mask: Bools) -> None:
             mask[_JUMP + WAYS * slot + pitch.bearing[origin, match.ball]] = holder(match) == NOBODY
 
 
-@rule
+@inlined
 def clears_row(pitch: Struct, match: Struct, origin: int) -> bool:
     """The house rule: does a straight and unbroken row of pieces lead from `origin` to the ball?"""
     direction = pitch.bearing[origin, match.ball]
@@ -55,7 +55,7 @@ def clears_row(pitch: Struct, match: Struct, origin: int) -> bool:
     return point == match.ball
 
 
-@rule
+@inlined
 def destination(pitch: Struct, match: Struct, origin: int, direction: int, jump: bool) -> int:
     if not jump:
         return pitch.neighbour[origin, direction]
@@ -64,7 +64,7 @@ def destination(pitch: Struct, match: Struct, origin: int, direction: int, jump:
     return pitch.behind[origin, direction]
 
 
-@rule
+@inlined
 def move(pitch: Struct, match: Struct, log: Array, slot: int, direction: int, jump: bool) -> None:
     """A step or a jump, for one point. F4: either may be a tackle."""
     origin = match.pieces[OWN, slot]
@@ -83,7 +83,7 @@ def move(pitch: Struct, match: Struct, log: Array, slot: int, direction: int, ju
         foul_off_the_ball(pitch, match, log, slot)
 
 
-@rule
+@inlined
 def foul_off_the_ball(pitch: Struct, match: Struct, log: Array, slot: int) -> None:
     """F8: the piece is sent off, and the turn goes on."""
     event = tell(match, log, Kind.FOUL, OWN, slot)

@@ -2,7 +2,7 @@
 
 from ...core.arrays import Floats
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import BENCH, SLOTS
 from ..observation import LAYOUT
 from .state import SQUAD_RATINGS
@@ -10,7 +10,7 @@ from .state import SQUAD_RATINGS
 _AT = LAYOUT.starts()
 
 
-@rule
+@inlined
 def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
     """Fill `seen` [F]. The player who is waiting sees the board turned round."""
     waiting = player ^ match.to_move
@@ -32,7 +32,7 @@ def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
         observe_side(pitch, match, side, waiting, seen)
 
 
-@rule
+@inlined
 def observe_side(pitch: Struct, match: Struct, side: int, waiting: int, seen: Floats) -> None:
     """`side` is the observer's name for it, and `kept` the match's."""
     side, kept = side & 1, (side ^ waiting) & 1  # the compiler then knows that no index counts from the end

@@ -2,14 +2,14 @@
 
 from ...core.arrays import Array
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN, Phase, Restart
 from .events import Kind, shown, tell
 from .state import holder, put_ball
 
 
-@rule
+@inlined
 def offside_line(pitch: Struct, match: Struct) -> int:
     """The rank of the rearmost opposing outfield piece. It cannot change within a turn."""
     line = -1
@@ -18,7 +18,7 @@ def offside_line(pitch: Struct, match: Struct) -> int:
     return line
 
 
-@rule
+@inlined
 def offender(pitch: Struct, match: Struct, target: int) -> int:
     """Who makes a pass to `target` offside, or NOBODY. Of several, it is the one nearest the goal line."""
     found, furthest = NOBODY, match.offside_line
@@ -30,7 +30,7 @@ def offender(pitch: Struct, match: Struct, target: int) -> int:
     return found
 
 
-@rule
+@inlined
 def offside(pitch: Struct, match: Struct, log: Array, target: int) -> bool:
     """Stop a pass to `target` if it is offside. The free kick is on the line, in the offender's file."""
     slot = offender(pitch, match, target)

@@ -1,13 +1,13 @@
 """Where pieces go when they must make way: ruling F16."""
 
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN
 from .state import holder, is_empty, put_ball, slot_at
 
 
-@rule
+@inlined
 def nearest_empty(pitch: Struct, match: Struct, side: int, origin: int, outside_box: bool) -> int:
     """The empty point nearest to `origin`, for a piece of the given side.
 
@@ -22,7 +22,7 @@ def nearest_empty(pitch: Struct, match: Struct, side: int, origin: int, outside_
     return nearest
 
 
-@rule
+@inlined
 def put_taker(pitch: Struct, match: Struct, taker: int, point: int) -> None:
     """Put an own piece and the ball on a point. Whoever stood there goes to the nearest empty one, own side first."""
     match.pieces[OWN, taker] = pitch.off
@@ -34,7 +34,7 @@ def put_taker(pitch: Struct, match: Struct, taker: int, point: int) -> None:
     put_ball(match, point)
 
 
-@rule
+@inlined
 def clear_box(pitch: Struct, match: Struct) -> None:
     """Before a penalty all but the taker and the defending keeper leave the box, the kicking side first, by slot."""
     for side in range(2):

@@ -3,9 +3,9 @@
 from ...core.arrays import Array, Ints
 from ...core.compiled.log import note
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import SLOTS, STRIKERS
-from ..squad import Rating
+from ..squad import Skill
 from ..state import NOBODY, OWN, Phase, Restart
 from .dice import roll
 from .events import Kind, tell
@@ -16,7 +16,7 @@ from .stage import DECISION, SUBSTITUTIONS
 from .state import holder, own_rating, put_ball
 
 
-@rule
+@inlined
 def set_up(pitch: Struct, match: Struct, log: Array) -> int:
     """Place pieces and ball for the restart of the side to move, or ask it how."""
     if match.restart == Restart.KICK_OFF:
@@ -34,7 +34,7 @@ def set_up(pitch: Struct, match: Struct, log: Array) -> int:
     return SUBSTITUTIONS
 
 
-@rule
+@inlined
 def line_up(pitch: Struct, match: Struct) -> None:
     for side in range(2):
         for slot in range(SLOTS):
@@ -43,13 +43,13 @@ def line_up(pitch: Struct, match: Struct) -> None:
     put_ball(match, pitch.centre)
 
 
-@rule
+@inlined
 def set_up_penalty(pitch: Struct, match: Struct, log: Array) -> None:
     clear_box(pitch, match)
     tell(match, log, Kind.PENALTY, OWN, holder(match))
 
 
-@rule
+@inlined
 def pick_taker(pitch: Struct, match: Struct, log: Array, taker: int) -> int:
     """The picked piece goes to the ball, and changes places with an own piece that is there."""
     if holder(match) != NOBODY:
@@ -60,14 +60,14 @@ def pick_taker(pitch: Struct, match: Struct, log: Array, taker: int) -> int:
     return SUBSTITUTIONS
 
 
-@rule
+@inlined
 def corner(pitch: Struct, match: Struct, which: int) -> int:
     """The shooter goes out to take it, on the left or the right. F14: an ordinary turn follows."""
     put_taker(pitch, match, holder(match), pitch.corners[which])
     return SUBSTITUTIONS
 
 
-@rule
+@inlined
 def begin_turn(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
     """A turn takes a minute (F9) and has a die's points."""
     match.points = die = roll(match, dice)
@@ -81,12 +81,12 @@ def begin_turn(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
             if match.pieces[OWN, slot] != pitch.off:
                 match.phase = Phase.KICK_OFF
     elif match.restart == Restart.GOAL_KICK:  # F7: the keeper must kick, if a team-mate is within reach
-        match.points += own_rating(match, holder(match), Rating.DISTRIBUTION)
+        match.points += own_rating(match, holder(match), Skill.DISTRIBUTION)
         for slot in range(SLOTS):
             if may_receive_goal_kick(pitch, match, slot):
                 match.phase = Phase.GOAL_KICK
     elif match.restart == Restart.FREE_KICK:
-        match.points += own_rating(match, holder(match), Rating.FREE_KICK)
+        match.points += own_rating(match, holder(match), Skill.FREE_KICK)
 
     event = note(log, Kind.TURN, match.to_move)
     event.minute, event.restart, event.die, event.points = match.minute, match.restart, die, match.points

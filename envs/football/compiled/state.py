@@ -4,7 +4,7 @@ As there, it is kept as the player to move sees it: side `OWN` attacks up the bo
 """
 
 from ...core.compiled.state import RecordState, Struct, record_of
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import BENCH, SLOTS
 from ..board import DEFAULT_BOARD
 from ..context import Rules
@@ -24,24 +24,24 @@ class FootballRecords(RecordState, FootballState):
     sample, record, script_field = _SAMPLE, MATCH, "dice"
 
 
-@rule
+@inlined
 def holder(match: Struct) -> int:
     """The own slot that has the ball, or NOBODY. F1: having the ball means standing on its point."""
     return match.on_ball[OWN]
 
 
-@rule
+@inlined
 def is_shared(match: Struct) -> bool:
     """Whether both sides have a piece on the ball's point."""
     return match.on_ball[OWN] != NOBODY and match.on_ball[OTHER] != NOBODY
 
 
-@rule
+@inlined
 def own_rating(match: Struct, slot: int, rating: int) -> int:
     return match.ratings[OWN, slot, rating]
 
 
-@rule
+@inlined
 def slot_at(match: Struct, side: int, point: int) -> int:
     """Which of a side's pieces stands on a point, or NOBODY."""
     for slot in range(SLOTS):
@@ -50,12 +50,12 @@ def slot_at(match: Struct, side: int, point: int) -> int:
     return NOBODY
 
 
-@rule
+@inlined
 def is_empty(match: Struct, point: int) -> bool:
     return slot_at(match, OWN, point) == NOBODY and slot_at(match, OTHER, point) == NOBODY
 
 
-@rule
+@inlined
 def put_ball(match: Struct, point: int) -> None:
     """Place the ball and note who stands there. Call it after placing the pieces."""
     match.ball = point
@@ -63,7 +63,7 @@ def put_ball(match: Struct, point: int) -> None:
         match.on_ball[side] = slot_at(match, side, point)
 
 
-@rule
+@inlined
 def take_off(pitch: Struct, match: Struct, side: int, slot: int) -> None:
     """A piece leaves the match, and its ratings, any yellow card and any injury with it."""
     match.pieces[side, slot] = pitch.off
@@ -74,7 +74,7 @@ def take_off(pitch: Struct, match: Struct, side: int, slot: int) -> None:
         match.on_ball[side], match.injured[side] = NOBODY, False
 
 
-@rule
+@inlined
 def forget_turn(pitch: Struct, match: Struct) -> None:
     match.points = match.passed = 0
     match.locked = match.in_air = match.may_head = False
@@ -82,7 +82,7 @@ def forget_turn(pitch: Struct, match: Struct) -> None:
     match.runner = NOBODY
 
 
-@rule
+@inlined
 def turn_round(pitch: Struct, match: Struct) -> None:
     """Give the decision to the other player, and the match that player's view."""
     pieces, yellow, ratings, bench, turned = match.pieces, match.yellow, match.ratings, match.bench, pitch.turned

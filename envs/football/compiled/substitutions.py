@@ -2,7 +2,7 @@
 
 from ...core.arrays import Array
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import BENCH, KEEPER, SLOTS
 from ..state import OTHER, OWN, Phase, Reserve
 from .clock import count_pieces
@@ -12,14 +12,14 @@ from .stage import DECISION, INJURIES, NEXT_SIDE, RESTART
 from .state import RATING_COUNT, forget_turn, holder, take_off, turn_round
 
 
-@rule
+@inlined
 def may_replace(match: Struct, side: int, slot: int, place: int) -> bool:
     """Whether a substitution is left, and this bench place has the slot's kind of player (F19)."""
     role = Reserve.KEEPER if slot == KEEPER else Reserve.OUTFIELD
     return match.substitutions[side] > 0 and match.bench[side, place] == role
 
 
-@rule
+@inlined
 def may_substitute(pitch: Struct, match: Struct, side: int, slot: int, place: int) -> bool:
     """At a dead ball. F18: the piece that takes the restart stays on. F19: a missing keeper may replace anyone."""
     takes_restart = match.restarter == match.to_move ^ side and slot == match.on_ball[side]
@@ -29,7 +29,7 @@ def may_substitute(pitch: Struct, match: Struct, side: int, slot: int, place: in
     return new_keeper or may_replace(match, side, slot, place)
 
 
-@rule
+@inlined
 def can_substitute(pitch: Struct, match: Struct, side: int) -> bool:
     if match.substitutions[side] > 0:
         for number in range(SLOTS * BENCH):
@@ -38,7 +38,7 @@ def can_substitute(pitch: Struct, match: Struct, side: int) -> bool:
     return False
 
 
-@rule
+@inlined
 def injuries(pitch: Struct, match: Struct, log: Array) -> int:
     """F17: first the side whose turn it was. A piece that cannot be replaced leaves. Then the pieces are counted."""
     if not match.injured[OWN]:
@@ -57,7 +57,7 @@ def injuries(pitch: Struct, match: Struct, log: Array) -> int:
     return INJURIES
 
 
-@rule
+@inlined
 def ask_side_to_move(pitch: Struct, match: Struct) -> int:
     """F18: the side may substitute until it chooses not to. One with no legal substitution is not asked."""
     if not pitch.advanced:
@@ -66,7 +66,7 @@ def ask_side_to_move(pitch: Struct, match: Struct) -> int:
     return DECISION if can_substitute(pitch, match, OWN) else NEXT_SIDE
 
 
-@rule
+@inlined
 def ask_next_side(pitch: Struct, match: Struct) -> int:
     """F18: after the restarting side comes the other, and after that the restart."""
     first = match.restarter == match.to_move
@@ -76,7 +76,7 @@ def ask_next_side(pitch: Struct, match: Struct) -> int:
     return DECISION if asked else RESTART
 
 
-@rule
+@inlined
 def substitute(pitch: Struct, match: Struct, log: Array, slot: int, place: int) -> None:
     """F18: the substitute takes over the slot and the point, with no card."""
     member = match.members[match.to_move, SLOTS + place]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array, Floats, Ints
 from ...core.columns import clear, record_type, rescale
-from ...core.compiler import local, rule_kernel
+from ...core.compiler import kernel, local
 from ...core.features import FeatureMaker
 from .action import write_action
 from .layouts import ACTION, STATE
@@ -39,7 +39,7 @@ class FootballFeatures(FeatureMaker):
         return state, per_action
 
 
-@rule_kernel
+@kernel
 def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state: Array, per_action: Array) -> int:
     """The last three are records. Returns the first row that it refuses, or else N."""
     pitch, sight, survey = pitches[0], local(SIGHT), local(SURVEY)

@@ -1,7 +1,7 @@
 """An action's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
 
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
 from ..passes import CARRY_COST, LONG_PASS_COST, STRAY_COST
 from ..state import NOBODY, OTHER, OWN, Phase
@@ -10,7 +10,7 @@ from .sight import CROSS, FREE_KICK, HEADER, SAVE, SHOT, TACKLE, anyone_offside,
 from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
 
 
-@rule
+@inlined
 def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, action: int, out: Struct) -> None:
     """At most one piece `moves`, from `origin` to `target`, and the ball is `played` to `target` or stays."""
     kind, ball, holder = KIND[action], int(sight.ball), sight.on_ball[OWN]
@@ -87,7 +87,7 @@ def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, act
         out.special = seen.ratings[OWN, actor, FREE_KICK] / 2
 
 
-@rule
+@inlined
 def _target(pitch: Struct, seen: Struct, sight: Struct, action: int, origin: int) -> int:
     """Where an action sends the piece or the ball. It is `origin` for a picked receiver, and if nothing moves."""
     kind, direction = KIND[action], DIRECTION[action]
@@ -104,7 +104,7 @@ def _target(pitch: Struct, seen: Struct, sight: Struct, action: int, origin: int
     return target
 
 
-@rule
+@inlined
 def _free_passes(
     sight: Struct, survey: Struct, chain: int, barred: int, beside_mover: int, joins: bool
 ) -> tuple[int, bool]:
@@ -123,7 +123,7 @@ def _free_passes(
     return chain, joins
 
 
-@rule
+@inlined
 def _write_ball(pitch: Struct, sight: Struct, survey: Struct, after: int, out: Struct) -> None:
     """What the ball's next point is like, and what opponents who win it there could do."""
     out.ball_rank = pitch.rank[after] - pitch.ranks // 2
@@ -136,7 +136,7 @@ def _write_ball(pitch: Struct, sight: Struct, survey: Struct, after: int, out: S
         out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, after))
 
 
-@rule
+@inlined
 def _write_move(
     pitch: Struct, sight: Struct, survey: Struct, actor: int, origin: int, target: int, runs: bool, out: Struct
 ) -> None:
@@ -157,7 +157,7 @@ def _write_move(
         out.inwards = pitch.width[origin] - pitch.width[target]
 
 
-@rule
+@inlined
 def _write_substitution(seen: Struct, action: int, out: Struct) -> None:
     ratings, going, coming = seen.ratings, SLOT[action], SLOTS + BENCH_PLACE[action]
     out.substitutes = 1

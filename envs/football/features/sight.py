@@ -6,18 +6,18 @@ from ...core.arrays import Array, Floats
 from ...core.checks import InputError
 from ...core.columns import record_type, within
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from .. import offside, shots
 from ..actions import KEEPER, SLOTS
 from ..compiled.pitch import POINTS
 from ..observation import LAYOUT
 from ..shots import MIN_TOTAL
-from ..squad import Rating
+from ..squad import Skill
 from ..state import NOBODY, OTHER, OWN
 
 OBSERVATION = record_type(LAYOUT)
 _LOW, _HIGH = LAYOUT.low, LAYOUT.high
-SHOT, TACKLE, HEADER, CROSS, FREE_KICK, PENALTY, SAVE, _ = map(int, Rating)
+SHOT, TACKLE, HEADER, CROSS, FREE_KICK, PENALTY, SAVE, _ = map(int, Skill)
 
 # An axis of 2 is by side, OWN then OTHER.
 SIGHT = np.dtype(
@@ -43,7 +43,7 @@ def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
     )
 
 
-@rule
+@inlined
 def look(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     """Fill `sight` from an observation. False if it does not fit this pitch, since compiled code checks no index."""
     if not within(seen, _LOW, _HIGH):
@@ -69,7 +69,7 @@ def look(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     return True
 
 
-@rule
+@inlined
 def row_leads_to_ball(pitch: Struct, sight: Struct, origin: int, direction: int) -> bool:
     """Whether an unbroken row of pieces does. With `row_tackles`, a jump along it lands on the ball."""
     point = pitch.neighbour[origin, direction]
@@ -80,10 +80,10 @@ def row_leads_to_ball(pitch: Struct, sight: Struct, origin: int, direction: int)
     return False
 
 
-_is_offside = rule(offside.is_offside)
+_is_offside = inlined(offside.is_offside)
 
 
-@rule
+@inlined
 def anyone_offside(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     """Whether a forward pass would be stopped now."""
     found = False
@@ -93,7 +93,7 @@ def anyone_offside(pitch: Struct, seen: Struct, sight: Struct) -> bool:
     return found
 
 
-@rule
+@inlined
 def scoring_faces(seen: Struct, sight: Struct, total: int) -> int:
     """How many of the six faces of the keeper's die would let in an own attempt with this total."""
     if not sight.keeper_home[OTHER]:

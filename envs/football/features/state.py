@@ -1,7 +1,7 @@
 """A position's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
 
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..actions import KEEPER, SLOTS
 from ..state import NOBODY, OTHER, OWN
 from .layouts import BANDS, HOPELESS
@@ -9,7 +9,7 @@ from .sight import SAVE, SHOT, TACKLE
 from .survey import BIT, FROM_BALL, SIZE, best_of, chains_at
 
 
-@rule
+@inlined
 def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
     """Where the pieces and the ball are."""
     ball, slot_on = sight.ball, sight.slot_on
@@ -31,7 +31,7 @@ def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
     out.ball_in_near_corner = pitch.is_corner[pitch.turned[ball]]
 
 
-@rule
+@inlined
 def write_teams(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
     """All that is told of both sides alike."""
     for side in range(2):
@@ -63,7 +63,7 @@ def write_teams(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out:
         out.duel_edge = out.on_ball_ratings[OWN, 1] - out.on_ball_ratings[OTHER, 1]
 
 
-@rule
+@inlined
 def write_prospects(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
     """What each side could make of the ball, by going to it and passing on for free."""
     ball, bands_a_rank, everyone = int(sight.ball), BANDS / pitch.ranks, (1 << SLOTS) - 1
@@ -99,7 +99,7 @@ def write_prospects(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, 
     out.beyond = survey.beyond & ~BIT[sight.on_ball[OWN]] != 0
 
 
-@rule
+@inlined
 def write_turn_and_clock(seen: Struct, out: Struct) -> None:
     out.points_are[min(int(seen.points), 8)] = 1
     out.points = seen.points

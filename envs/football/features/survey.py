@@ -6,7 +6,7 @@ A set of a side's slots is a number with a bit for each.
 import numpy as np
 
 from ...core.compiled.state import Struct
-from ...core.compiler import local, rule
+from ...core.compiler import inlined, local
 from ..actions import KEEPER, SLOTS
 from ..compiled.pitch import POINTS
 from ..state import OTHER, OWN, SLOT_BIT, SLOTS_IN
@@ -39,7 +39,7 @@ SURVEY = np.dtype(
 _MAP = np.dtype([("at", np.uint8, PAD + POINTS + PAD)])
 
 
-@rule
+@inlined
 def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> None:
     _find_ways(pitch, sight, survey)
     survey.beyond = survey.passed = 0
@@ -65,7 +65,7 @@ def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> N
     survey.threat[0], survey.threat[1], _ = best_of(sight, survey, OTHER, by_ball)
 
 
-@rule
+@inlined
 def _find_chains(pitch: Struct, sight: Struct, survey: Struct, side: int) -> None:
     for point in range(POINTS):
         survey.beside[side, point] = 0
@@ -82,7 +82,7 @@ def _find_chains(pitch: Struct, sight: Struct, survey: Struct, side: int) -> Non
             survey.chain[side, slot] |= onwards * (survey.chain[side, slot] >> link & 1)
 
 
-@rule
+@inlined
 def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
     """Two breadth-first searches at once, each in one bit of a map. A way may end on a piece, but not lead on from him.
 
@@ -110,7 +110,7 @@ def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
             survey.way[OTHER, point] += ~reached[point] >> 1 & 1
 
 
-@rule
+@inlined
 def chains_at(sight: Struct, survey: Struct, side: int, point: int) -> int:
     """The set that a side's free passes reach from its pieces on and beside a point."""
     slots = survey.beside[side, point] | BIT[sight.slot_on[side, point]]
@@ -121,7 +121,7 @@ def chains_at(sight: Struct, survey: Struct, side: int, point: int) -> int:
     return chains
 
 
-@rule
+@inlined
 def best_of(sight: Struct, survey: Struct, side: int, slots: int) -> tuple[int, int, int]:
     """Of a set of slots: the best margin, the furthest advance, and the opponents' longest way to one."""
     margin, advance, safety = HOPELESS, 0, 0

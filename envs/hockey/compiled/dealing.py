@@ -6,7 +6,7 @@ from ...core.arrays import Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import random_bits
 from ...core.compiled.state import Struct
-from ...core.compiler import local, rule
+from ...core.compiler import inlined, local
 from ..cards import NONE, PACK
 from ..dealing import DEALING_ORDER
 from ..state import GOALIE
@@ -15,12 +15,12 @@ _CARDS = len(PACK)
 _TICKETS = np.dtype([("of", np.int64, 64)])  # rounded up to whole vectors; the spare ones are zero
 
 
-@rule
+@inlined
 def rank(card: int) -> int:
     return card >> 2
 
 
-@rule
+@inlined
 def shuffle(match: Struct) -> None:
     """Each card draws a ticket of 55 random bits, and the deck is in the order of the tickets."""
     key, tickets = random_bits(random_bits(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
@@ -33,7 +33,7 @@ def shuffle(match: Struct) -> None:
         match.deck[_CARDS - 1 - higher] = PACK[card]
 
 
-@rule
+@inlined
 def deal(match: Struct, script: Ints) -> None:
     """Begin the next period: shuffle all cards, unless its deck is scripted, and lay out both rinks (H3)."""
     if match.period < len(script) and script[match.period, 0] != NONE:
@@ -51,7 +51,7 @@ def deal(match: Struct, script: Ints) -> None:
         refill(match, player)
 
 
-@rule
+@inlined
 def refill(match: Struct, player: int) -> None:
     """Fill a rink's empty places, as far as the deck goes (H4). H2: nobody sees the new goalie."""
     for place in DEALING_ORDER:
@@ -62,7 +62,7 @@ def refill(match: Struct, player: int) -> None:
                 match.unseen[rank(card)] -= 1
 
 
-@rule
+@inlined
 def draw_card(match: Struct) -> None:
     """The player to move takes the top card."""
     match.deck_size -= 1

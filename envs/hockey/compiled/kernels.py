@@ -2,18 +2,18 @@
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.compiled.log import assign_to_match
-from ...core.compiler import rule_kernel
+from ...core.compiler import kernel
 from . import rules
 from .observation import observe
 
 
-@rule_kernel
+@kernel
 def begin(matches: Array, scripts: Ints) -> None:
     for row in range(len(matches)):
         rules.begin(matches[row], scripts[row])
 
 
-@rule_kernel
+@kernel
 def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array, masks: Bools, seen: Floats) -> None:
     for row in range(len(matches)):
         match, told = matches[row], log[0].game
@@ -26,7 +26,7 @@ def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array,
             observe(periods, match, match.to_move, seen[row])
 
 
-@rule_kernel
+@kernel
 def look(periods: int, matches: Array, players: Ints, masks: Bools, seen: Floats) -> None:
     for row in range(len(matches)):
         match = matches[row]

@@ -2,7 +2,7 @@
 
 from ...core.arrays import Floats
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..cards import ACE, LOWEST
 from ..observation import LAYOUT
 from ..state import FACE_UP
@@ -12,7 +12,7 @@ _AT = LAYOUT.starts()
 _FIRST_UP, _FACE_UP = FACE_UP.start, FACE_UP.stop - FACE_UP.start
 
 
-@rule
+@inlined
 def observe(periods: int, match: Struct, player: int, seen: Floats) -> None:
     """Fill `seen` [F]."""
     seen[_AT.drawn] = rank(match.drawn)

@@ -5,7 +5,7 @@ from ...core.chance import Stream
 from ...core.compiled.chance import below, random_bits
 from ...core.compiled.log import note
 from ...core.compiled.state import Struct
-from ...core.compiler import rule
+from ...core.compiler import inlined
 from ..cards import NONE
 from ..rules import IN_FRONT
 from ..state import GOALIE, Action
@@ -15,7 +15,7 @@ from .state import Kind
 _NOTHING, _MIDFIELD, _DEFENCE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIELD_0, Action.DEFENCE_0, Action.SHOOT))
 
 
-@rule
+@inlined
 def begin(match: Struct, script: Ints) -> None:
     """H1: a coin decides who opens."""
     match.to_move = match.opener = below(random_bits(match.seed, Stream.COIN), 2)
@@ -23,7 +23,7 @@ def begin(match: Struct, script: Ints) -> None:
     draw_card(match)
 
 
-@rule
+@inlined
 def legal(match: Struct, mask: Bools) -> None:
     """Fill `mask` [A]. A card can knock out one that is no higher, and shoot once a defender is gone.
 
@@ -39,7 +39,7 @@ def legal(match: Struct, mask: Bools) -> None:
     mask[_SHOOT] = live & ((rink[_DEFENCE] == NONE) | (rink[_DEFENCE + 1] == NONE))
 
 
-@rule
+@inlined
 def play(periods: int, match: Struct, script: Ints, action: int, log: Array) -> None:
     """A legal action, and all that follows from it up to the next decision.
 
@@ -61,7 +61,7 @@ def play(periods: int, match: Struct, script: Ints, action: int, log: Array) -> 
         draw_card(match)
 
 
-@rule
+@inlined
 def shoot(match: Struct, goalie: int, log: Array) -> None:
     """The goalie is shown, and a card that is at least as high scores. Either way the rink is filled again."""
     match.unseen[rank(goalie)] -= 1
@@ -72,7 +72,7 @@ def shoot(match: Struct, goalie: int, log: Array) -> None:
     refill(match, 1 - match.to_move)
 
 
-@rule
+@inlined
 def end_period(periods: int, match: Struct, script: Ints, log: Array) -> None:
     """Deal the next period, or end the match."""
     match.done = match.period == periods

@@ -5,7 +5,7 @@ import { byId, make, sideMark } from "./dom.js";
 const HINT_TITLES = {
   choice: "would play",
   probability: "would play these, so often",
-  worth: "expects these scores (a win is 100%, a draw 50%)",
+  value: "expects these scores (a win is 100%, a draw 50%)",
 };
 
 // The ratings of the pieces on a spot.

@@ -104,7 +104,7 @@ def test_refusals(game, agent, games, words):
 
 
 def test_a_sweep_can_end_in_ratings(tmp_path, monkeypatch):
-    monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(games=12))
+    monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(rows=12))
     settings = {"steps": 1024, "envs": 64, "checkpoints": 1, "eval_games": 2, "final_games": 2, "seeds": 2}
     with pytest.raises(InputError, match="default rules"):
         sweep("hockey", rate=True, rules={"periods": 1}, out=tmp_path / "other", **settings)

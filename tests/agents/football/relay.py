@@ -8,7 +8,7 @@ import numpy as np
 
 from bordsport.agents.core.agent import Agent
 from bordsport.envs.football.actions import Action
-from bordsport.envs.football.squad import Rating
+from bordsport.envs.football.squad import Skill
 from bordsport.envs.football.state import Phase
 
 
@@ -50,8 +50,8 @@ class Relay(Agent):
                     moves.append((action, slot, to))
         offside = {slot for slot in range(11) if slot != holder and pitch.rank[own[slot]] > read("offside_line")}
         ahead = {way: to for way, to in enumerate(self.landing[0][ball]) if to_goal[to] < to_goal[ball]}
-        total = read("points") + ratings[0, holder, Rating.SHOT] - pitch.shot_loss[ball]
-        good_chance = other[0] != pitch.goal or total - ratings[1, 0, Rating.SAVE] > 3
+        total = read("points") + ratings[0, holder, Skill.SHOT] - pitch.shot_loss[ball]
+        good_chance = other[0] != pitch.goal or total - ratings[1, 0, Skill.SAVE] > 3
         home = distance[pitch.own_goal]
 
         def wishes():

@@ -64,9 +64,9 @@ def test_the_line_has_words_costs_the_chance_and_the_worth():
 
 def test_an_agent_that_knows_worths_gives_its_own():
     class Knowing(scripted(194)):
-        view = "worth"
+        preference_kind = "value"
 
-        def weigh(self, observations, masks, keys):
+        def preferences(self, observations, masks, keys):
             return np.where(masks, np.arange(264) / 1000, np.nan)
 
     advice = advise(POSITION, agent=Knowing, rollouts=None)

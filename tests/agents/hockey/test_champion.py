@@ -17,7 +17,7 @@ def test_the_network_alone_is_close_to_the_exact_endgame():
     observations, masks, _ = decisions("heuristic", 300, periods=1)
     champion = Champion(GAME, exact_deck=5)
     rows = champion.exact(observations) & (abs(lead(observations)) <= 1) & (whole(observations, "deck_size") > 1)
-    miss = champion.estimate(observations[rows], masks[rows])[0] - champion.weigh(observations[rows], masks[rows])
+    miss = champion.estimate(observations[rows], masks[rows])[0] - champion.preferences(observations[rows], masks[rows])
     assert np.nanmean(abs(miss)) < 0.01
 
 

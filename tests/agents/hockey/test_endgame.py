@@ -18,7 +18,7 @@ GAME = Hockey()
 
 
 def solved(observations, masks):
-    return Solver(GAME, exact_deck=MAX_DECK).weigh(observations, masks)
+    return Solver(GAME, exact_deck=MAX_DECK).preferences(observations, masks)
 
 
 def every_order(observation):

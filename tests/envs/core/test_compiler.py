@@ -10,18 +10,18 @@ SOURCES = {
     "__init__.py": "",
     "constants.py": "STAKE = 1\n",
     "rules.py": """
-from bordsport.envs.core.compiler import rule
+from bordsport.envs.core.compiler import inlined
 from .constants import STAKE
 
-@rule
+@inlined
 def pay(money):
     return money + STAKE
 """,
     "kernels.py": """
-from bordsport.envs.core.compiler import rule_kernel
+from bordsport.envs.core.compiler import kernel
 from . import rules
 
-@rule_kernel
+@kernel
 def run(money):
     return rules.pay(money)
 """,

@@ -35,7 +35,7 @@ def test_features_agree_with_the_engine_on_the_board_after_each_action(rules):
         game.step(after, made.actions, events)
         offside = np.zeros(len(after), bool)
         for event in events:
-            offside[event.games] |= event.kind == "offside"
+            offside[event.rows] |= event.kind == "offside"
         eighths = dict(zip(made.action_names, 8 * made.per_action.T, strict=True))
         assert np.array_equal(eighths["offside"] > 0, offside)
 

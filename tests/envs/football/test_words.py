@@ -86,7 +86,7 @@ def test_every_kind_of_event_has_a_comment_and_plays_are_told_as_they_were_descr
         game.step(state, actions, events)
         for event in events:
             if event.kind not in told:
-                row = json.loads(json.dumps(events_of([event], event.games[0])[0]))
+                row = json.loads(json.dumps(events_of([event], event.rows[0])[0]))
                 assert game.comment(row)
                 told.add(event.kind)
         first = events_of(events, 0)[:1]

@@ -22,10 +22,10 @@ def slow(observations, masks):
     return masks.argmax(axis=-1)
 
 class Unsure(Agent):
-    view = "worth"
+    preference_kind = "value"
     def choose(self, observations, masks, keys):
         return masks.argmax(axis=-1)
-    def weigh(self, observations, masks, keys):
+    def preferences(self, observations, masks, keys):
         raise RuntimeError("no idea")
 """
 

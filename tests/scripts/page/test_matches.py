@@ -110,10 +110,10 @@ def test_hockey_says_why_a_card_is_out_of_reach():
 
 def test_a_hint_gives_the_agents_view_best_first():
     class Weigher(Agent):
-        view = "probability"
+        preference_kind = "probability"
         choose = None
 
-        def weigh(self, observations, masks, keys):
+        def preferences(self, observations, masks, keys):
             return np.where(masks, [0.2, 0.5, np.nan, 0.3, 0, 0, 0], np.nan)
 
     lobby, key = lobby_from("hockey", {"decks": [DECK], "first": 0})

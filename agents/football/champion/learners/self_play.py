@@ -10,7 +10,7 @@ import numpy as np
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.chance import below, random_bits
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, rule_kernel, subroutine
+from .....envs.core.compiler import inlined, kernel, subroutine
 from .....envs.football.actions import Action
 from .....envs.football.compiled.flow import play
 from .....envs.football.compiled.mask import legal
@@ -42,7 +42,7 @@ _MOST_IN_A_TURN = 28  # examples
 _SPELL = 9  # minutes for which the staller takes over
 
 
-@rule_kernel
+@kernel
 def play_matches(
     setting: Array,
     boards: Array,
@@ -94,7 +94,7 @@ def play_matches(
     return count
 
 
-@rule
+@inlined
 def _happens(bits: np.uint64, chance: float) -> bool:
     return bool(bits < chance * 2.0**64)
 
@@ -104,7 +104,7 @@ def _play(pitch: Struct, match: Struct, log: Array, action: int) -> None:
     play(pitch, match, _NO_DICE, log, action)
 
 
-@rule
+@inlined
 def _wander(pitch: Struct, work: Struct, match: Struct, log: Array, bits: np.uint64) -> bool:
     """Make a random step or jump, if one is soon found."""
     legal(pitch, match, work.mask)
@@ -116,7 +116,7 @@ def _wander(pitch: Struct, work: Struct, match: Struct, log: Array, bits: np.uin
     return False
 
 
-@rule
+@inlined
 def _note_turn(
     pitch: Struct, board: Struct, work: Struct, nodes: Array, examples: Array, count: int, explored: bool
 ) -> int:
@@ -136,7 +136,7 @@ def _note_turn(
         node = work.parent[node]
 
 
-@rule
+@inlined
 def _correct(examples: Array, first: int, count: int, td_lambda: float) -> None:
     """Add the later turns' errors to the targets of one match. They count only up to a turn that explored."""
     later = own = 0.0

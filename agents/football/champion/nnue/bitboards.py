@@ -7,7 +7,7 @@ has all eight lines. The sets only feed the value network, so on other boards th
 from typing import TypeAlias
 
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule
+from .....envs.core.compiler import inlined
 from .....envs.football.actions import SLOTS
 from .vectors import LANES, Vector, as_bits, down, load, padded, shuffled, take, up, where
 
@@ -16,12 +16,12 @@ FILES, RANKS = 8, LANES
 OUTSIDE = FILES * RANKS  # the cell of every point outside the window
 
 
-@rule
+@inlined
 def only(board: Struct, match: Struct, point: int) -> Cells:
     return load(board.only, board.cell[match.ball, point])
 
 
-@rule
+@inlined
 def side_cells(board: Struct, match: Struct, side: int) -> Cells:
     cells = load(board.only, OUTSIDE)
     for slot in range(SLOTS):
@@ -29,13 +29,13 @@ def side_cells(board: Struct, match: Struct, side: int) -> Cells:
     return cells
 
 
-@rule
+@inlined
 def side_points(pitch: Struct, match: Struct, side: int) -> Vector:
     """By slot. The spare lanes are like pieces that are off."""
     return padded(match.pieces[side], SLOTS, pitch.off)
 
 
-@rule
+@inlined
 def among(board: Struct, match: Struct, points: Vector, cells: Cells) -> Vector:
     """A flag for each of these points."""
     places = take(board.cell[match.ball], points)
@@ -43,32 +43,32 @@ def among(board: Struct, match: Struct, points: Vector, cells: Cells) -> Vector:
     return shuffled(cells, places >> 3 & RANKS - 1) & files != 0
 
 
-@rule
+@inlined
 def some(cells: Cells) -> bool:
     return as_bits(cells != 0) != 0
 
 
-@rule
+@inlined
 def spread(cells: Cells) -> Cells:
     """These cells and their neighbours."""
     wide = cells | cells << 1 | cells >> 1
     return wide | up(wide) | down(wide)
 
 
-@rule
+@inlined
 def one_move(cells: Cells, occupied: Cells) -> Cells:
     """Where a step or a jump leads from these cells, and so also from where one leads to them."""
     sideways = (cells << 1 & occupied) << 1 | (cells >> 1 & occupied) >> 1
     return spread(cells) | sideways | up(_onwards(up(cells), occupied)) | down(_onwards(down(cells), occupied))
 
 
-@rule
+@inlined
 def _onwards(cells: Cells, occupied: Cells) -> Cells:
     """The files of the three jumps in which these cells have just moved a rank."""
     return cells & occupied | (cells << 1 & occupied) << 1 | (cells >> 1 & occupied) >> 1
 
 
-@rule
+@inlined
 def flood(cells: Cells, team: Cells) -> Cells:
     """These cells, and the team's that free passes reach from them."""
     while True:  # two passes at a time, as the test costs more than a pass

@@ -4,14 +4,14 @@ import numpy as np
 
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule
+from .....envs.core.compiler import inlined
 from .....envs.football.actions import KEEPER, SLOTS
 from .....envs.football.compiled import shots
 from .....envs.football.compiled.moves import clears_row
 from .....envs.football.compiled.state import holder, is_shared, own_rating, slot_at
 from .....envs.football.passes import LONG_PASS_COST
 from .....envs.football.pitch import SHOT_LOSS
-from .....envs.football.squad import Rating
+from .....envs.football.squad import Skill
 from .....envs.football.state import NOBODY, OTHER, OWN, Phase
 from .bitboards import Cells, among, flood, one_move, only, side_cells, side_points, some, spread
 from .inputs import CUT_OFF, FAR, INPUTS, NO_DUEL, OFFSETS, PLACES, SHOOTERS, SQUARES, TACKLERS, Input
@@ -35,29 +35,29 @@ from .vectors import (
     where,
 )
 
-SHOT, TACKLE, HEADER, SAVE = map(int, (Rating.SHOT, Rating.TACKLE, Rating.HEADER, Rating.SAVE))
+SHOT, TACKLE, HEADER, SAVE = map(int, (Skill.SHOT, Skill.TACKLE, Skill.HEADER, Skill.SAVE))
 READING = ("rows", np.int16, (PLACES // LANES, LANES))  # a record's field for `read` to fill
 _NONE = -99  # the best of nothing
 _NOWHERE = 40  # the distance to nothing
 
 
-@rule
+@inlined
 def note(rows: Array, fact: Input, value: int, side: int = 0) -> None:
     row = fact.start + side * (fact.high - fact.low + 1) + clip(value, fact.low, fact.high) - fact.low
     rows[(fact.place + side) // LANES, (fact.place + side) % LANES] = row
 
 
-@rule
+@inlined
 def clip(value: int, low: int, high: int) -> int:
     return max(low, min(value, high))
 
 
-@rule
+@inlined
 def best(flags: Vector, values: Vector) -> int:
     return most(where(flags, values, _NONE))
 
 
-@rule
+@inlined
 def offside_pieces(pitch: Struct, match: Struct) -> int:
     """As the input `offside`."""
     points = side_points(pitch, match, OWN)
@@ -66,19 +66,19 @@ def offside_pieces(pitch: Struct, match: Struct) -> int:
     return (past & runner != 0) + 2 * (past & ~runner != 0)
 
 
-@rule
+@inlined
 def may_pass(match: Struct) -> bool:
     return holder(match) != NOBODY and not match.locked and match.phase == Phase.PLAY
 
 
-@rule
+@inlined
 def in_chain(pitch: Struct, board: Struct, match: Struct) -> Vector:
     """A flag for each of the mover's pieces that is on the ball or linked to it."""
     chain = flood(only(board, match, match.ball), side_cells(board, match, OWN))
     return among(board, match, side_points(pitch, match, OWN), chain)
 
 
-@rule
+@inlined
 def read(pitch: Struct, board: Struct, match: Struct, rows: Array) -> None:
     own, other = side_cells(board, match, OWN), side_cells(board, match, OTHER)
     empty = load(board.window, match.ball) & ~(own | other)
@@ -106,7 +106,7 @@ def read(pitch: Struct, board: Struct, match: Struct, rows: Array) -> None:
     note(rows, INPUTS.length, pitch.ranks // 2)
 
 
-@rule
+@inlined
 def read_side(
     pitch: Struct,
     board: Struct,
@@ -173,13 +173,13 @@ def read_side(
     read_pieces(pitch, board, match, rows, side, focus, power, tackle, chained)
 
 
-@rule
+@inlined
 def lengthened(chain: Cells, onside: Vector, team: Cells, occupied: Cells, empty: Cells) -> Cells:
     """With every link that one more move could add. Nobody passes on from beyond the offside line."""
     return flood(chain | spread(where(onside, chain, 0)) & one_move(team | chain, occupied | chain) & empty, team)
 
 
-@rule
+@inlined
 def offside_line(pitch: Struct, match: Struct, side: int) -> int:
     """As the input `line`."""
     defenders = side_points(pitch, match, 1 - side)
@@ -190,13 +190,13 @@ def offside_line(pitch: Struct, match: Struct, side: int) -> int:
     return max(pitch.rank[rearmost], 0) * pitch.advanced
 
 
-@rule
+@inlined
 def view(match: Struct, side: int) -> int:
     """The row for this ball and side in the board's tables."""
     return 2 * int(np.int64(match.ball)) + side
 
 
-@rule
+@inlined
 def read_pieces(
     pitch: Struct,
     board: Struct,
@@ -227,7 +227,7 @@ def read_pieces(
     note(rows, INPUTS.shooting, total(minimum(maximum(power, 0), 8)), side)
 
 
-@rule
+@inlined
 def chase(focus: Cells, team: Cells, occupied: Cells, empty: Cells) -> tuple[int, Cells, Cells]:
     """The fewest moves that take one of the team there, the pieces that can, and those that can with one more."""
     if some(focus & team):
@@ -243,7 +243,7 @@ def chase(focus: Cells, team: Cells, occupied: Cells, empty: Cells) -> tuple[int
     return FAR, nobody, nobody
 
 
-@rule
+@inlined
 def row_tackle(
     pitch: Struct, board: Struct, match: Struct, side: int, cost: int, first: Cells, later: Cells
 ) -> tuple[int, Cells, Cells]:
@@ -255,7 +255,7 @@ def row_tackle(
     return min(cost, FAR - 4), first, later
 
 
-@rule
+@inlined
 def to_goal(board: Struct, match: Struct, side: int, cells: Cells) -> int:
     """The lines from the nearest of these cells to the goal that the side attacks."""
     row = view(match, side)
@@ -266,14 +266,14 @@ def to_goal(board: Struct, match: Struct, side: int, cells: Cells) -> int:
     return least(lines)
 
 
-@rule
+@inlined
 def within(board: Struct, match: Struct, side: int, cells: Cells, lines: int) -> Cells:
     """Those of the cells that are so near that goal."""
     row = view(match, side)
     return where(~(load(board.to_goal_line, row) > lines), cells & board.near_goal[row, min(lines, BANDS - 1)], 0)
 
 
-@rule
+@inlined
 def best_header(pitch: Struct, match: Struct) -> int:
     """Its total without the points that are left, if the mover can head now, or after a long pass or a cross."""
     best = _NONE

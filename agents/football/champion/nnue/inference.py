@@ -10,7 +10,7 @@ import numpy as np
 
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, subroutine
+from .....envs.core.compiler import inlined, subroutine
 from .features import READING, read
 from .inputs import PLACES, ROWS, shared_parts
 from .vectors import RUN, Vector, as_bits, load, lowest, maximum, run_of, store
@@ -95,7 +95,7 @@ def evaluate(pitch: Struct, board: Struct, network: Struct, work: Struct, match:
     store(work.values, 0, _layer(network.heads, work.hidden[1]))
 
 
-@rule
+@inlined
 def make_base(work: Struct) -> None:
     """Of the position that was last evaluated."""
     for row in range(len(work.rows)):
@@ -103,12 +103,12 @@ def make_base(work: Struct) -> None:
     store(work.sums, _BASE, load(work.sums, _LATEST))
 
 
-@rule
+@inlined
 def value(work: Struct, points: int) -> float:
     return work.values[0, min(points, HEADS - 1)]
 
 
-@rule
+@inlined
 def _summed(network: Struct, work: Struct) -> Vector:
     sums, rows = load(network.rows, 0), work.rows.flat
     for start in range(0, PLACES, RUN):
@@ -119,7 +119,7 @@ def _summed(network: Struct, work: Struct) -> Vector:
     return sums
 
 
-@rule
+@inlined
 def _layer(weights: Array, inputs: Array) -> Vector:
     sums = load(weights, HIDDEN)
     for row in range(0, HIDDEN, 4):  # four at a time, so that each addition need not wait for the one before

@@ -5,39 +5,39 @@ besides.
 """
 
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule
+from .....envs.core.compiler import inlined
 from .tables import GOAL_WORTH, MAX_LEAD
 
 
-@rule
+@inlined
 def lead(match: Struct) -> int:
     """The mover's."""
     return match.score[match.to_move] - match.score[1 - match.to_move]
 
 
-@rule
+@inlined
 def minutes_left(pitch: Struct, match: Struct) -> int:
     return 2 * pitch.half_length - match.minute
 
 
-@rule
+@inlined
 def par(pitch: Struct, board: Struct, match: Struct, goals: int) -> float:
     """For the mover, if it had so many more goals."""
     return par_for(board, minutes_left(pitch, match), lead(match) + goals)
 
 
-@rule
+@inlined
 def par_for(board: Struct, minutes: int, ahead: int) -> float:
     return board.par[minutes, MAX_LEAD + max(-MAX_LEAD, min(ahead, MAX_LEAD))] + GOAL_WORTH * ahead
 
 
-@rule
+@inlined
 def stake(pitch: Struct, board: Struct, match: Struct) -> float:
     """The mean of what a goal for would gain and a goal against would cost."""
     return (par(pitch, board, match, 1) - par(pitch, board, match, -1)) / 2
 
 
-@rule
+@inlined
 def stance(pitch: Struct, board: Struct, match: Struct) -> float:
     """From -1, when only a goal against matters, to 1, when only a goal for does."""
     return (par(pitch, board, match, 1) - par(pitch, board, match, 0)) / stake(pitch, board, match) - 1

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .....envs.core.arrays import Array
-from .....envs.core.compiler import rule_kernel
+from .....envs.core.compiler import kernel
 from ....training.adam import Adam
 from .inference import HEADS, HIDDEN, UNITS, WIDTH
 from .inputs import shared_parts
@@ -65,7 +65,7 @@ class _RowSums(torch.autograd.Function):
         return table, None, None
 
 
-@rule_kernel
+@kernel
 def _add_rows(table: Array, rows: Array, weights: Array, sums: Array, backwards: bool) -> None:
     for bag in range(len(rows)):
         for place in range(rows.shape[1]):

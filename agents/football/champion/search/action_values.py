@@ -4,7 +4,7 @@ import numpy as np
 
 from .....envs.core.arrays import Array, Floats
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, rule_kernel
+from .....envs.core.compiler import inlined, kernel
 from .....envs.football.actions import ACTION_COUNT
 from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.stage import DECISION
@@ -22,7 +22,7 @@ _FREE_PASS = 0.012  # goals that each costs, or nothing would speak against pass
 _OFFSIDE = 0.3  # goals below the position's own value
 
 
-@rule_kernel
+@kernel
 def action_values(
     setting: Array,
     boards: Array,
@@ -49,12 +49,12 @@ def action_values(
             values[row, action] = work.worths[action]
 
 
-@rule
+@inlined
 def _in_goals(pitch: Struct, board: Struct, match: Struct, worth: float) -> float:
     return (worth - par(pitch, board, match, 0)) / stake(pitch, board, match)
 
 
-@rule
+@inlined
 def _look_ahead(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> None:
     """A free pass is worth the best play that it leads to, also by way of further free passes."""
     root, child = nodes[ROOT], nodes[CHILD]

@@ -9,7 +9,7 @@ import numpy as np
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.chance import random_bits
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, subroutine
+from .....envs.core.compiler import inlined, subroutine
 from .....envs.football.actions import ACTION_COUNT, DIRECTION, KIND, SLOT, SLOTS, Action
 from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.stage import DECISION
@@ -59,7 +59,7 @@ def search(
             _look_into(pitch, board, network, style, work, nodes, log, beam, key)
 
 
-@rule
+@inlined
 def _add(work: Struct, nodes: Array, parent: int, action: int, copy_of: int) -> int:
     node, work.count = work.count, work.count + 1
     nodes[node], work.parent[node], work.action[node] = nodes[copy_of], parent, action
@@ -67,18 +67,18 @@ def _add(work: Struct, nodes: Array, parent: int, action: int, copy_of: int) -> 
     return node
 
 
-@rule
+@inlined
 def first_action(work: Struct) -> int:
     """Of the best line."""
     return _opening(work, work.best_node, work.best_action)
 
 
-@rule
+@inlined
 def _opening(work: Struct, node: int, action: int) -> int:
     return action if node == ROOT else work.opening[node]
 
 
-@rule
+@inlined
 def _look_into(
     pitch: Struct,
     board: Struct,
@@ -130,14 +130,14 @@ def _look_into(
         node += 1
 
 
-@rule
+@inlined
 def ends_turn(match: Struct, action: int) -> bool:
     kind = KIND[action]
     crosses = kind == Action.PICK and match.phase == Phase.PLAY
     return kind == Action.END or kind == Action.SHOOT or kind == Action.HEADER or crosses
 
 
-@rule
+@inlined
 def _is_apart(pitch: Struct, match: Struct, chain: int, action: int) -> bool:
     """Whether a step or a jump can as well come before any free passes: it breaks no chain, and makes no offside."""
     origin, direction = match.pieces[OWN, SLOT[action]], DIRECTION[action]
@@ -145,24 +145,24 @@ def _is_apart(pitch: Struct, match: Struct, chain: int, action: int) -> bool:
     return not chain >> SLOT[action] & 1 and pitch.rank[target] <= match.offside_line
 
 
-@rule
+@inlined
 def _is_foul(pitch: Struct, after: Struct, action: int) -> bool:
     return action < _CARRY and after.pieces[OWN, SLOT[action]] == pitch.off
 
 
-@rule
+@inlined
 def _impatience(pitch: Struct, style: Struct, match: Struct) -> float:
     return style.stalling * wall_work(pitch, match) if style.stalling and lead(match) > 0 else 0.0
 
 
-@rule
+@inlined
 def _overlooks(style: Struct, before: Struct, after: Struct, key: np.uint64, action: int) -> bool:
     """Never a kick-off or a goal kick, which has to be taken, nor a move that gets the ball."""
     plain = before.phase != Phase.PLAY or (holder(before) == NOBODY and holder(after) != NOBODY)
     return style.oversight > 0 and not plain and random_bits(key, action) < style.oversight * 2.0**64
 
 
-@rule
+@inlined
 def _is_new(pitch: Struct, board: Struct, work: Struct, match: Struct) -> bool:
     """Whether this search has yet to meet the position. Where in a chain the ball is counts only near an offside."""
     offside = offside_pieces(pitch, match)
@@ -178,7 +178,7 @@ def _is_new(pitch: Struct, board: Struct, work: Struct, match: Struct) -> bool:
     return new
 
 
-@rule
+@inlined
 def _offer(work: Struct, level: int, room: int, promise: float, origin: int, play: int) -> None:
     """Keep a paid play if it is among the best at its level."""
     place = work.kept[level]

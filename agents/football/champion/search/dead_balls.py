@@ -4,7 +4,7 @@ import numpy as np
 
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, subroutine
+from .....envs.core.compiler import inlined, subroutine
 from .....envs.football.actions import ACTION_COUNT, KEEPER, SLOTS, Action
 from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.stage import SUBSTITUTIONS
@@ -34,7 +34,7 @@ def weigh_dead_ball(pitch: Struct, board: Struct, network: Struct, work: Struct,
     return chosen
 
 
-@rule
+@inlined
 def _price(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> float:
     """Of a tactical substitution: what an outfield piece is worth, times the risk of an injury with none left."""
     match, without = nodes[ROOT], nodes[DEAD_BALL]

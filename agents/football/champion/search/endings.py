@@ -7,7 +7,7 @@ import numpy as np
 
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, subroutine
+from .....envs.core.compiler import inlined, subroutine
 from .....envs.football.actions import KEEPER, SLOTS
 from .....envs.football.compiled.clock import clock
 from .....envs.football.compiled.duel import duel
@@ -17,7 +17,7 @@ from .....envs.football.compiled.shots import total
 from .....envs.football.compiled.stage import CLOCK, DECISION, DUEL, INJURIES, SET_UP
 from .....envs.football.compiled.state import own_rating, turn_round
 from .....envs.football.compiled.substitutions import injuries
-from .....envs.football.squad import Rating
+from .....envs.football.squad import Skill
 from .....envs.football.state import OTHER, OWN, Phase, Restart
 from ..nnue.features import SAVE
 from ..nnue.inference import evaluate, value
@@ -39,7 +39,7 @@ def make(pitch: Struct, match: Struct, dice: Array, log: Array, action: int) -> 
     return act(pitch, match, dice, log, action)
 
 
-@rule
+@inlined
 def make_without_dice(pitch: Struct, match: Struct, log: Array, action: int) -> int:
     return make(pitch, match, _FACES[0], log, action)
 
@@ -73,7 +73,7 @@ def _try(pitch: Struct, nodes: Array, log: Array, node: int, action: int, dice: 
     return duel(pitch, nodes[TRIAL], dice, log) if stage == DUEL else stage
 
 
-@rule
+@inlined
 def _outcome(match: Struct) -> int:
     """The same number for rolls that have had the same effect."""
     number = 2 * match.restart + match.restarter
@@ -118,15 +118,15 @@ def settled_worth(
     return worth if match.to_move == player else 1 - worth
 
 
-@rule
+@inlined
 def is_stalled(pitch: Struct, match: Struct) -> bool:
     """Whether a side leads and has walled the ball in, so that it need do nothing more until the break."""
     return lead(match) != 0 and is_walled_in(pitch, match, OWN if lead(match) > 0 else OTHER)
 
 
-@rule
+@inlined
 def _best_taker(pitch: Struct, match: Struct) -> int:
-    rating = Rating.PENALTY.value if match.restart == Restart.PENALTY else Rating.FREE_KICK.value
+    rating = Skill.PENALTY.value if match.restart == Restart.PENALTY else Skill.FREE_KICK.value
     taker, best = KEEPER, -1
     for slot in range(KEEPER + 1, SLOTS):
         if match.pieces[OWN, slot] != pitch.off and own_rating(match, slot, rating) > best:
@@ -134,11 +134,11 @@ def _best_taker(pitch: Struct, match: Struct) -> int:
     return taker
 
 
-@rule
+@inlined
 def penalty_chance(pitch: Struct, match: Struct) -> float:
     if match.pieces[OTHER, KEEPER] == pitch.off:
         return 1.0
-    edge, goals = total(pitch, match, Rating.PENALTY) - match.ratings[OTHER, KEEPER, SAVE], 0
+    edge, goals = total(pitch, match, Skill.PENALTY) - match.ratings[OTHER, KEEPER, SAVE], 0
     for die in range(1, 7):
         goals += max(0, min(edge + die - 1, 5))
     return goals / 36

@@ -5,7 +5,7 @@ import numpy as np
 from .....envs.core.arrays import Array, Bools, Ints
 from .....envs.core.compiled.chance import random_bits
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, rule_kernel
+from .....envs.core.compiler import inlined, kernel
 from .....envs.football.state import OTHER, Phase
 from ..nnue.stakes import lead
 from ..nnue.tables import GOAL_WORTH
@@ -14,7 +14,7 @@ from .dead_balls import weigh_dead_ball
 from .workspace import ROOT
 
 
-@rule_kernel
+@kernel
 def choose(
     setting: Array,
     boards: Array,
@@ -43,7 +43,7 @@ def choose(
             worths[row, action] = work.worths[action] - GOAL_WORTH * lead(matches[row])
 
 
-@rule
+@inlined
 def _turn_key(match: Struct) -> np.uint64:
     """Random bits that stay the same all through a turn, so that a play that is overlooked stays so."""
     key = np.uint64(match.minute)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .....envs.core.arrays import Array, Ints
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, rule_kernel
+from .....envs.core.compiler import inlined, kernel
 from .....envs.football.compiled.duel import duel
 from .....envs.football.compiled.flow import go_on
 from .....envs.football.compiled.restarts import begin_turn
@@ -22,7 +22,7 @@ _SIX = np.full(1, 6, np.uint8)
 OPENING = -1  # in place of an action
 
 
-@rule_kernel
+@kernel
 def of_steps(
     setting: Array,
     boards: Array,
@@ -46,7 +46,7 @@ def of_steps(
             luck[row] = _of_step(pitch, board, network, work, nodes, log, scripts[row], actions[row])
 
 
-@rule
+@inlined
 def _of_step(
     pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array, dice: Ints, action: int
 ) -> float:
@@ -73,7 +73,7 @@ def _of_step(
     return luck
 
 
-@rule
+@inlined
 def _of_points(pitch: Struct, board: Struct, network: Struct, work: Struct, with_six: Struct, points: int) -> float:
     """Of a turn that has so many points. `with_six` is that turn had the die shown a six."""
     evaluate(pitch, board, network, work, with_six, False)

@@ -4,7 +4,7 @@ A corner takes six pieces. `row_tackles` opens every wall.
 """
 
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import rule, subroutine
+from .....envs.core.compiler import inlined, subroutine
 from .....envs.football.actions import SLOTS
 from .....envs.football.compiled.moves import WAYS
 from .....envs.football.compiled.state import slot_at
@@ -15,7 +15,7 @@ _LOOSE = 4  # and so many if the ball has to be won first
 _MOST = 30
 
 
-@rule
+@inlined
 def is_walled_in(pitch: Struct, match: Struct, side: int) -> bool:
     """Whether this side has put the ball out of the other's reach."""
     for direction in range(WAYS):
@@ -25,7 +25,7 @@ def is_walled_in(pitch: Struct, match: Struct, side: int) -> bool:
     return match.on_ball[1 - side] == NOBODY and not pitch.row_tackles
 
 
-@rule
+@inlined
 def next_break(pitch: Struct, match: Struct) -> int:
     """The minute at which the half ends."""
     return pitch.half_length * (1 + (match.minute > pitch.half_length))
@@ -40,7 +40,7 @@ def wall_work(pitch: Struct, match: Struct) -> int:
     return least + _LOOSE * (match.on_ball[OWN] == NOBODY and least > 0)
 
 
-@rule
+@inlined
 def _work_in(pitch: Struct, match: Struct, corner: int) -> int:
     work, taken = pitch.distance[match.ball, corner] + _INTRUDER * (slot_at(match, OTHER, corner) != NOBODY), 0
     for points in pitch.behind[corner], pitch.neighbour[corner]:
@@ -52,7 +52,7 @@ def _work_in(pitch: Struct, match: Struct, corner: int) -> int:
     return work
 
 
-@rule
+@inlined
 def _nearest(pitch: Struct, match: Struct, point: int, taken: int) -> int:
     best = 2**20
     for slot in range(SLOTS):

@@ -52,7 +52,7 @@ def test_its_worths_favour_its_choice_and_follow_the_score():
     for score in [0, 3], [0, 0], [3, 0]:
         seen = table(minute=80, score=score).observe("player_0")
         arguments = seen["observation"][None], seen["action_mask"][None] > 0, as_seeds(0)
-        worths = agent.weigh(*arguments)[0]
+        worths = agent.preferences(*arguments)[0]
         assert np.isnan(worths[seen["action_mask"] == 0]).all()
         assert np.nanargmax(worths) == agent.choose(*arguments)[0]
         best.append(np.nanmax(worths))
@@ -148,7 +148,7 @@ def change(barred=(), **position):
     arguments, agent = dead_ball(**position), load_agent("champion", "football")
     arguments[1][0, list(barred)] = False
     (action,) = agent.choose(*arguments)
-    assert np.nanargmax(agent.weigh(*arguments)) == action
+    assert np.nanargmax(agent.preferences(*arguments)) == action
     return None if action == Action.END else divmod(action - Action.SUBSTITUTE, 5)
 
 

@@ -17,7 +17,7 @@ from bordsport.agents.football.champion.search.workspace import workspace
 from bordsport.agents.policy.trained import set_weights
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
-from bordsport.envs.core.compiler import rule_kernel
+from bordsport.envs.core.compiler import kernel
 from bordsport.envs.football.state import Phase
 from tests.envs.football import varied
 
@@ -25,7 +25,7 @@ OWN = ["d1", "b3", "c3", "e3", "f3", "a4", "c4", "e4", "g4", "d8", "d7"]
 THEIRS = ["d11", "a10", "g10", "a9", "g9", "a8", "g8", "a7", "g7", "a6", "g6"]
 
 
-@rule_kernel
+@kernel
 def _evaluate_all(setting, boards, networks, works, matches, from_the_last, rows, values):
     work = works[0]
     for row in range(len(matches)):
