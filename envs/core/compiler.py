@@ -3,25 +3,18 @@
 Nothing here changes numba's settings, so a user's own compiled code is not affected.
 """
 
-import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from filelock import FileLock
 from numba.core import cgutils, types
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
-from .fingerprint import fingerprint
+from .compile_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -110,41 +103,8 @@ class _Kernel(CPUDispatcher):
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         super().__init__(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **options})
-        self._turn: Callable[[], AbstractContextManager[Any]] = nullcontext
-        try:
-            self._cache = _Cache(function)
-        except RuntimeError:  # numba has found no folder that it may write to
-            self._turn = self._warn_of_no_cache
-        else:
-            self._turn = self._cache.lock
+        self._cache: KernelCache = KernelCache(function)
 
     def compile(self, sig: Any) -> Any:
-        with global_compiler_lock, self._turn():
+        with global_compiler_lock, self._cache.one_process_at_a_time():
             return super().compile(sig)
-
-    def _warn_of_no_cache(self) -> AbstractContextManager[None]:
-        _announce(self.py_func.__module__, "at every start, until NUMBA_CACHE_DIR names a folder that can be written")
-        return nullcontext()
-
-
-class _Cache(FunctionCache):
-    """numba's own goes stale only with the kernel's file. This one does with any file that the kernel may draw on."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._module, self._stem = function.__module__, self._impl.filename_base
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, fingerprint(self._module))
-
-    def lock(self) -> FileLock:
-        return FileLock(Path(self.cache_path, f"{self._stem}.lock"))
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)  # numba would load its whole compiler here, which takes over a second
-        if (found := self._load_overload(sig, target_context)) is None:
-            _announce(self._module, "once")
-        return found
-
-
-@cache
-def _announce(module: str, how_often: str) -> None:
-    print(f"Compiling {module} to machine code. This is done {how_often}.", file=sys.stderr, flush=True)

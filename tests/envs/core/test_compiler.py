@@ -7,7 +7,12 @@ import sys
 import pytest
 
 SOURCES = {
-    "__init__.py": "",
+    "__init__.py": """
+from pathlib import Path
+from bordsport.envs.core.fingerprint import watch_source
+
+watch_source(Path(__file__).parent)
+""",
     "constants.py": "STAKE = 1\n",
     "rules.py": """
 from bordsport.envs.core.compiler import inlined
@@ -36,11 +41,14 @@ def toy(tmp_path):
     return tmp_path / "toy"
 
 
-def starts(toy, count=1, home="home"):
-    """For each of these processes, begun at once: the kernel's answer, and what was said on stderr."""
+def starts(toy, count=1, home="home", first=""):
+    """For each of these processes, begun at once: the kernel's answer, and what was said on stderr.
+
+    Each runs the code `first` before it imports the kernel.
+    """
     home = str(toy.parent / home)
     environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
-    command = [sys.executable, "-B", "-c", "from toy.kernels import run; print(run(10))"]
+    command = [sys.executable, "-B", "-c", f"{first}\nfrom toy.kernels import run; print(run(10))"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     workers = [subprocess.Popen(command, cwd=toy.parent, env=environment, **pipes) for _ in range(count)]
     return sorted((int(out or 0), err) for out, err in (worker.communicate(timeout=300) for worker in workers))
@@ -55,10 +63,41 @@ def test_one_of_several_workers_compiles_and_a_change_in_any_source_compiles_aga
     assert starts(toy) == [(12, ONCE)]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="its cache folder is not set by these variables")
-def test_an_install_that_cannot_be_written_to_uses_the_users_cache_or_none(toy):
-    (toy / "__pycache__").touch()  # a file in a folder's place stops even root
-    assert starts(toy) + starts(toy) == [(11, ONCE), (11, "")]
-    ((answer, said),) = starts(toy, home="toy/__pycache__/home")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it has other cache folders, and no file size limit")
+NO_ROOM = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
+
+
+@posix_only
+def test_a_cache_folder_that_cannot_be_made_costs_only_time(toy):
+    ((answer, said),) = starts(toy, home="toy/rules.py/home")  # a file in a folder's place stops even root
     assert answer == 11
     assert "at every start, until NUMBA_CACHE_DIR" in said
+
+
+@posix_only
+def test_a_full_disk_after_an_upgrade_neither_stops_the_program_nor_brings_back_old_code(toy):
+    assert starts(toy) == [(11, ONCE)]
+    (toy / "constants.py").write_text("STAKE = 2\n", encoding="utf-8")
+    ((answer, said),) = starts(toy, first=NO_ROOM)
+    assert answer == 12
+    assert "cannot be kept" in said
+    assert starts(toy) + starts(toy) == [(12, ONCE), (12, "")]
+
+
+def test_code_from_source_that_changed_after_its_import_is_not_kept(toy):
+    edit = "import pathlib, toy.constants; pathlib.Path('toy/constants.py').write_text('STAKE = 5')"
+    ((answer, said),) = starts(toy, first=edit)
+    assert answer == 11
+    assert "has changed since it was imported" in said
+    assert starts(toy) == [(15, ONCE)]
+
+
+@posix_only
+def test_an_empty_cut_or_altered_file_is_compiled_again(toy):
+    starts(toy)
+    (path,) = toy.parent.rglob("*.nbc")
+    whole = path.read_bytes()
+    for damaged in (b"", whole[: len(whole) // 2], whole[:-200] + bytes(200)):
+        path.write_bytes(damaged)
+        assert starts(toy) == [(11, ONCE)]
+    assert starts(toy) == [(11, "")]
