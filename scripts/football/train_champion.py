@@ -33,7 +33,7 @@ def train_champion(
 ) -> None:
     """Train the value network of champion's search by self-play, on your board and squads."""
     settings = given_settings(locals())
-    from ...agents.football.champion import training
+    from ...agents.football.champion.learners import training
 
     with stray_output_to_stderr(), showing_progress() as progress:
         done = training.train_champion(out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings)

@@ -14,9 +14,9 @@ from ....envs.football.observation import LAYOUT
 from ...core.agent import NativeAgent
 from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
-from . import kernels
 from .nnue.inference import fits, network_record
 from .nnue.tables import board_record
+from .search import kernels
 from .search.beam import STYLE
 from .search.workspace import workspace
 
