@@ -20,10 +20,10 @@ register(
         },
         newer_agents={
             "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
-            **levels(f"{__name__}.champion.level:Level", CHAMPION),
+            **levels(f"{__name__}.champion.agents:Level", CHAMPION),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
             "random-v0": RANDOM,
-            "level-1-v0": (f"{__name__}.champion.level:Level", 1),
+            "level-1-v0": (f"{__name__}.champion.agents:Level", 1),
             "long-ball-v0": f"{__name__}.scripted.long_ball:LongBall",
             "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
             "ppo-v0": WEIGHTS / "ppo-v0",

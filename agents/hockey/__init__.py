@@ -14,18 +14,18 @@ register(
             "heuristic": f"{__name__}.scripted.heuristic:Heuristic",
             "five-line": f"{__name__}.scripted.five_line:FiveLine",
             "ppo": WEIGHTS / "ppo",
-            "solver": f"{__name__}.champion.solver:Solver",
-            "champion": f"{__name__}.champion.agent:Champion",
+            "solver": f"{__name__}.champion.agents:Solver",
+            "champion": f"{__name__}.champion.agents:Champion",
         },
         newer_agents={
-            **levels(f"{__name__}.champion.level:Level", f"{__name__}.champion.agent:Champion"),
+            **levels(f"{__name__}.champion.agents:Level", f"{__name__}.champion.agents:Champion"),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
             "random-v0": RANDOM,
-            "level-2-v0": (f"{__name__}.champion.level:Level", 2),
+            "level-2-v0": (f"{__name__}.champion.agents:Level", 2),
             "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
             "five-line-v0": f"{__name__}.scripted.five_line:FiveLine",
             "ppo-v0": WEIGHTS / "ppo",
-            "champion-v0": f"{__name__}.champion.agent:Champion",
+            "champion-v0": f"{__name__}.champion.agents:Champion",
         },
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
         torch_features=f"{__name__}.torch_features:state_features",
@@ -65,7 +65,7 @@ register(
         },
         lens=f"{__name__}.analysis.lens:HockeyLens",
         luck=f"{__name__}.champion.luck:HockeyLuck",
-        judge=(f"{__name__}.champion.agent:Champion", 8),  # exact from so many cards
+        judge=(f"{__name__}.champion.agents:Champion", 8),  # exact from so many cards
         benchmark=FIELD,
     ),
 )

@@ -16,8 +16,7 @@ from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
 from .nnue.inference import fits, network_record
 from .nnue.tables import board_record
-from .search import kernels
-from .search.beam import STYLE
+from .search.beam import STYLE, choose_actions
 from .search.workspace import workspace
 
 BEAM = 8
@@ -61,7 +60,7 @@ class SearchAgent(NativeAgent):
         return np.where(chosen & masks, best, np.where(np.isfinite(worths), others, np.nan))
 
     def search(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
-        """The actions [N], and the worths [N, A] of `kernels.choose`. The rule options are those that it observes."""
+        """The actions [N], and the worths [N, A] of `choose_actions`. The rule options are those that it observes."""
         self._check(observations)
         actions, worths = np.zeros(len(masks), np.intp), np.empty(masks.shape)
         options = observations[:, _RULES]
@@ -69,7 +68,7 @@ class SearchAgent(NativeAgent):
             rows, game = np.flatnonzero((options == rules).all(axis=1)), self._under(*rules)
             matches = game.rebuild(observations[rows], np.zeros(len(rows), np.uint64)).records
             found = actions[rows], worths[rows]
-            kernels.choose(game.setting, *self._tables, self.style, *workspace(), matches, masks[rows], *found)
+            choose_actions(game.setting, *self._tables, self.style, *workspace(), matches, masks[rows], *found)
             actions[rows], worths[rows] = found
         allowed = masks[np.arange(len(masks)), actions]  # else the caller's mask has barred every line
         return np.where(allowed, actions, masks.argmax(axis=1)), worths
@@ -117,3 +116,24 @@ def read_weights(folder: Path) -> dict[str, Array]:
     if not fits(weights):
         raise misfit(folder)
     return weights
+
+
+# By level: the chance that it overlooks a play for a whole turn.
+_OVERSIGHT = (0.96, 0.935, 0.895, 0.845, 0.77, 0.67, 0.52, 0.3, 0.05)
+
+
+class Level(NativeAgent):
+    """It judges as `champion` does, but overlooks some plays. It ignores the score, and so sits on no lead."""
+
+    def __init__(self, game: Football, seed: int, level: int) -> None:
+        super().__init__(game, seed)
+        self._search = SearchAgent(game, seed, Path(__file__).parents[1] / "weights" / "champion", beam=1)
+        self._search.style["oversight"] = _OVERSIGHT[level - 1]
+
+    def weights(self) -> dict[str, Array]:
+        return self._search.weights()
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        level = observations.copy()
+        level[:, LAYOUT.slices["score"]] = 0
+        return self._search.choose(level, masks, keys)

@@ -15,7 +15,7 @@ from ....envs.hockey.game import Hockey
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.rules import IN_FRONT
 from ....envs.hockey.state import FULL_DECK, MOST_GOALS_A_PERIOD, Action
-from ..champion.agent import Champion
+from ..champion.agents import Champion
 from ..champion.endgame import MAX_DECK
 from ..champion.table import RANKS, Table
 from .possible_scores import score_fits

@@ -9,8 +9,8 @@ from ....envs.hockey.cards import beats, rank
 from ....envs.hockey.observation import goal_chances as hockey_chances
 from ....envs.hockey.state import Action
 from ...analysis.lens import Lens
+from ..champion.agents import Solver
 from ..champion.endgame import MAX_DECK
-from ..champion.solver import Solver
 
 
 class HockeyLens(Lens):

@@ -14,10 +14,10 @@ from ....envs.core.game import Game
 from ....envs.hockey.cards import ACE, LOWEST, PACK
 from ....envs.hockey.state import Action
 from ...core.luck import Luck
-from .agent import SHIPPED, read_layers
+from .agents import SHIPPED, read_layers
 from .outlook import lead_at_most
-from .table import BITS, RANKS, Table, whole
-from .value import LEADS, table_worth, with_shot
+from .table import BITS, RANKS, Table, integers
+from .value import LEADS, table_values, with_shot
 
 _LAYOUTS = (
     4  # random ones, each with its opposite, that stand for all the ways to fill the gaps. Any number is unbiased.
@@ -41,9 +41,9 @@ class HockeyLuck(Luck):
         if len(rows := np.flatnonzero(actions == Action.SHOOT)):
             seen, shooters = self.game.observe(before.take(rows)), before.to_move[rows]
             table, scored = Table.seen_in(seen), after.score[rows, shooters] > before.score[rows, shooters]
-            worth = table_worth(self._layers, table.after(np.arange(len(rows)), actions[rows]))
+            worth = table_values(self._layers, table.after(np.arange(len(rows)), actions[rows]))
             at_stake = _by_the_score(seen, with_shot(worth, np.ones(len(rows), np.float32)) - worth)
-            luck[rows] = (scored - table.goal_chances(whole(seen, "drawn"))) * at_stake * (1 - 2 * shooters)
+            luck[rows] = (scored - table.goal_probabilities(integers(seen, "drawn"))) * at_stake * (1 - 2 * shooters)
             gaps[rows, :5] = table.theirs == 0
         gaps[after.period != before.period] = True
         if len(rows := np.flatnonzero(~after.done)):
@@ -53,7 +53,7 @@ class HockeyLuck(Luck):
     def _of_new_cards(self, state: Any, gaps: Bools) -> Array:
         """The drawn card, and those that have just filled `gaps` [N, 10]: the mover's rink, and then the other's."""
         seen = self.game.observe(state)
-        table, drawn = Table.seen_in(seen), whole(seen, "drawn")
+        table, drawn = Table.seen_in(seen), integers(seen, "drawn")
         table = replace(table, unseen=table.unseen + (drawn[:, None] == RANKS))
         luck = self._of_the_draw(seen, table, drawn)
         if len(rows := np.flatnonzero(gaps.any(axis=1))):
@@ -68,7 +68,7 @@ class HockeyLuck(Luck):
     def _of_the_draw(self, seen: Floats, table: Table, drawn: Ints) -> Array:
         """For the mover. Each play is valued once for all ranks, with the drawn card still among the unseen."""
         rows, actions = table.legal(np.full(len(table), ACE)).nonzero()
-        by_lead = table_worth(self._layers, table.after(rows, actions))
+        by_lead = table_values(self._layers, table.after(rows, actions))
         worths = np.full((len(table), len(Action)), -_BARRED)
         weights = _lead_chances(seen)[rows]
         worths[rows, actions] = np.einsum("kl,kl->k", by_lead, weights)
@@ -99,7 +99,7 @@ class HockeyLuck(Luck):
         layouts = np.hstack([cards[:, None], np.where(gaps[:, None], others, cards[:, None])])
         unseen = (pool[:, None] - _counts(layouts * gaps[:, None])).reshape(-1, len(RANKS))
         flat, decks = layouts.reshape(-1, _FACE_UP), (table.deck + 1).repeat(layouts.shape[1])
-        by_lead = table_worth(self._layers, Table(flat[:, :5], flat[:, 5:], unseen, decks, np.zeros(len(flat), bool)))
+        by_lead = table_values(self._layers, Table(flat[:, :5], flat[:, 5:], unseen, decks, np.zeros(len(flat), bool)))
         by_lead = by_lead.reshape(len(table), -1, len(LEADS))
         return _by_the_score(seen, by_lead[:, 0] - by_lead[:, 1:].mean(axis=1))
 

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from ....envs.core.arrays import Array, Floats, Ints
 from ....envs.hockey.state import FULL_DECK, MAX_PERIODS
-from .table import lead, whole
+from .table import integers, lead
 
 # A period's margin for the side that begins it, rounded from the solver's matches against itself.
 _OPENERS_EDGE = 0.07
@@ -35,7 +35,7 @@ def _later_at_most() -> Array:
 def lead_at_most(observations: Floats, leads: Ints) -> Array:
     """[N, K]: the chance that the present lead and the later periods' margin come to at most each of `leads` [K]."""
     margins = np.clip(leads - lead(observations)[:, None], -_REACH, _REACH) + _REACH
-    periods_left, opened = whole(observations, "periods_left"), whole(observations, "opened")
+    periods_left, opened = integers(observations, "periods_left"), integers(observations, "opened")
     chances: Array = _later_at_most()[periods_left[:, None], opened[:, None], margins]
     return chances
 
@@ -49,8 +49,8 @@ def period_payoffs(observations: Floats) -> Array:
 
 def expected_scores(observations: Floats, margins: Array, decks: Ints) -> Array:
     """[N]: the score of a player who expects `margins` more from the `decks` cards left in this period."""
-    periods_left = whole(observations, "periods_left")
-    mean = lead(observations) + margins + _edge(periods_left, whole(observations, "opened"))
+    periods_left = integers(observations, "periods_left")
+    mean = lead(observations) + margins + _edge(periods_left, integers(observations, "opened"))
     spread = np.sqrt(np.maximum(_VARIANCE * (periods_left + decks / (FULL_DECK + 1)) - 1 / 12, 0.01))
     scores: Array = (ndtr((mean - 0.5) / spread) + ndtr((mean + 0.5) / spread)) / 2
     return scores

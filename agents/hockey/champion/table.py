@@ -35,7 +35,7 @@ class Table:
 
     @classmethod
     def seen_in(cls, observations: Floats) -> Self:
-        theirs, own, deck = (whole(observations, name) for name in ("their_rink", "own_rink", "deck_size"))
+        theirs, own, deck = (integers(observations, name) for name in ("their_rink", "own_rink", "deck_size"))
         return cls(theirs, own, LAYOUT.read(observations, "unseen"), deck, np.zeros(len(deck), bool))
 
     def __len__(self) -> int:
@@ -50,7 +50,7 @@ class Table:
         chances: Floats = counts / np.maximum(counts[:, :1], 1)
         return chances
 
-    def goal_chances(self, drawn: Ints) -> Array:
+    def goal_probabilities(self, drawn: Ints) -> Array:
         chances: Array = 1 - self.at_least()[np.arange(len(self)), drawn + 1]
         return chances
 
@@ -66,10 +66,10 @@ class Table:
         return type(self)(theirs, table.own, table.unseen, deck, shot)
 
 
-def whole(observations: Floats, name: str) -> Ints:
+def integers(observations: Floats, name: str) -> Ints:
     return LAYOUT.read(observations, name).astype(np.intp)
 
 
 def lead(observations: Floats) -> Ints:
-    ahead: Ints = whole(observations, "own_goals") - whole(observations, "their_goals")
+    ahead: Ints = integers(observations, "own_goals") - integers(observations, "their_goals")
     return ahead

@@ -20,9 +20,9 @@ from ....envs.core.matches import Matches
 from ....envs.core.playout import play_out
 from ....envs.hockey.game import Hockey
 from ...storage.files import write_arrays
-from .agent import Champion, as_arrays
+from .agents import Champion, as_arrays
 from .table import RANKS, Table
-from .value import FEATURES, LEADS, Layers, features, table_worth, worth_by_reply
+from .value import FEATURES, LEADS, Layers, features, table_values, values_by_reply
 
 _WIDTHS = (FEATURES, 128, 64, 64, len(LEADS))
 _EXPLORATION = 0.1  # the share of random plays, which bring tables that good players avoid
@@ -66,14 +66,14 @@ def _worth_by_refill(layers: Layers, table: Table, chance: np.random.Generator) 
         for place in range(6):
             unseen[rows, ranks[:, place]] -= shown[:, place]
         theirs = np.where(shown[:, 1:], RANKS[ranks[:, 1:]], table.theirs)
-        worth += table_worth(layers, Table(theirs, table.own, unseen, table.deck, ~table.refilling))
+        worth += table_values(layers, Table(theirs, table.own, unseen, table.deck, ~table.refilling))
     return worth / np.float32(_REFILLS)
 
 
 def _targets(layers: Layers, tables: Table, chance: np.random.Generator) -> Floats:
     targets = np.empty((len(tables), len(LEADS)), np.float32)
     for rows in np.array_split(np.flatnonzero(~tables.refilling), 1 + len(tables) // 1024):
-        targets[rows] = worth_by_reply(layers, tables.take(rows))
+        targets[rows] = values_by_reply(layers, tables.take(rows))
     targets[tables.refilling] = _worth_by_refill(layers, tables.take(np.flatnonzero(tables.refilling)), chance)
     return targets.clip(0, 1)
 
@@ -93,7 +93,7 @@ def learn(rounds: int, matches_a_round: int, seed: int) -> Layers:
         tables = _tables_from_self_play(layers, Matches(Hockey(), seeds), chance)
         targets = _targets(layers, tables, chance)
         if number % 20 == 0 or number == rounds - 1:
-            miss = np.sqrt(np.mean((table_worth(layers, tables) - targets) ** 2))
+            miss = np.sqrt(np.mean((table_values(layers, tables) - targets) ** 2))
             print(f"round {number + 1} of {rounds}: the network misses its new targets by {miss:.5f}", flush=True)
         memory = [*memory[1 - _MEMORY :], (torch.tensor(features(tables)), torch.tensor(targets))]
         inputs, wanted = (torch.cat(parts).contiguous() for parts in zip(*memory, strict=True))

@@ -53,7 +53,7 @@ def features(table: Table) -> Floats:
     return out.T
 
 
-def table_worth(layers: Layers, table: Table) -> Floats:
+def table_values(layers: Layers, table: Table) -> Floats:
     """[N, leads]: the expected score of the player who has just acted."""
     worth = np.empty((len(table), len(LEADS)), np.float32)
     for start in range(0, len(table), _ROWS_AT_ONCE):
@@ -75,14 +75,14 @@ def with_shot(worth: Floats, goal_chances: Floats) -> Floats:
     return mixed
 
 
-def play_worth(layers: Layers, table: Table, drawn: Ints, rows: Ints, actions: Ints) -> Floats:
+def play_values(layers: Layers, table: Table, drawn: Ints, rows: Ints, actions: Ints) -> Floats:
     """[K, leads]: the worth of each action in its row."""
     after = table.after(rows, actions)
-    return with_shot(table_worth(layers, after), table.goal_chances(drawn)[rows] * after.refilling)
+    return with_shot(table_values(layers, after), table.goal_probabilities(drawn)[rows] * after.refilling)
 
 
-def worth_by_reply(layers: Layers, table: Table) -> Floats:
-    """`table_worth` from one turn further on: over every card that the opponent may draw, and its best play.
+def values_by_reply(layers: Layers, table: Table) -> Floats:
+    """`table_values` from one turn further on: over every card that the opponent may draw, and its best play.
 
     No table may be refilling or have an empty deck.
     """
@@ -92,7 +92,7 @@ def worth_by_reply(layers: Layers, table: Table) -> Floats:
     now.unseen[np.arange(len(now)), ranks] -= 1
     replying = Table(now.own, now.theirs, now.unseen, now.deck - 1, now.refilling)
     rows, actions = replying.legal(RANKS[ranks]).nonzero()
-    best = np.maximum.reduceat(play_worth(layers, replying, RANKS[ranks], rows, actions), _firsts(rows))
+    best = np.maximum.reduceat(play_values(layers, replying, RANKS[ranks], rows, actions), _firsts(rows))
     worth: Floats = 1 - np.add.reduceat(chances[:, None] * best, _firsts(sources))[:, ::-1]
     return worth
 

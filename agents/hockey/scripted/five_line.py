@@ -5,7 +5,7 @@ import numpy as np
 from ....envs.core.arrays import Bools, Floats, Ints, Keys
 from ....envs.hockey.state import DEFENCE, MIDFIELD, Action
 from ...core.agent import NativeAgent
-from ..champion.table import whole
+from ..champion.table import integers
 
 _NO_DEFENDER = 99
 
@@ -22,7 +22,7 @@ class FiveLine(NativeAgent):
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         drawn, deck, theirs, own = (
-            whole(observations, name) for name in ("drawn", "deck_size", "their_rink", "own_rink")
+            integers(observations, name) for name in ("drawn", "deck_size", "their_rink", "own_rink")
         )
         midfield, defence = theirs[:, :3], theirs[:, 3:]
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binom
 
 from bordsport.agents.analysis import action_worths, goal_chances, simulate, worth
-from bordsport.agents.hockey.champion.solver import Solver
+from bordsport.agents.hockey.champion.agents import Solver
 from bordsport.envs import InputError, make_game
 from tests.envs.football.scripted import Table
 

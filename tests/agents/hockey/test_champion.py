@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bordsport.agents import match
-from bordsport.agents.hockey.champion.agent import SHIPPED, Champion, read_layers
-from bordsport.agents.hockey.champion.table import lead, whole
+from bordsport.agents.hockey.champion.agents import SHIPPED, Champion, read_layers
+from bordsport.agents.hockey.champion.table import integers, lead
 from bordsport.agents.hockey.champion.training import train
 from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError
@@ -16,7 +16,7 @@ GAME = Hockey()
 def test_the_network_alone_is_close_to_the_exact_endgame():
     observations, masks, _ = decisions("heuristic", 300, periods=1)
     champion = Champion(GAME, exact_deck=5)
-    rows = champion.exact(observations) & (abs(lead(observations)) <= 1) & (whole(observations, "deck_size") > 1)
+    rows = champion.exact(observations) & (abs(lead(observations)) <= 1) & (integers(observations, "deck_size") > 1)
     miss = champion.estimate(observations[rows], masks[rows])[0] - champion.preferences(observations[rows], masks[rows])
     assert np.nanmean(abs(miss)) < 0.01
 

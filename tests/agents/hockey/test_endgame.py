@@ -6,9 +6,9 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
+from bordsport.agents.hockey.champion.agents import Solver
 from bordsport.agents.hockey.champion.endgame import MAX_DECK, solve_endgames
-from bordsport.agents.hockey.champion.solver import Solver
-from bordsport.agents.hockey.champion.table import Table, lead, whole
+from bordsport.agents.hockey.champion.table import Table, integers, lead
 from bordsport.envs import InputError
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.hockey.game import Hockey
@@ -90,7 +90,7 @@ def after_shot(theirs, own, unseen, ahead):
 @pytest.mark.parametrize(("deck", "count"), [(0, 10), (1, 10), (2, 8), (3, 3)])
 def test_equals_brute_force_over_every_order_of_the_cards(deck, count):
     observations, masks, _ = decisions("heuristic", 200)
-    last = (whole(observations, "periods_left") == 0) & (whole(observations, "deck_size") == deck)
+    last = (integers(observations, "periods_left") == 0) & (integers(observations, "deck_size") == deck)
     rows = np.flatnonzero(last & (abs(lead(observations)) <= 1) & (masks.sum(axis=1) > 1))[:count]
     expected = [by_engine(every_order(observation)) for observation in observations[rows]]
     assert len(expected) == count
@@ -125,8 +125,8 @@ def test_a_last_shot_is_worth_its_chance_of_a_goal():
 
 def test_a_batch_of_mixed_decks_is_solved_as_its_rows_are():
     observations, _, _ = decisions("heuristic", 6)
-    observations = observations[whole(observations, "deck_size") <= 6]
-    table, drawn = Table.seen_in(observations), whole(observations, "drawn")
+    observations = observations[integers(observations, "deck_size") <= 6]
+    table, drawn = Table.seen_in(observations), integers(observations, "drawn")
     payoffs = np.sort(np.random.default_rng(0).random((len(drawn), 3)))
     alone = [solve_endgames(table.take([row]), drawn[[row]], payoffs[[row]])[0] for row in range(len(drawn))]
     np.testing.assert_array_equal(solve_endgames(table, drawn, payoffs), alone)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, match
-from bordsport.agents.hockey.champion.table import MIRROR, whole
+from bordsport.agents.hockey.champion.table import MIRROR, integers
 from bordsport.envs.hockey.observation import LAYOUT
 from tests.agents.hockey.positions import decisions, seen
 
@@ -71,7 +71,7 @@ def test_counts_the_cards(agent):
 
 def test_only_the_end_of_the_last_period_is_called_exact(agent):
     observations, _, _ = decisions("heuristic", 10)
-    expected = (whole(observations, "period") == 3) & (whole(observations, "deck_size") <= 6)
+    expected = (integers(observations, "period") == 3) & (integers(observations, "deck_size") <= 6)
     np.testing.assert_array_equal(agent.exact(observations), expected)
 
 

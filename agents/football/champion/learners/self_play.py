@@ -15,12 +15,11 @@ from .....envs.football.actions import Action
 from .....envs.football.compiled.flow import play
 from .....envs.football.compiled.mask import legal
 from .....envs.football.state import Phase, Restart
-from ..nnue.features import READING, read
+from ..nnue.equity import equity, goal_value, lead
+from ..nnue.features import ACTIVE_FEATURES, extract_features
 from ..nnue.inference import HEADS
-from ..nnue.stakes import lead, par, stake
 from ..search.beam import search
-from ..search.dead_balls import weigh_dead_ball
-from ..search.endings import DISCOUNT, is_stalled
+from ..search.endings import DISCOUNT, choose_dead_ball, is_stalled
 from ..search.wall import next_break
 from ..search.workspace import ROOT
 
@@ -32,7 +31,7 @@ EXAMPLE = np.dtype(
         ("head", np.int8),
         ("opens_turn", bool),
         ("explored", bool),
-        READING,
+        ACTIVE_FEATURES,
     ],
     align=True,
 )
@@ -70,7 +69,7 @@ def play_matches(
         while not match.done and count + _MOST_IN_A_TURN <= len(examples):
             if match.phase > Phase.GOAL_KICK:
                 nodes[ROOT] = matches[row]
-                _play(pitch, match, log, weigh_dead_ball(pitch, board, network, work, nodes, log))
+                _play(pitch, match, log, choose_dead_ball(pitch, board, network, work, nodes, log))
                 continue
             bits = random_bits(match.seed, match.minute + 2**32)
             explored = _happens(bits, exploring) and _wander(pitch, work, match, log, random_bits(bits, 1))
@@ -122,14 +121,14 @@ def _note_turn(
 ) -> int:
     """An example for the position after each paid play of the best line, last first, and then one for its root."""
     root, node = nodes[ROOT], work.best_node
-    at_stake = stake(pitch, board, root)
-    target, sign = (work.best - par(pitch, board, root, 0)) / at_stake, 1 - 2 * root.to_move
+    at_stake = goal_value(pitch, board, root)
+    target, sign = (work.best_value - equity(pitch, board, root, 0)) / at_stake, 1 - 2 * root.to_move
     while True:
         if node == ROOT or nodes[node].points != nodes[work.parent[node]].points:
             example, count = examples[count], count + 1
-            read(pitch, board, nodes[node], example.rows)
+            extract_features(pitch, board, nodes[node], example.features)
             example.target, example.stake, example.head = target, sign * at_stake, min(nodes[node].points, HEADS - 1)
-            example.error = sign * at_stake * (target - work.root_value)
+            example.error = sign * at_stake * (target - work.root_advantage)
             example.opens_turn, example.explored = node == ROOT, explored
         if node == ROOT:
             return count

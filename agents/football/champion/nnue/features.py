@@ -14,8 +14,8 @@ from .....envs.football.pitch import SHOT_LOSS
 from .....envs.football.squad import Skill
 from .....envs.football.state import NOBODY, OTHER, OWN, Phase
 from .bitboards import Cells, among, flood, one_move, only, side_cells, side_points, some, spread
-from .inputs import CUT_OFF, FAR, INPUTS, NO_DUEL, OFFSETS, PLACES, SHOOTERS, SQUARES, TACKLERS, Input
-from .stakes import minutes_left, stance
+from .equity import minutes_left, stance
+from .feature_set import CUT_OFF, FAR, INPUTS, NO_DUEL, OFFSETS, PLACES, SHOOTERS, SQUARES, TACKLERS, Input
 from .tables import BANDS
 from .vectors import (
     LANES,
@@ -36,7 +36,7 @@ from .vectors import (
 )
 
 SHOT, TACKLE, HEADER, SAVE = map(int, (Skill.SHOT, Skill.TACKLE, Skill.HEADER, Skill.SAVE))
-READING = ("rows", np.int16, (PLACES // LANES, LANES))  # a record's field for `read` to fill
+ACTIVE_FEATURES = ("features", np.int16, (PLACES // LANES, LANES))  # a record's field for `read` to fill
 _NONE = -99  # the best of nothing
 _NOWHERE = 40  # the distance to nothing
 
@@ -79,7 +79,7 @@ def in_chain(pitch: Struct, board: Struct, match: Struct) -> Vector:
 
 
 @inlined
-def read(pitch: Struct, board: Struct, match: Struct, rows: Array) -> None:
+def extract_features(pitch: Struct, board: Struct, match: Struct, rows: Array) -> None:
     own, other = side_cells(board, match, OWN), side_cells(board, match, OTHER)
     empty = load(board.window, match.ball) & ~(own | other)
     offside, focus = offside_pieces(pitch, match), int(np.int64(match.ball))

@@ -11,8 +11,8 @@ import numpy as np
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
 from .....envs.core.compiler import inlined, subroutine
-from .features import READING, read
-from .inputs import PLACES, ROWS, shared_parts
+from .feature_set import PLACES, ROWS, shared_parts
+from .features import ACTIVE_FEATURES, extract_features
 from .vectors import RUN, Vector, as_bits, load, lowest, maximum, run_of, store
 
 ARCHITECTURE = "football-search-1"  # stored with the weights, and changed whenever inputs or layers are
@@ -35,8 +35,8 @@ ACTIVATIONS = [
     ("sums", np.int16, (2, WIDTH)),
     ("hidden", np.float32, (2, HIDDEN)),
     ("values", np.float32, (1, HEADS)),
-    READING,
-    ("base_rows", *READING[1:]),
+    ACTIVE_FEATURES,
+    ("base_rows", *ACTIVE_FEATURES[1:]),
 ]
 
 
@@ -71,12 +71,12 @@ def network_record(weights: Mapping[str, Array]) -> Array:
 @subroutine
 def evaluate(pitch: Struct, board: Struct, network: Struct, work: Struct, match: Struct, near_base: bool) -> None:
     """Read a position, and leave its values in `work` for `value`."""
-    read(pitch, board, match, work.rows)
-    rows, base_rows = work.rows.flat, work.base_rows.flat
+    extract_features(pitch, board, match, work.features)
+    rows, base_rows = work.features.flat, work.base_rows.flat
     if near_base:
         sums = load(work.sums, _BASE)
         for start in range(0, PLACES, RUN):
-            changed = as_bits(run_of(work.rows, start) != run_of(work.base_rows, start))
+            changed = as_bits(run_of(work.features, start) != run_of(work.base_rows, start))
             while changed:
                 place, changed = start + lowest(changed), changed & changed - 1
                 sums += load(network.rows, rows[place]) - load(network.rows, base_rows[place])
@@ -98,8 +98,8 @@ def evaluate(pitch: Struct, board: Struct, network: Struct, work: Struct, match:
 @inlined
 def make_base(work: Struct) -> None:
     """Of the position that was last evaluated."""
-    for row in range(len(work.rows)):
-        store(work.base_rows, row, load(work.rows, row))
+    for row in range(len(work.features)):
+        store(work.base_rows, row, load(work.features, row))
     store(work.sums, _BASE, load(work.sums, _LATEST))
 
 
@@ -110,9 +110,9 @@ def value(work: Struct, points: int) -> float:
 
 @inlined
 def _summed(network: Struct, work: Struct) -> Vector:
-    sums, rows = load(network.rows, 0), work.rows.flat
+    sums, rows = load(network.rows, 0), work.features.flat
     for start in range(0, PLACES, RUN):
-        used = as_bits(run_of(work.rows, start) != 0)
+        used = as_bits(run_of(work.features, start) != 0)
         while used:
             place, used = start + lowest(used), used & used - 1
             sums += load(network.rows, rows[place])

@@ -10,10 +10,10 @@ from .....envs.football.pitch import Pitch
 from .....envs.football.state import MAX_HALF_LENGTH, SUBSTITUTIONS
 from ...substitutions import short_handed
 from .bitboards import FILES, OUTSIDE, RANKS
-from .inputs import REACH, SQUARE_FILES, SQUARE_RANKS
+from .feature_set import REACH, SQUARE_FILES, SQUARE_RANKS
 
 MAX_LEAD = 12  # a greater one is as safe
-GOAL_WORTH = 0.02  # in expected score, for a goal in itself. It keeps play sound in a match that is as good as decided.
+GOAL_BONUS = 0.02  # in expected score, for a goal in itself. It keeps play sound in a match that is as good as decided.
 _GOALS_A_MINUTE = 0.045  # for one side, between good players
 BANDS = 4
 _MINUTES = 2 * MAX_HALF_LENGTH + 1

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from .....envs.core.arrays import Array
 from .....envs.core.compiler import kernel
 from ....training.adam import Adam
+from .feature_set import shared_parts
 from .inference import HEADS, HIDDEN, UNITS, WIDTH
-from .inputs import shared_parts
 
 _MOST = 2.0  # goals. A target beyond it comes of dividing by a tiny stake.
 
@@ -39,7 +39,7 @@ class ValueNetwork(nn.Module):
 
 def learn(network: ValueNetwork, optimiser: Adam, examples: Array) -> float:
     """One step of gradient descent. Gives the mean squared error."""
-    values = network(np.ascontiguousarray(examples["rows"]).reshape(len(examples), -1))
+    values = network(np.ascontiguousarray(examples["features"]).reshape(len(examples), -1))
     chosen = values.gather(1, torch.from_numpy(examples["head"].astype(np.int64))[:, None]).squeeze(1)
     loss = nn.functional.mse_loss(chosen, torch.from_numpy(examples["target"].clip(-_MOST, _MOST)))
     optimiser.zero_grad()

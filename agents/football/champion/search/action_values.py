@@ -10,11 +10,10 @@ from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.stage import DECISION
 from .....envs.football.compiled.state import holder
 from .....envs.football.state import Phase
+from ..nnue.equity import equity, goal_value
 from ..nnue.inference import evaluate, make_base, value
-from ..nnue.stakes import par, stake
 from .beam import ends_turn
-from .dead_balls import weigh_dead_ball
-from .endings import ending_worth, make_without_dice
+from .endings import choose_dead_ball, ending_worth, make_without_dice
 from .workspace import CHILD, ROOT
 
 _ACTIONS = int(ACTION_COUNT)
@@ -40,7 +39,7 @@ def action_values(
     for row in range(len(matches)):
         nodes[ROOT] = matches[row]
         if matches[row].phase > Phase.GOAL_KICK:
-            weigh_dead_ball(pitch, board, network, work, nodes, log)
+            choose_dead_ball(pitch, board, network, work, nodes, log)
             for action in range(_ACTIONS):
                 work.worths[action] = _in_goals(pitch, board, matches[row], work.worths[action])
         else:
@@ -51,7 +50,7 @@ def action_values(
 
 @inlined
 def _in_goals(pitch: Struct, board: Struct, match: Struct, worth: float) -> float:
-    return (worth - par(pitch, board, match, 0)) / stake(pitch, board, match)
+    return (worth - equity(pitch, board, match, 0)) / goal_value(pitch, board, match)
 
 
 @inlined

@@ -6,20 +6,21 @@ of those it tries all free passes, all ways to end the turn, and all the paid pl
 
 import numpy as np
 
-from .....envs.core.arrays import Array
+from .....envs.core.arrays import Array, Bools, Ints
 from .....envs.core.compiled.chance import random_bits
 from .....envs.core.compiled.state import Struct
-from .....envs.core.compiler import inlined, subroutine
+from .....envs.core.compiler import inlined, kernel, subroutine
 from .....envs.football.actions import ACTION_COUNT, DIRECTION, KIND, SLOT, SLOTS, Action
 from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.stage import DECISION
 from .....envs.football.compiled.state import holder
-from .....envs.football.state import NOBODY, OWN, Phase
+from .....envs.football.state import NOBODY, OTHER, OWN, Phase
+from ..nnue.equity import goal_value, lead
 from ..nnue.features import in_chain, may_pass, offside_pieces
 from ..nnue.inference import evaluate, make_base, value
-from ..nnue.stakes import lead, stake
+from ..nnue.tables import GOAL_BONUS
 from ..nnue.vectors import as_bits
-from .endings import ending_worth, make_without_dice
+from .endings import choose_dead_ball, ending_worth, make_without_dice
 from .wall import wall_work
 from .workspace import CHILD, MAX_BEAM, MAX_NODES, ROOT, SEEN
 
@@ -39,10 +40,10 @@ _ZOBRIST = np.array([np.uint64(pow(0x9E3779B97F4A7C15, 3 + 2 * slot, 2**64)) for
 def search(
     pitch: Struct, board: Struct, network: Struct, style: Struct, work: Struct, nodes: Array, log: Array, key: np.uint64
 ) -> None:
-    """From `nodes[ROOT]`. The best line ends with `work.best_action` in `work.best_node`, and is worth `work.best`."""
+    """From `nodes[ROOT]`. The best line ends with `work.best_action` in `work.best_node`."""
     points = nodes[ROOT].points
     beam = max(1, style.beam * 6 // max(points, 6))
-    work.searches, work.count, work.best = work.searches + 1, ROOT + 1, -np.inf
+    work.searches, work.count, work.best_value = work.searches + 1, ROOT + 1, -np.inf
     work.best_node, work.best_action = ROOT, Action.END.value
     for action in range(_ACTIONS):
         work.worths[action] = -np.inf
@@ -97,7 +98,7 @@ def _look_into(
         evaluate(pitch, board, network, work, start, False)
         make_base(work)
     if first == ROOT:
-        work.root_value = value(work, start.points)
+        work.root_advantage = value(work, start.points)
     chain, passed_to = as_bits(in_chain(pitch, board, start)), 1 << max(holder(start), 0)
 
     while node < work.count:
@@ -107,11 +108,11 @@ def _look_into(
                 continue
             if ends_turn(start, action):
                 worth = ending_worth(pitch, board, network, work, nodes, log, node, action)
-                worth -= stake(pitch, board, start) * _impatience(pitch, style, nodes[node])
+                worth -= goal_value(pitch, board, start) * _impatience(pitch, style, nodes[node])
                 opening = _opening(work, node, action)
                 work.worths[opening] = max(work.worths[opening], worth)
-                if worth > work.best:
-                    work.best, work.best_node, work.best_action = worth, node, action
+                if worth > work.best_value:
+                    work.best_value, work.best_node, work.best_action = worth, node, action
                 continue
             if node != first and action < _CARRY and _is_apart(pitch, start, chain, action):
                 continue
@@ -196,3 +197,41 @@ def _offer(work: Struct, level: int, room: int, promise: float, origin: int, pla
         work.play[level, place] = work.play[level, place - 1]
         place -= 1
     work.promise[level, place], work.origin[level, place], work.play[level, place] = promise, origin, play
+
+
+@kernel
+def choose_actions(
+    setting: Array,
+    boards: Array,
+    networks: Array,
+    styles: Array,
+    works: Array,
+    nodes: Array,
+    log: Array,
+    matches: Array,
+    masks: Bools,
+    actions: Ints,
+    worths: Array,
+) -> None:
+    """Fill `actions` [N], and `worths` [N, A] with the expected score, or -inf where the search has not looked."""
+    pitch, board, network, style, work = setting[0], boards[0], networks[0], styles[0], works[0]
+    for row in range(len(matches)):
+        nodes[ROOT] = matches[row]
+        for action in range(masks.shape[1]):
+            work.barred[action] = not masks[row, action]
+        if matches[row].phase > Phase.GOAL_KICK:
+            actions[row] = choose_dead_ball(pitch, board, network, work, nodes, log)
+        else:
+            search(pitch, board, network, style, work, nodes, log, _turn_key(matches[row]))
+            actions[row] = first_action(work)
+        for action in range(masks.shape[1]):
+            worths[row, action] = work.worths[action] - GOAL_BONUS * lead(matches[row])
+
+
+@inlined
+def _turn_key(match: Struct) -> np.uint64:
+    """Random bits that stay the same all through a turn, so that a play that is overlooked stays so."""
+    key = np.uint64(match.minute)
+    for point in match.pieces[OTHER]:
+        key = random_bits(key, point)
+    return key

@@ -8,23 +8,24 @@ import numpy as np
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
 from .....envs.core.compiler import inlined, subroutine
-from .....envs.football.actions import KEEPER, SLOTS
+from .....envs.football.actions import ACTION_COUNT, KEEPER, SLOTS, Action
 from .....envs.football.compiled.clock import clock
 from .....envs.football.compiled.duel import duel
 from .....envs.football.compiled.flow import act
+from .....envs.football.compiled.mask import legal
 from .....envs.football.compiled.restarts import begin_turn, corner, pick_taker, set_up
 from .....envs.football.compiled.shots import total
-from .....envs.football.compiled.stage import CLOCK, DECISION, DUEL, INJURIES, SET_UP
-from .....envs.football.compiled.state import own_rating, turn_round
+from .....envs.football.compiled.stage import CLOCK, DECISION, DUEL, INJURIES, SET_UP, SUBSTITUTIONS
+from .....envs.football.compiled.state import own_rating, take_off, turn_round
 from .....envs.football.compiled.substitutions import injuries
 from .....envs.football.squad import Skill
 from .....envs.football.state import OTHER, OWN, Phase, Restart
+from ..nnue.equity import equity, goal_value, lead, minutes_left, par_for
 from ..nnue.features import SAVE
 from ..nnue.inference import evaluate, value
-from ..nnue.stakes import lead, par, par_for, stake
-from ..nnue.tables import GOAL_WORTH
+from ..nnue.tables import GOAL_BONUS
 from .wall import is_walled_in, next_break
-from .workspace import TRIAL
+from .workspace import DEAD_BALL, ROOT, TRIAL
 
 DISCOUNT = 0.98  # a turn. It applies to the network's value alone, so a lead keeps its worth.
 
@@ -101,10 +102,10 @@ def settled_worth(
         turn_round(pitch, match)
 
     if match.done:
-        worth = (1 + match.result * (1 - 2 * match.to_move)) / 2 + GOAL_WORTH * lead(match)
+        worth = (1 + match.result * (1 - 2 * match.to_move)) / 2 + GOAL_BONUS * lead(match)
     elif match.restart == Restart.PENALTY:
         chance = penalty_chance(pitch, match)
-        worth = chance * par(pitch, board, match, 1) + (1 - chance) * par(pitch, board, match, 0)
+        worth = chance * equity(pitch, board, match, 1) + (1 - chance) * equity(pitch, board, match, 0)
     elif match.restart == Restart.NONE and is_stalled(pitch, match):
         worth = par_for(board, 2 * pitch.half_length - next_break(pitch, match), lead(match))
     else:
@@ -114,7 +115,7 @@ def settled_worth(
         values = 0.0
         for fewer in range(6):
             values += value(work, match.points - fewer)
-        worth = par(pitch, board, match, 0) + DISCOUNT * stake(pitch, board, match) * values / 6
+        worth = equity(pitch, board, match, 0) + DISCOUNT * goal_value(pitch, board, match) * values / 6
     return worth if match.to_move == player else 1 - worth
 
 
@@ -142,3 +143,38 @@ def penalty_chance(pitch: Struct, match: Struct) -> float:
     for die in range(1, 7):
         goals += max(0, min(edge + die - 1, 5))
     return goals / 36
+
+
+_ACTIONS, _END = int(ACTION_COUNT), int(Action.END)
+_NOISE = 0.02  # goals: a substitution that seems to gain less than this is the network's error as likely as not
+
+
+@subroutine
+def choose_dead_ball(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> int:
+    """Fill `work.worths` for the actions in `nodes[ROOT]`, and give the best of them."""
+    price = _price(pitch, board, network, work, nodes, log) if nodes[ROOT].phase == Phase.SUBSTITUTION else 0.0
+    legal(pitch, nodes[ROOT], work.mask)
+    chosen, best = _END, -np.inf
+    for action in range(_ACTIONS):
+        work.worths[action] = -np.inf
+        if work.mask[action] and not work.barred[action]:
+            worth = ending_worth(pitch, board, network, work, nodes, log, ROOT, action) - price * (action != _END)
+            work.worths[action] = worth
+            if worth > best:
+                chosen, best = action, worth
+    return chosen
+
+
+@inlined
+def _price(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> float:
+    """Of a tactical substitution: what an outfield piece is worth, times the risk of an injury with none left."""
+    match, without = nodes[ROOT], nodes[DEAD_BALL]
+    whole, losses, pieces = ending_worth(pitch, board, network, work, nodes, log, ROOT, _END), 0.0, 0
+    for slot in range(KEEPER + 1, SLOTS):
+        if match.pieces[OWN, slot] != pitch.off and slot != match.on_ball[OWN]:
+            nodes[DEAD_BALL] = nodes[ROOT]
+            take_off(pitch, without, OWN, slot)
+            losses += whole - settled_worth(pitch, board, network, work, without, log, SUBSTITUTIONS, match.to_move)
+            pieces += 1
+    risk = board.short_handed[minutes_left(pitch, match), match.substitutions[OWN]]
+    return risk * max(losses, 0.0) / pieces + _NOISE * goal_value(pitch, board, match)

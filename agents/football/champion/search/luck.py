@@ -13,8 +13,8 @@ from .....envs.football.compiled.flow import go_on
 from .....envs.football.compiled.restarts import begin_turn
 from .....envs.football.compiled.stage import DECISION, DUEL, RESTART
 from .....envs.football.state import Restart
+from ..nnue.equity import equity, goal_value
 from ..nnue.inference import evaluate, value
-from ..nnue.stakes import par, stake
 from .endings import ending_worth, is_stalled, make, penalty_chance, settled_worth
 from .workspace import CHILD, ROOT, TRIAL
 
@@ -65,7 +65,11 @@ def _of_step(
         before, rolls, stage = nodes[TRIAL], stage == RESTART, go_on(pitch, match, dice, log, stage)
         if rolls and before.restart == Restart.PENALTY:
             surprise = match.score[before.to_move] - before.score[before.to_move] - penalty_chance(pitch, before)
-            luck += surprise * (par(pitch, board, before, 1) - par(pitch, board, before, 0)) * (1 - 2 * before.to_move)
+            luck += (
+                surprise
+                * (equity(pitch, board, before, 1) - equity(pitch, board, before, 0))
+                * (1 - 2 * before.to_move)
+            )
         elif rolls and not (before.restart == Restart.NONE and is_stalled(pitch, before)):
             before.rolls = 0
             begin_turn(pitch, before, _SIX, log)
@@ -80,4 +84,4 @@ def _of_points(pitch: Struct, board: Struct, network: Struct, work: Struct, with
     gain = value(work, points)
     for fewer in range(6):
         gain -= value(work, with_six.points - fewer) / 6
-    return gain * stake(pitch, board, with_six) * (1 - 2 * with_six.to_move)
+    return gain * goal_value(pitch, board, with_six) * (1 - 2 * with_six.to_move)

@@ -18,7 +18,7 @@ WORK = np.dtype(
     [
         *ACTIVATIONS,
         *((name, np.int64) for name in ("searches", "count", "best_node", "best_action")),
-        *((name, np.float64) for name in ("best", "root_value")),
+        *((name, np.float64) for name in ("best_value", "root_advantage")),
         ("kept", np.int64, LEVELS),  # by points left: how many plays wait to be looked into
         ("promise", np.float32, (LEVELS, MAX_BEAM)),  # their values, best first
         ("origin", np.int16, (LEVELS, MAX_BEAM)),  # the nodes that they are played from

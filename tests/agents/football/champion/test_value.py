@@ -6,11 +6,11 @@ import pytest
 import torch
 
 from bordsport.agents.football import CHAMPION
-from bordsport.agents.football.champion import vectors
 from bordsport.agents.football.champion.agents import read_weights
 from bordsport.agents.football.champion.learners.variety import stretched
+from bordsport.agents.football.champion.nnue import vectors
+from bordsport.agents.football.champion.nnue.feature_set import CUT_OFF, INPUTS, PLACES, ROWS
 from bordsport.agents.football.champion.nnue.inference import HEADS, evaluate, make_base, network_record
-from bordsport.agents.football.champion.nnue.inputs import CUT_OFF, INPUTS, PLACES, ROWS
 from bordsport.agents.football.champion.nnue.tables import board_record
 from bordsport.agents.football.champion.nnue.torch_network import ValueNetwork
 from bordsport.agents.football.champion.search.workspace import workspace
@@ -32,7 +32,7 @@ def _evaluate_all(setting, boards, networks, works, matches, from_the_last, rows
         evaluate(setting[0], boards[0], networks[0], work, matches[row], from_the_last and row > 0)
         make_base(work)
         for place in range(PLACES):
-            rows[row, place] = work.rows.flat[place]
+            rows[row, place] = work.features.flat[place]
         for head in range(HEADS):
             values[row, head] = work.values[0, head]
 

@@ -6,7 +6,7 @@ besides.
 
 from .....envs.core.compiled.state import Struct
 from .....envs.core.compiler import inlined
-from .tables import GOAL_WORTH, MAX_LEAD
+from .tables import GOAL_BONUS, MAX_LEAD
 
 
 @inlined
@@ -21,23 +21,23 @@ def minutes_left(pitch: Struct, match: Struct) -> int:
 
 
 @inlined
-def par(pitch: Struct, board: Struct, match: Struct, goals: int) -> float:
+def equity(pitch: Struct, board: Struct, match: Struct, goals: int) -> float:
     """For the mover, if it had so many more goals."""
     return par_for(board, minutes_left(pitch, match), lead(match) + goals)
 
 
 @inlined
 def par_for(board: Struct, minutes: int, ahead: int) -> float:
-    return board.par[minutes, MAX_LEAD + max(-MAX_LEAD, min(ahead, MAX_LEAD))] + GOAL_WORTH * ahead
+    return board.par[minutes, MAX_LEAD + max(-MAX_LEAD, min(ahead, MAX_LEAD))] + GOAL_BONUS * ahead
 
 
 @inlined
-def stake(pitch: Struct, board: Struct, match: Struct) -> float:
+def goal_value(pitch: Struct, board: Struct, match: Struct) -> float:
     """The mean of what a goal for would gain and a goal against would cost."""
-    return (par(pitch, board, match, 1) - par(pitch, board, match, -1)) / 2
+    return (equity(pitch, board, match, 1) - equity(pitch, board, match, -1)) / 2
 
 
 @inlined
 def stance(pitch: Struct, board: Struct, match: Struct) -> float:
     """From -1, when only a goal against matters, to 1, when only a goal for does."""
-    return (par(pitch, board, match, 1) - par(pitch, board, match, 0)) / stake(pitch, board, match) - 1
+    return (equity(pitch, board, match, 1) - equity(pitch, board, match, 0)) / goal_value(pitch, board, match) - 1
