@@ -27,6 +27,7 @@ register(
             "ppo-v0": WEIGHTS / "ppo",
             "champion-v0": f"{__name__}.champion.agents:Champion",
         },
+        searches={"hockey-value-1": f"{__name__}.champion.agents:Champion"},
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
         torch_features=f"{__name__}.torch_features:state_features",
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
@@ -65,7 +66,7 @@ register(
         },
         lens=f"{__name__}.analysis.lens:HockeyLens",
         luck=f"{__name__}.champion.luck:HockeyLuck",
-        judge=(f"{__name__}.champion.agents:Champion", 8),  # exact from so many cards
+        judge=(f"{__name__}.champion.agents:Champion", WEIGHTS / "champion", 8),  # exact from so many cards
         benchmark=FIELD,
     ),
 )

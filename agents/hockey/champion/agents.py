@@ -1,6 +1,8 @@
 """Hockey's strongest agent."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -8,16 +10,17 @@ import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ....envs.core.chance import random_bits
-from ....envs.core.checks import InputError, whole_number
+from ....envs.core.checks import whole_number
 from ....envs.core.game import Game
 from ....envs.hockey.state import Action
 from ...core.agent import NativeAgent
+from ...storage.agent_files import WEIGHTS, describe_agent, misfit
 from ...storage.files import read_arrays
 from .attack import expected_margins
 from .endgame import MAX_DECK, solve_endgames
 from .outlook import expected_scores, lead_at_most, period_payoffs
 from .table import Table, integers
-from .value import LEADS, Layers, play_values
+from .value import FEATURES, LEADS, Layers, play_values
 
 _ROUNDING = 1e-6  # plays this close in worth are equal, whatever the order in which the sums were done
 
@@ -87,19 +90,32 @@ class Solver(Planner):
         return worth, margins
 
 
-SHIPPED = Path(__file__).parents[1] / "weights" / "champion.safetensors"
+SHIPPED = Path(__file__).parents[1] / "weights" / "champion"
+ARCHITECTURE = "hockey-value-1"  # stored with the weights, and changed whenever the features or the layers are
+LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
 
 
 def as_arrays(layers: Layers) -> dict[str, Array]:
+    """Name each layer's weights and biases, as files store them."""
     parts = ("weights", "biases")
     return {f"{part}.{n}": array for n, layer in enumerate(layers) for part, array in zip(parts, layer, strict=True)}
 
 
-def read_layers(path: Path, game: Game[Any]) -> Layers:
-    arrays, about = read_arrays(path)
-    if about.get("env") != game.version:
-        raise InputError(f"{path} is for {about.get('env')}, not {game.version}")
+def as_layers(arrays: Mapping[str, Array]) -> Layers:
+    """Turn the result of `as_arrays` back into layers."""
     return [(arrays[f"weights.{number}"], arrays[f"biases.{number}"]) for number in range(len(arrays) // 2)]
+
+
+def read_layers(folder: Path, game: Game[Any]) -> Layers:
+    """Read the value network in an agent's folder. Raise InputError if it is damaged or for another env version."""
+    describe_agent(folder, game)
+    arrays, _ = read_arrays(folder / WEIGHTS)
+    expected = as_arrays(
+        [(np.empty(size, np.float32), np.empty(size[1], np.float32)) for size in pairwise(LAYER_SIZES)]
+    )
+    if arrays.keys() != expected.keys() or any(arrays[name].shape != array.shape for name, array in expected.items()):
+        raise misfit(folder)
+    return as_layers(arrays)
 
 
 class Champion(Planner):
@@ -107,9 +123,12 @@ class Champion(Planner):
 
     _EARLIER_PERIODS_DECK = 3
 
-    def __init__(self, game: Game[Any], seed: int = 0, exact_deck: int = 6, layers: Layers | None = None) -> None:
+    def __init__(
+        self, game: Game[Any], seed: int = 0, folder: Path = SHIPPED, exact_deck: int = 6, layers: Layers | None = None
+    ) -> None:
+        """Play by the network in `folder`, which may be a run of `train-champion`, unless `layers` are given."""
         super().__init__(game, seed, exact_deck)
-        self._layers = layers or read_layers(SHIPPED, game)
+        self._layers = layers or read_layers(folder, game)
 
     def weights(self) -> dict[str, Array]:
         return as_arrays(self._layers)

@@ -19,8 +19,9 @@ from ....envs.core.chance import Stream, series
 from ....envs.core.matches import Matches
 from ....envs.core.playout import play_out
 from ....envs.hockey.game import Hockey
+from ...storage.agent_files import WEIGHTS, write_agent
 from ...storage.files import write_arrays
-from .agents import Champion, as_arrays
+from .agents import ARCHITECTURE, Champion, as_arrays
 from .table import RANKS, Table
 from .value import FEATURES, LEADS, Layers, features, table_values, values_by_reply
 
@@ -108,8 +109,8 @@ def learn(rounds: int, matches_a_round: int, seed: int) -> Layers:
 
 
 def train(stem: Path, rounds: int = 480, matches_a_round: int = 200, seed: int = 0) -> None:
-    """Write STEM.safetensors, with the command in its notes."""
-    stem.parent.mkdir(parents=True, exist_ok=True)
+    """Write an agent into the folder STEM, with the command in its notes."""
+    stem.mkdir(parents=True, exist_ok=True)
     start = time.process_time()
     layers = learn(rounds, matches_a_round, seed)
     flags = f"--rounds {rounds} --matches-a-round {matches_a_round} --seed {seed}"
@@ -118,7 +119,8 @@ def train(stem: Path, rounds: int = 480, matches_a_round: int = 200, seed: int =
         "command": f"python -m {__spec__.name} {stem.as_posix()} {flags}",
         "cpu_seconds": round(time.process_time() - start),
     }
-    write_arrays(stem.with_suffix(".safetensors"), as_arrays(layers), about)
+    write_agent(stem, Hockey(), {"architecture": ARCHITECTURE, "width": 128, "critics": 1}, {}, 0)
+    write_arrays(stem / WEIGHTS, as_arrays(layers), about)
 
 
 if __name__ == "__main__":
