@@ -15,7 +15,7 @@ def _tuned(text: str) -> Any:
 
 
 Steps = Annotated[int | None, typer.Option(help="How many decisions to train on. Raise it to lengthen a resumed run.")]
-Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, a GPU if there is one.")]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, the CPU.")]
 Envs = Annotated[int | None, _tuned("Matches played at once.")]
 LearningRate = Annotated[float | None, _tuned("At the start; it falls to zero.")]
 StartFrom = Annotated[str | None, _tuned("A run folder, or ppo, whose policy to begin with.")]

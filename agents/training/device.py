@@ -1,6 +1,5 @@
 """Where training runs: torch's device, and the threads."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,33 +11,28 @@ from ...envs.core.checks import InputError
 
 
 def choose_device(name: str) -> torch.device:
-    """`name` is "auto", "cpu", "cuda" or "cuda:N". "auto" takes a GPU only if torch can compute on it."""
-    if name == "auto":
-        if not torch.cuda.is_available():
-            return torch.device("cpu")
-        if fault := _fault(torch.device("cuda:0")):
-            warnings.warn(f"training on the CPU, since torch cannot use the GPU: {fault}", stacklevel=2)
-        return torch.device("cpu" if fault else "cuda:0")
+    """Return the device called "auto", "cpu", "cuda" or "cuda:N". Raise InputError if torch cannot compute on it.
+
+    "auto" is the CPU: the engines and the features run there in any case, and the networks are small.
+    """
     kind, _, index = name.partition(":")
+    if name == "auto":
+        kind = "cpu"
     if kind not in ("cpu", "cuda") or not (index or "0").isdecimal() or len(index) > 2:
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
     if kind == "cpu":
         return torch.device("cpu")
-    if int(index or 0) >= torch.cuda.device_count():
+    device = torch.device("cuda", int(index or 0))
+    if device.index >= torch.cuda.device_count():
         raise InputError(f"there is no device {name}: torch finds {torch.cuda.device_count()} CUDA GPUs; use cpu")
-    if fault := _fault(device := torch.device("cuda", int(index or 0))):
-        raise InputError(f"torch cannot use {name} ({fault}): install a build that fits it, or use --device cpu")
-    return device
-
-
-def _fault(device: torch.device) -> str | None:
-    """A GPU can be listed and still be too old for this build of torch, full, or taken by another process."""
-    try:
+    try:  # A GPU can be listed and still be too old for this build of torch, full, or taken by another process.
         square = torch.ones(2, 2, device=device)
         (square @ square).sum().item()
     except (RuntimeError, AssertionError) as error:
-        return str(error).partition("\n")[0]
-    return None
+        cause = str(error).partition("\n")[0]
+        advice = "install a build that fits it, or use --device cpu"
+        raise InputError(f"torch cannot use {name} ({cause}): {advice}") from None
+    return device
 
 
 @contextmanager

@@ -70,7 +70,7 @@ class Settings:
     eval_games: Games  # against each fixed opponent, at each checkpoint
     final_games: Games  # the same at the end, on other seeds
     threads: Annotated[int, within(1, 256)] = 1  # that share the rollouts, the updates and the evaluations
-    device: str = "auto"  # "auto" takes a CUDA GPU if there is one
+    device: str = "auto"  # the CPU; a GPU is used only if it is named, as "cuda" or "cuda:N"
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

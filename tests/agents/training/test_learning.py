@@ -26,7 +26,11 @@ def test_football_is_learnt(tmp_path):
     assert margin(trained.scores["heuristic"]) > margin(new.scores["heuristic"]) + 0.5  # it gains about 1.1 goals
 
 
-def test_a_best_response_punishes_a_weak_agent(tmp_path):
-    found = exploit("hockey", "heuristic:2", out=tmp_path, steps=4000, envs=64, rollout=16, final_games=4000, **BRIEF)
+def test_a_best_response_learns_to_punish_a_weak_agent(tmp_path):
+    """It starts from an untrained network, as the shipped `ppo` would beat this agent without learning anything."""
+    settings = BRIEF | {"envs": 512, "rollout": 16, "final_games": 4000, "rules": {"periods": 1}}
+    new = train("hockey", out=tmp_path / "new", steps=1, learning_rate=0, opponent="heuristic:2", **settings)
+    settings |= {"start_from": new.folder, "steps": 80_000, "learning_rate": 0.01}
+    found = exploit("hockey", "heuristic:2", out=tmp_path / "response", **settings)
     assert found.result.games == 4000
-    assert found.result.ci95[0] > 0.5  # about 0.69
+    assert new.scores["heuristic:2"].score < 0.5 < found.result.ci95[0]  # about 0.27 and 0.59
