@@ -47,7 +47,7 @@ def bordsport(
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    from ..agents.storage.text import escaped
+    from ..agents.storage.display import escaped
 
     print(f"warning: {escaped(str(message))}", file=sys.stderr)
 
@@ -60,7 +60,7 @@ def main() -> None:
             warnings.showwarning = _show_warning
             app(prog_name="bordsport")
     except (ValueError, OSError) as error:
-        from ..agents.storage.text import escaped
+        from ..agents.storage.display import escaped
         from ..envs import InputError
 
         if not isinstance(error, InputError | OSError):

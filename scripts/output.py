@@ -25,14 +25,14 @@ def print_json(data: Any) -> None:
 
 def print_line(text: str) -> None:
     """One line that may hold users' text, whose control characters are spelt out."""
-    from ..agents.storage.text import escaped
+    from ..agents.storage.display import escaped
 
     out.print(escaped(text), soft_wrap=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column is set to the left and the others, which hold figures, to the right."""
-    from ..agents.storage.text import escaped
+    from ..agents.storage.display import escaped
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, heading in enumerate(headings):

@@ -51,7 +51,7 @@ def given_settings(arguments: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def showing_progress() -> Iterator[Callable[["Progress"], None]]:
-    from ..agents.storage.text import escaped
+    from ..agents.storage.display import escaped
 
     advance: Callable[[int], None] | None = None
     folder, shown = "", 0

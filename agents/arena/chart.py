@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..storage.charts import label
+from ..storage.display import label
 from .standings import TournamentResult
 
 MOST_AGENTS_WITH_FIGURES = 14  # beyond which the matrix has colours alone

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..storage.display import escaped
 from ..storage.files import replacing, write_json
-from ..storage.text import escaped
 
 FORMAT, VERSION = "bordsport-results", 1
 

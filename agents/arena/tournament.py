@@ -129,7 +129,7 @@ def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
-    from ..storage.charts import save
+    from ..storage.display import save
     from .chart import plot_tournament
 
     write_results(folder, result, plan.to_data())

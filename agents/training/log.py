@@ -10,8 +10,8 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from ..arena.reports import write_csv
 from ..arena.tally import MatchResult
+from ..storage.display import escaped
 from ..storage.files import replacing
-from ..storage.text import escaped
 
 CSV, CURVE, EVENTS = "progress.csv", "curve.png", "tensorboard"
 _DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")

@@ -195,7 +195,7 @@ def _train(
 
 
 def _save(result: SweepResult, plan: dict[str, Any], folder: Path) -> None:
-    from ..storage.charts import save
+    from ..storage.display import save
     from .sweep_chart import plot_sweep
 
     write_results(folder, result, plan)

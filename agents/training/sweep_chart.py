@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from ..storage.charts import label
+from ..storage.display import label
 from .sweep_result import SweepResult
 
 MOST_NAMED_VARIANTS = 40  # as many as there are colours and dashes

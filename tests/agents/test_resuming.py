@@ -53,7 +53,7 @@ def _own_agent(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr("bordsport.agents.storage.charts.save", lambda *_: None)
+    monkeypatch.setattr("bordsport.agents.storage.display.save", lambda *_: None)
     monkeypatch.setattr("bordsport.agents.training.log.Log.write", lambda _: None)
     Path("mine.py").write_text(AGENT)
     Path("tactics.py").write_text("BONUS = 1")
