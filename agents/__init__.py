@@ -9,8 +9,8 @@ from .loading import load_agent
 if TYPE_CHECKING:
     from .adapters.sb3_policy import sb3_policy
     from .adapters.sb3_vec_env import SB3VecEnv
+    from .arena.benchmark import rate
     from .arena.match import match
-    from .arena.rate import rate
     from .arena.tournament import tournament
     from .training.best_response import exploit
     from .training.run import train
@@ -23,7 +23,7 @@ __getattr__, __dir__ = on_first_use(
     SB3VecEnv=".adapters.sb3_vec_env",
     exploit=".training.best_response",
     match=".arena.match",
-    rate=".arena.rate",
+    rate=".arena.benchmark",
     sb3_policy=".adapters.sb3_policy",
     sweep=".training.sweep",
     tournament=".arena.tournament",

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from matplotlib import figure, ticker
 
-from bordsport.agents.arena.scale import Estimate, interquartile_mean
+from bordsport.agents.arena.benchmark import Estimate, interquartile_mean
 from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import make_game
 
@@ -73,7 +73,8 @@ def measure(games: list[str]) -> pd.DataFrame:
 
 
 def together(runs: pd.DataFrame) -> Estimate:
-    return interquartile_mean([Estimate(run.rating, (run.low, run.high)) for run in runs.itertuples()], 0)
+    suite = catalog_for(runs.game.iloc[0]).benchmark
+    return interquartile_mean(suite, [Estimate(run.rating, (run.low, run.high)) for run in runs.itertuples()])
 
 
 def print_table(runs: pd.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""`bordsport rate`."""
+"""The command `bordsport rate`, and its report in text."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +8,7 @@ from . import flags
 from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
-    from ..agents.arena.rate import Opponent, Rating
+    from ..agents.arena.benchmark import Opponent, Rating
 
 
 def rate(
@@ -32,11 +32,12 @@ def rate(
     batch: flags.Batch = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Play the frozen field, and give a rating that anyone can compare. heuristic-v0 has 1000."""
+    """Play the suite of frozen agents, and give a rating that anyone can compare. heuristic-v0 has 1000."""
     from .. import agents, envs
-    from ..agents.arena.rate import field_of
+    from ..agents.arena.benchmark import scale_ends, suite_of
 
-    total = (games or field_of(envs.make_game(game)).games) * len(entrants)
+    suite = suite_of(envs.make_game(game))
+    total = (games or suite.games) * len(entrants)
     with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
         result = agents.rate(
             game,
@@ -52,12 +53,14 @@ def rate(
             out=out,
             resume=resume,
         )
-    print_json(result) if as_json else _report(result)
+    if as_json:
+        print_json(result)
+    else:
+        _report(result, *scale_ends(suite))
 
 
-def _report(result: "Rating") -> None:
-    from ..agents.arena.scale import REACH
-
+def _report(result: "Rating", lowest: float, highest: float) -> None:
+    """Print the rating and the scores behind it. `lowest` and `highest` are the ends of the scale."""
     subject = f"The interquartile mean of {result.agent} is" if result.runs else f"{result.agent} is rated"
     print_line(f"{subject} {with_interval(result.rating, result.ci95, 0)} on {result.suite}")
     versions = f"{result.env}, bordsport {(result.provenance or {})['bordsport']}, seed {result.seed}"
@@ -78,15 +81,15 @@ def _report(result: "Rating") -> None:
     print()
     if odd := [each.agent for each in result.opponents if _is_odd(each)]:
         print_line(f"Style matters: against {', '.join(odd)} the score is not what the rating predicts.")
-    ratings = [each.rating for each in result.opponents]
-    if result.ci95[0] <= min(ratings) - REACH or result.ci95[1] >= max(ratings) + REACH:
+    if result.ci95[0] <= lowest or result.ci95[1] >= highest:
         print_line("The interval reaches the end of the scale, so the truth may lie beyond it.")
     if result.forfeit_reason:
         print_line(f"First forfeit: {result.forfeit_reason}")
 
 
 def _row(each: "Opponent") -> tuple[str, ...]:
-    from ..agents.arena.intervals import luck_pays
+    """Make an opponent's row of the table. The adjusted score is left out where the series is too one-sided for it."""
+    from ..agents.arena.statistics import luck_pays
 
     adjusted = f"{each.adjusted_score:.3f}" if luck_pays(each.expected_score) else ""
     figures = with_interval(each.score, each.ci95), adjusted, f"{each.expected_score:.3f}"
@@ -94,5 +97,5 @@ def _row(each: "Opponent") -> tuple[str, ...]:
 
 
 def _is_odd(each: "Opponent") -> bool:
-    """Well outside the interval, since one of several would often fall just outside by chance."""
+    """Tell whether the expected score is well outside the interval. By chance, one of several is often just outside."""
     return abs(each.score - each.expected_score) > max(0.75 * (each.ci95[1] - each.ci95[0]), 0.01)

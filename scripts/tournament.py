@@ -10,7 +10,7 @@ from .output import out as terminal
 from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
-    from ..agents.arena.standings import TournamentResult
+    from ..agents.arena.tournament import TournamentResult
 
 
 def tournament(

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError, one_of
-from ..arena.intervals import score_interval
+from ..arena.statistics import score_interval
 from .sample import Sample
 
 _ESTIMATE = ["mean", "low", "high", "rows", "seeds"]

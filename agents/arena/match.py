@@ -1,4 +1,4 @@
-"""A series of matches between two agents, and its summary."""
+"""A series of matches between two agents: `match` for users, and `play_series` for evaluation during training."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -39,8 +39,13 @@ def match(
     resume: bool = False,
     **rules: Any,
 ) -> MatchResult:
-    """Play `games` matches, each seed from both seats. The other keywords are those of `tournament`."""
-    game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
+    """Play `games` matches between two agents, and return the result from the side of `first`.
+
+    Each seed is played twice, with the agents changing seats, so `games` must be even. An agent is a name, a path, a
+    function or an object with `act`. The other keywords are those of `tournament`. Bad input raises an InputError.
+    """
+    game = make_game(game, **rules).fastest()
+    folder = None if out is None else output_path(out)
     entrants = [enter(agent, game, seed, move_time) for agent in (first, second)]
     plan = Plan("match", game, entrants, seed, games, None, batch, adjust_luck, move_time)
     plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
@@ -59,7 +64,11 @@ def play_series(
     which: Stream,
     progress: Callable[[int], None] | None = None,
 ) -> MatchResult:
-    """Like `match`, on any stream of seeds, in this process and in the largest batches: for use while training."""
+    """Play as `match` does, but in this process, in large batches and without storing anything.
+
+    The matches' seeds come from `seed` and the stream `which`, so that training can keep them apart from its own.
+    `progress` is told how many more games are done.
+    """
     pairs, tally, at_once = pair_count(games), Tally(), 4 * MOST_PAIRS
     for start in range(0, pairs, at_once):
         seeds = series(seed, np.arange(start, min(start + at_once, pairs)), which)

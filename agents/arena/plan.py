@@ -21,7 +21,7 @@ from ..core.luck import luck_class
 from ..external.function import untried
 from ..loading import as_agent
 from ..sources import Source, given_name, provenance, source_of
-from .intervals import PAIR_SCORES, score_interval
+from .statistics import PAIR_SCORES, score_interval
 from .tally import Tally
 from .timed import checked_move_time
 
@@ -83,8 +83,7 @@ def pairs_wanted(pairs: Sequence[int], precision: float) -> int:
 
 def _adjusted_pairs_wanted(tally: Tally, precision: float) -> int:
     """As `pairs_wanted`, for the adjusted score."""
-    played, (low, high) = sum(tally.pairs), tally.result().adjusted_ci95 or (0, 1)
-    times = ((high - low) / 2 / precision) ** 2
+    played, times = sum(tally.pairs), (tally.adjusted_margin() / precision) ** 2
     return played if times <= 1 else ceil(min(max(times, 1.05), 4) * played)
 
 

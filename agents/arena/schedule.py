@@ -1,4 +1,9 @@
-"""Plays a plan: its batches go to any workers in any order, and are stored as they arrive."""
+"""Plays the matches of a plan, which names the agents and says how long each pairing of them goes on.
+
+Play proceeds in rounds. Before each, the plan looks at the results so far and sets a target for each pairing, in pairs
+of matches (a pair is one seed played from both seats). The missing pairs are cut into batches, which go to any workers
+in any order and are stored as they arrive.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
@@ -12,10 +17,10 @@ from ..sources import probe
 from ..storage.files import output_path
 from .batches import Batch, play_batches
 from .plan import Entrant, Plan
-from .records_file import claim
+from .reports import claim_records_file
 from .resuming import resumed
 from .store import ResultStore, open_store
-from .tally import Tally
+from .tally import Tally, tally_from_0_1_is_sound
 from .timed import Timed
 from .workers import Spread, WorkerLost, workers
 
@@ -30,66 +35,80 @@ def play_plan(
     records: str | PathLike[str] | None,
     progress: Callable[[int], None] | None,
 ) -> tuple[Plan, list[Tally]]:
-    """The plan as it was played, which a resume may amend, and a tally for each of its meetings."""
+    """Play all that the plan asks for and the store in `out` lacks. The keywords are those of `tournament`.
+
+    Returns the plan as it was played, which a resume may have amended, and a tally for each of its pairings.
+    """
     with (
         workers(jobs, ray) as spread,
-        nullcontext() if records is None else claim(output_path(records), out, resume) as file,
+        nullcontext() if records is None else claim_records_file(output_path(records), out, resume) as file,
         open_store(out, resume) as store,
     ):
-        if out is not None and not plan.move_time:  # else an agent might hang
+        if out is not None and not plan.move_time:  # the probe has no time limit, so an agent might hang in it
             plan = replace(plan, entrants=[_probed(entrant, spread) for entrant in plan.entrants])
         if store.plan:
             plan = resumed(plan, store)
             if file and not store.plan.get("records"):
                 raise store.refusal("records", "it was begun without them, so its finished games have none")
-        keep = bool(file or store.plan.get("records"))
+        keep_records = bool(file or store.plan.get("records"))
         sources = [asdict(entrant.source) for entrant in plan.entrants]
-        store.begin(plan.to_data() | {"records": keep, "sources": sources, "notes": plan.notes}, Tally.adds_up)
-        tallies = _play(plan, spread, store, keep, progress or (lambda _: None))
+        stored_plan = plan.to_data() | {"records": keep_records, "sources": sources, "notes": plan.notes}
+        store.begin(stored_plan, tally_from_0_1_is_sound)
+        tallies = _play(plan, spread, store, keep_records, progress or (lambda _: None))
         if file:
-            file.write(store, [(first.name, second.name) for first, second in _sides(plan)])
+            file.write(store, _names(plan))
     return plan, tallies
 
 
-def _play(plan: Plan, spread: Spread, store: ResultStore, keep: bool, report: Callable[[int], None]) -> list[Tally]:
-    meetings, stored = plan.meetings(), store.finished()
-    tallies, agents = [Tally() for _ in meetings], [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
+def _play(
+    plan: Plan, spread: Spread, store: ResultStore, keep_records: bool, progress: Callable[[int], None]
+) -> list[Tally]:
+    """Play round after round until every pairing has reached its target, and return the pairings' tallies."""
+    pairings, names, stored = plan.meetings(), _names(plan), store.finished()
+    tallies = [Tally() for _ in pairings]
+    agents = [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
 
-    def batch(number: int, cut: range) -> Batch:
-        first, second = meetings[number]
-        names = plan.entrants[first].name, plan.entrants[second].name
-        return Batch(plan.game, (agents[first], agents[second]), names, plan.seed, number, cut, keep, plan.adjust_luck)
+    def batch(pairing: int, cut: range) -> Batch:
+        sides = tuple(agents[entrant] for entrant in pairings[pairing])
+        return Batch(plan.game, sides, names[pairing], plan.seed, pairing, cut, keep_records, plan.adjust_luck)
 
-    while spans := [
-        (number, sum(tally.pairs), target)
-        for number, (tally, target) in enumerate(zip(tallies, plan.targets(tallies), strict=True))
-        if target > sum(tally.pairs)
-    ]:
+    while spans := _next_round(plan, tallies):
         if stored:
-            report(sum(2 * len(cut) for number, cut in _cuts(plan, spans) if (number, cut.start) in stored))
-        left = (batch(number, cut) for number, cut in _cuts(plan, spans) if (number, cut.start) not in stored)
-        for played in play_batches(spread, left):
+            progress(sum(2 * len(cut) for pairing, cut in _cuts(plan, spans) if (pairing, cut.start) in stored))
+        missing = (batch(pairing, cut) for pairing, cut in _cuts(plan, spans) if (pairing, cut.start) not in stored)
+        for played in play_batches(spread, missing):
             store.add(played.pairing, played.cut.start, asdict(played.tally), played.records)
-            report(2 * len(played.cut))
-        for span in spans:
-            for entry in store.entries(*span):
-                tallies[span[0]].add(Tally(**entry))
+            progress(2 * len(played.cut))
+        # The store gives the batches in order, so the sums do not depend on which worker finished first.
+        for pairing, start, stop in spans:
+            for entry in store.entries(pairing, start, stop):
+                tallies[pairing].add(Tally(**entry))
     return tallies
 
 
-def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
-    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, ExternalAgent) else agent
-
-
-def _sides(plan: Plan) -> list[tuple[Entrant, Entrant]]:
-    return [(plan.entrants[first], plan.entrants[second]) for first, second in plan.meetings()]
+def _next_round(plan: Plan, tallies: list[Tally]) -> list[tuple[int, int, int]]:
+    """Return a span for each pairing that must play on: its number, the pairs it has played, and its target."""
+    played, targets = [sum(tally.pairs) for tally in tallies], plan.targets(tallies)
+    return [(pairing, played[pairing], target) for pairing, target in enumerate(targets) if target > played[pairing]]
 
 
 def _cuts(plan: Plan, spans: list[tuple[int, int, int]]) -> Iterator[tuple[int, range]]:
-    return ((number, cut) for number, start, stop in spans for cut in plan.cuts(number, start, stop))
+    """Yield, for each batch of a round, its pairing and the numbers of its pairs."""
+    return ((pairing, cut) for pairing, start, stop in spans for cut in plan.cuts(pairing, start, stop))
+
+
+def _names(plan: Plan) -> list[tuple[str, str]]:
+    """Return the two agents' names in each pairing."""
+    return [(plan.entrants[first].name, plan.entrants[second].name) for first, second in plan.meetings()]
+
+
+def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
+    """Put an external agent under the plan's time limit, if there is one."""
+    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, ExternalAgent) else agent
 
 
 def _probed(entrant: Entrant, spread: Spread) -> Entrant:
+    """Add a digest of the agent's decisions in fixed positions, by which a resume tells whether it has changed."""
     with suppress(WorkerLost):  # its games will show what is wrong
         (decisions,) = spread(probe, [(entrant.agent,)])
         return entrant._replace(source=replace(entrant.source, decisions=decisions))

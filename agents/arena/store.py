@@ -1,4 +1,8 @@
-"""The store of finished work. Each entry is one SQLite transaction, so a kill at any moment loses none."""
+"""The result store: the file `progress.sqlite`, from which a match, tournament, rating or sweep is resumed.
+
+It holds a plan, which is the command's settings as JSON, and an entry for each finished piece of work. Each entry is
+one SQLite transaction, so a kill at any moment loses none. The plan and every entry carry a checksum.
+"""
 
 import json
 import sqlite3
@@ -13,88 +17,104 @@ from ...envs.core.checks import InputError, short
 from ..storage.files import SCRATCH
 
 FILE = "progress.sqlite"
-VERSION = 2  # version 1 had no checksums
+VERSION = 2
 
 _SCHEMA = (
-    "CREATE TABLE plan (data TEXT)",
-    "CREATE TABLE work (series INTEGER, start INTEGER, data TEXT, records BLOB, PRIMARY KEY (series, start))",
+    "CREATE TABLE plan (data TEXT, checksum INTEGER)",
+    "CREATE TABLE work "
+    "(series INTEGER, start INTEGER, data TEXT, records BLOB, checksum INTEGER, PRIMARY KEY (series, start))",
 )
-_ADD_CHECKSUMS = ("ALTER TABLE plan ADD checksum INTEGER", "ALTER TABLE work ADD checksum INTEGER")
-_ROWS = "SELECT rowid, series, start, CAST(data AS BLOB), CAST(records AS BLOB), checksum FROM work"
+_ENTRIES = "SELECT rowid, series, start, CAST(data AS BLOB), CAST(records AS BLOB), checksum FROM work"
+# With these result codes, the system has refused to read or write. They say nothing against the file's contents.
+_REFUSALS = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOLFS,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 class ResultStore:
-    """Entries are filed by the number of their series, and by where in it they start.
+    """An open store. An entry is filed by the number of its series, and by where in that series it starts.
 
-    Nothing is changed before `begin`, so a resume that is refused leaves the file as it was.
+    In a tournament, a series is a pairing and an entry is a batch of its matches. In a sweep, a series is a variant and
+    an entry is one seed's run. Nothing is committed before `begin`, so a refused resume leaves the file as it was.
     """
 
     def __init__(self, database: sqlite3.Connection, folder: Path | None) -> None:
         self._database, self.folder = database, folder
         self.plan: dict[str, Any] = {}  # as it was stored; empty in a new store
-        self._unchecked = False  # whether it is of version 1
+        self._was_version_1 = False
         if not database.execute("SELECT name FROM sqlite_master").fetchall():
-            self._run(*_SCHEMA, *_ADD_CHECKSUMS)
+            for statement in _SCHEMA:
+                database.execute(statement)
             return
         if database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("its tables do not hold together")
-        self._unchecked = len(database.execute("PRAGMA table_info(plan)").fetchall()) == 1
-        if self._unchecked:
-            self._run(*_ADD_CHECKSUMS)
+        self._was_version_1 = _upgrade_version_1_tables(database)
         self.plan = self._read_plan()
 
     def require(self, plan: Mapping[str, Any]) -> None:
-        """Refuse to go on unless the stored plan, if there is one, has these values."""
-        for key, value in json.loads(json.dumps(plan)).items() if self.plan else ():
+        """Raise an InputError unless the stored plan, if there is one, has these values."""
+        if not self.plan:
+            return
+        for key, value in json.loads(json.dumps(plan)).items():  # compared as JSON, in which a tuple is a list
             if (stored := self.plan.get(key)) != value:
                 raise self.refusal(key, f"it was begun with {short(stored)}, not {short(value)}")
 
     def refusal(self, what: str, cause: str) -> InputError:
+        """Make the error for a resume that differs from the stored plan in the setting `what`."""
         return InputError(
             f"cannot resume {self.folder}, which differs in {what}: {cause}; undo that, or use a new folder"
         )
 
-    def begin(self, plan: Mapping[str, Any], plausible: Callable[[Any], bool]) -> None:
-        """Store the plan, and drop damaged entries. `plausible` judges those that were stored without a checksum."""
-        damaged = []
-        for row, series, start, data, records, checksum in self._database.execute(_ROWS):
-            found = _checksum(series, start, data or b"", records)
-            if self._unchecked and _passes(plausible, data, records):
-                self._database.execute("UPDATE work SET checksum = ? WHERE rowid = ?", (found, row))
-            elif checksum != found:
-                damaged.append((row,))
+    def begin(self, plan: Mapping[str, Any], is_sound: Callable[[Any], bool]) -> None:
+        """Store the plan, and drop any damaged entries with a warning, so that their work is done again.
+
+        `is_sound` judges the data of an entry from version 1 of the store, which had no checksums.
+        """
+        if self._was_version_1:
+            _checksum_version_1_entries(self._database, is_sound)
+        damaged = [
+            (row,)
+            for row, series, start, data, records, checksum in self._database.execute(_ENTRIES)
+            if checksum != _checksum(series, start, data, records)
+        ]
         if damaged:
             warnings.warn(f"{self.folder}: what was damaged in {FILE} is done again", stacklevel=2)
         self._database.executemany("DELETE FROM work WHERE rowid = ?", damaged)
         text = json.dumps({**plan, "version": VERSION})
-        self._run("DELETE FROM plan")
+        self._database.execute("DELETE FROM plan")
         self._database.execute("INSERT INTO plan VALUES (?, ?)", (text, zlib.crc32(text.encode())))
         self._database.commit()
 
     def forget(self, series: int) -> None:
-        """Before `begin`: drop a series' entries."""
+        """Drop the entries of a series. Call this before `begin`, which commits it."""
         self._database.execute("DELETE FROM work WHERE series = ?", (series,))
 
     def add(self, series: int, start: int, data: Any, records: bytes | None = None) -> None:
+        """Commit an entry: JSON-ready `data`, and perhaps the lines of its matches' records, compressed with zlib."""
         text = json.dumps(data)
         row = series, start, text, records, _checksum(series, start, text.encode(), records)
         with self._database:
             self._database.execute("INSERT INTO work VALUES (?, ?, ?, ?, ?)", row)
 
     def finished(self) -> set[tuple[int, int]]:
+        """Return the series and the start of every entry."""
         return set(self._database.execute("SELECT series, start FROM work"))
 
     def entries(self, series: int, start: int, stop: int) -> Iterator[Any]:
+        """Yield, in order, the data of a series' entries that start from `start` and before `stop`."""
         query = "SELECT data FROM work WHERE series = ? AND start >= ? AND start < ? ORDER BY start"
         return (json.loads(data) for (data,) in self._database.execute(query, (series, start, stop)))
 
     def records(self, series: int) -> Iterator[bytes]:
+        """Yield, in order, the lines of records in each entry of a series."""
         query = "SELECT CAST(records AS BLOB) FROM work WHERE series = ? ORDER BY start"
         return (zlib.decompress(records) for (records,) in self._database.execute(query, (series,)))
-
-    def _run(self, *statements: str) -> None:
-        for statement in statements:
-            self._database.execute(statement)
 
     def _read_plan(self) -> dict[str, Any]:
         try:
@@ -102,37 +122,52 @@ class ResultStore:
             plan = dict(json.loads(text))
         except (ValueError, TypeError):
             raise sqlite3.DatabaseError("its plan cannot be read") from None
-        if not self._unchecked and checksum != zlib.crc32(text):
+        if not self._was_version_1 and checksum != zlib.crc32(text):
             raise sqlite3.DatabaseError("its plan does not match its checksum")
-        if (version := plan.get("version")) != (1 if self._unchecked else VERSION):
+        if (version := plan.get("version")) != (1 if self._was_version_1 else VERSION):
             raise InputError(f"{self.folder} has {FILE} in version {version!r}; this bordsport reads up to {VERSION}")
         return plan
 
 
 @contextmanager
 def open_store(folder: Path | None, resume: bool) -> Iterator[ResultStore]:
-    """The store in a folder, or a temporary one."""
+    """Open the store in `folder` and lock it against other processes. With no folder, open a temporary store.
+
+    Raises an InputError if the folder holds other things, or holds results and `resume` is false. Any error from
+    SQLite, also inside the `with` block, becomes an InputError that says what to do.
+    """
     if folder is None and resume:
         raise InputError("to resume, name the folder with --out")
-    path = "" if folder is None else _prepare(folder, resume)
+    path = "" if folder is None else _prepare(folder, resume)  # SQLite takes an empty name for a temporary file
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             try:
                 database.executescript("PRAGMA cache_size = -256; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
                 store = ResultStore(database, folder)
-            except UnicodeDecodeError:  # SQLite's own message quotes the damage
+            except UnicodeDecodeError:  # SQLite's own message quotes the damaged bytes
                 raise sqlite3.DatabaseError("its tables cannot be read") from None
             yield store
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", None)
-        if code == sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder} is in use by another process") from None
-        advice = "; it is damaged, so restore a copy or begin again in a new folder"
-        at_fault = code not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY)
-        raise InputError(f"cannot use {path or 'the temporary store'}: {error}{advice * at_fault}") from None
+        raise InputError(_explain(error, folder)) from None
+
+
+def _explain(error: sqlite3.Error, folder: Path | None) -> str:
+    """Say what went wrong with the store, and call it damaged only if its contents are at fault."""
+    # The errors that we raise have no code. In SQLite's, the low byte is the kind and the rest is detail.
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if folder is None:
+        return f"cannot use the temporary store: {error}; make room for temporary files, or name a folder with --out"
+    if code == sqlite3.SQLITE_BUSY:
+        return f"{folder} is in use by another process"
+    if code in _REFUSALS:
+        advice = "check the disk's room, your quota and the folder's permissions, and then go on with --resume"
+    else:
+        advice = "it is damaged, so restore a copy or begin again in a new folder"
+    return f"cannot use {folder / FILE}: {error}; {advice}"
 
 
 def _prepare(folder: Path, resume: bool) -> Path:
+    """Check that the folder may be used, make it if need be, and return the store's path."""
     if (folder / FILE).exists():
         if not resume:
             raise InputError(f"{folder} already holds results: add --resume to go on with them, or name another folder")
@@ -144,12 +179,25 @@ def _prepare(folder: Path, resume: bool) -> Path:
     return folder / FILE
 
 
-def _checksum(series: int, start: int, data: bytes, records: bytes | None) -> int:
-    return zlib.crc32(f"{series!r} {start!r} ".encode() + data + (records or b""))
+def _checksum(series: int, start: int, data: bytes | None, records: bytes | None) -> int:
+    return zlib.crc32(f"{series!r} {start!r} ".encode() + (data or b"") + (records or b""))
 
 
-def _passes(plausible: Callable[[Any], bool], data: bytes, records: bytes | None) -> bool:
-    with suppress(ValueError, TypeError, LookupError, ArithmeticError, zlib.error):
-        zlib.decompress(records or zlib.compress(b""))  # which has a checksum of its own
-        return plausible(json.loads(data))
-    return False
+def _upgrade_version_1_tables(database: sqlite3.Connection) -> bool:
+    """Give a store of version 1 its missing columns for checksums, and tell whether it was one."""
+    if len(database.execute("PRAGMA table_info(plan)").fetchall()) != 1:
+        return False
+    for table in "plan", "work":
+        database.execute(f"ALTER TABLE {table} ADD checksum INTEGER")
+    return True
+
+
+def _checksum_version_1_entries(database: sqlite3.Connection, is_sound: Callable[[Any], bool]) -> None:
+    """Give each sound entry of a version 1 store its checksum. The others keep none, and so count as damaged."""
+    for row, series, start, data, records, _ in database.execute(_ENTRIES):
+        with suppress(ValueError, TypeError, LookupError, ArithmeticError, zlib.error):
+            if records:
+                zlib.decompress(records)  # this checks zlib's own checksum
+            if is_sound(json.loads(data)):
+                checksum = _checksum(series, start, data, records)
+                database.execute("UPDATE work SET checksum = ? WHERE rowid = ?", (checksum, row))

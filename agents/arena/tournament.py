@@ -1,9 +1,10 @@
-"""A round robin."""
+"""A round robin: `tournament`, the standings and score matrix that it reports, and their chart."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,14 +12,71 @@ from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
+from ..storage.display import label, save
 from ..storage.files import output_path
-from .intervals import adjusted_error, luck_pays
 from .match import DEFAULT_GAMES
-from .plan import MAX_AGENTS, Plan, enter_all, pairings
+from .plan import MAX_AGENTS, Plan, enter_all
 from .reports import write_csv, write_results
 from .schedule import play_plan
-from .standings import Pairing, Standing, TournamentResult
+from .statistics import Interval, adjusted_error, expected_scores, luck_pays, tournament_ratings
 from .tally import Tally
+
+if TYPE_CHECKING:  # matplotlib is slow to import, so only the functions that draw do so
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_AGENTS_WITH_FIGURES = 14  # with more agents than this, the chart's matrix has colours alone
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one agent did against all the others."""
+
+    agent: str
+    rating: float  # on the Elo scale, with a mean of 0 over the tournament's agents
+    ci95: Interval  # of the rating
+    score: float  # the mean of its scores against the others
+    games: int
+    forfeits: int
+    forfeit_reason: str | None  # of its first forfeit
+    ms_a_move: float  # the one figure that the seed does not decide
+    adjusted_rating: float | None = None  # from the scores less their luck, if that was asked for
+    adjusted_ci95: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One cell of the score matrix, from the side of `agent`. Goals are averages for one match."""
+
+    agent: str
+    opponent: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    ci95: Interval
+    goals_for: float
+    goals_against: float
+    forfeits: int
+    adjusted_score: float | None = None
+    adjusted_ci95: Interval | None = None
+
+
+@dataclass(frozen=True)
+class TournamentResult:
+    """What `tournament` returns."""
+
+    env: str
+    seed: int
+    standings: list[Standing]  # the best first
+    pairings: list[Pairing]  # each from both sides, in the order of the standings
+    provenance: dict[str, Any] = field(compare=False)
+
+    def matrix(self) -> list[list[Pairing | None]]:
+        """Return each row's agent against each column's, in the order of the standings. The diagonal is None."""
+        cells = {(pairing.agent, pairing.opponent): pairing for pairing in self.pairings}
+        return [[cells.get((row.agent, column.agent)) for column in self.standings] for row in self.standings]
 
 
 def tournament(
@@ -43,10 +101,10 @@ def tournament(
 
     Args:
         agents: names, paths, functions or objects with `act`. A mapping also gives the names to show.
-        games: a pairing; 1,000 unless this or `precision` is given.
+        games: for each pairing; 1,000 unless this or `precision` is given.
         precision: play each pairing until its 95% interval lies within so much of its score.
         adjust_luck: also give scores and ratings with the luck of cards and dice taken out.
-        move_time: the seconds that an outside agent has for a decision, or else forfeits that game.
+        move_time: the seconds that an external agent has for a decision, or else forfeits that game.
         progress: is told how many more games are done.
         jobs: worker processes, or -1 for one a CPU.
         ray: use the Ray cluster that is running, by default all of it.
@@ -55,8 +113,12 @@ def tournament(
         out: a folder for the results, as they arrive and at the end as JSON, CSV and a picture.
         resume: go on with what `out` holds.
         rules: the game's options.
+
+    Raises:
+        InputError: for bad input, or if `out` cannot be used or holds another tournament.
     """
-    game, folder = make_game(game, **rules).fastest(), None if out is None else output_path(out)
+    game = make_game(game, **rules).fastest()
+    folder = None if out is None else output_path(out)
     games = DEFAULT_GAMES if games is None and precision is None else games
     entrants = enter_all(_listed(agents), game, seed, move_time)
     plan = Plan("tournament", game, entrants, seed, games, precision, batch, adjust_luck, move_time)
@@ -68,6 +130,7 @@ def tournament(
 
 
 def _listed(agents: Any) -> Iterable[Any]:
+    """Check that the agents are a collection of an allowed size, and return them as a list or mapping."""
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise InputError(f"agents must be a list, or a mapping from names to agents, not {type(agents).__name__}")
     given = agents if isinstance(agents, Mapping) else list(agents)
@@ -77,62 +140,112 @@ def _listed(agents: Any) -> Iterable[Any]:
 
 
 def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
-    from .ratings import tournament_ratings
-
-    names = [entrant.name for entrant in plan.entrants]
-    pairs, adjusted = np.array([tally.pairs for tally in tallies]), None
+    """Rate the agents and fill the score matrix, from a tally for each of the plan's pairings."""
+    names, pairs = [entrant.name for entrant in plan.entrants], np.array([tally.pairs for tally in tallies])
     ratings, intervals = tournament_ratings(pairs, len(names), plan.seed)
+    adjusted: list[tuple[float | None, Interval | None]] = [(None, None)] * len(names)
     if plan.adjust_luck:
-        adjusted = tournament_ratings(pairs, len(names), plan.seed, _adjusted_where_it_pays(tallies, ratings))
-    views: dict[tuple[int, int], Tally] = {}
-    for (first, second), tally in zip(pairings(len(names)), tallies, strict=True):
-        views[first, second], views[second, first] = tally, tally.reversed()
+        found, bounds = tournament_ratings(pairs, len(names), plan.seed, _adjusted_scores(plan, tallies, ratings))
+        adjusted = list(zip(found.tolist(), map(tuple, bounds.tolist()), strict=True))
+
+    against: dict[tuple[int, int], Tally] = {}  # by agent and opponent
+    for (first, second), tally in zip(plan.meetings(), tallies, strict=True):
+        against[first, second], against[second, first] = tally, tally.reversed()
+    order = np.argsort(-ratings.round(3), kind="stable").tolist()  # rounded, so that equals keep the order given
     standings, cells = [], []
-    order = np.argsort(-ratings.round(3), kind="stable").tolist()
     for own in order:
         others = [other for other in order if other != own]
-        row = [_pairing(names[own], names[other], views[own, other]) for other in others]
-        total = Tally.sum(views[own, other] for other in sorted(others))
+        row = [_pairing(names[own], names[other], against[own, other]) for other in others]
+        total = Tally.sum(against[own, other] for other in sorted(others))
         cells += row
         standings.append(
             Standing(
                 agent=names[own],
                 rating=float(ratings[own]),
-                ci95=(float(intervals[own, 0]), float(intervals[own, 1])),
+                ci95=tuple(intervals[own].tolist()),
                 score=float(np.mean([cell.score for cell in row])),
                 games=sum(total.results),
                 forfeits=total.forfeits[0],
                 forfeit_reason=total.reasons[0],
                 ms_a_move=total.ms_a_move(),
-                adjusted_rating=float(adjusted[0][own]) if adjusted else None,
-                adjusted_ci95=(float(adjusted[1][own, 0]), float(adjusted[1][own, 1])) if adjusted else None,
+                adjusted_rating=adjusted[own][0],
+                adjusted_ci95=adjusted[own][1],
             )
         )
     return TournamentResult(plan.game.version, int(plan.seed), standings, cells, plan.provenance())
 
 
-def _adjusted_where_it_pays(tallies: Sequence[Tally], ratings: Array) -> Array:
-    """[pairings, 2]: the adjusted score and its standard error, or NaN."""
-    from .ratings import expected_scores
+def _adjusted_scores(plan: Plan, tallies: Sequence[Tally], ratings: Array) -> Array:
+    """Return each pairing's score less its luck, and that score's standard error, as [pairings, 2].
 
-    first, second = np.transpose(pairings(len(ratings)))
-    moments = [(*tally.adjusted_moments(), sum(tally.pairs)) for tally in tallies]
-    found = np.array([(mean, adjusted_error(squares, count)) for mean, squares, count in moments])
-    return np.where(luck_pays(expected_scores(ratings[first], ratings[second]))[:, None], found, np.nan)
+    A pairing that the plain `ratings` show to be one-sided gets NaN, since its plain score is the surer one.
+    """
+    found = np.full((len(tallies), 2), np.nan)
+    for row, ((first, second), tally) in enumerate(zip(plan.meetings(), tallies, strict=True)):
+        if luck_pays(expected_scores(ratings[first], ratings[second])):
+            mean, squares = tally.adjusted_moments()
+            found[row] = mean, adjusted_error(squares, sum(tally.pairs))
+    return found
 
 
 def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
-    result = tally.result()
-    shared = {name: value for name, value in vars(result).items() if name in Pairing.__dataclass_fields__}
-    shared["forfeits"] = result.forfeits[0]
-    return Pairing(agent, opponent, **shared)
+    figures = vars(tally.result()) | {"agent": agent, "opponent": opponent, "forfeits": tally.forfeits[0]}
+    return Pairing(**{each.name: figures[each.name] for each in fields(Pairing)})
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
-    from ..storage.display import save
-    from .chart import plot_tournament
-
     write_results(folder, result, plan.to_data())
     write_csv(folder / "ratings.csv", map(vars, result.standings))
     write_csv(folder / "scores.csv", map(vars, result.pairings))
     save(plot_tournament(result), folder / "tournament.png")
+
+
+def plot_tournament(result: TournamentResult) -> "Figure":
+    """Draw the ratings, and beside them the score matrix, with a row for each agent."""
+    from matplotlib.figure import Figure
+
+    count = len(result.standings)
+    cell = 1.0 if count <= _MOST_AGENTS_WITH_FIGURES else 0.3  # a matrix cell's width, in inches
+    names = [f"{place}. {label(standing.agent)}" for place, standing in enumerate(result.standings, 1)]
+    widths = (3.6, max(cell * count, 3.2))
+    names_width, row_height = 0.6 + 0.09 * max(map(len, names)), 0.55 * cell**0.7
+    size = (names_width + sum(widths), 1.5 + row_height * count)
+    figure = Figure(size, layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True, width_ratios=widths)
+    _draw_ratings(left, result)
+    _draw_matrix(right, result)
+    left.set_yticks(range(count), names, parse_math=False)
+    games = sorted({pairing.games for pairing in result.pairings})
+    played = f"{games[0]:,}" if len(games) == 1 else f"{games[0]:,} to {games[-1]:,}"
+    figure.suptitle(f"{result.env}: {played} games a pairing, with 95% intervals")
+    return figure
+
+
+def _draw_ratings(axes: "Axes", result: TournamentResult) -> None:
+    for row, standing in enumerate(result.standings):
+        axes.plot(standing.ci95, (row, row), "|-", color="C0")
+        axes.plot(standing.rating, row, "o", color="C0", markersize=4)
+        note = f"{standing.rating:+.0f}" + (f", {standing.forfeits:,} forfeits" if standing.forfeits else "")
+        axes.annotate(note, (standing.rating, row), (0, 5), textcoords="offset points", ha="center", fontsize=8)
+    axes.margins(x=0.2)
+    axes.grid(axis="x", alpha=0.3)
+    axes.set(xlabel="rating (Elo scale, mean 0)")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_matrix(axes: "Axes", result: TournamentResult) -> None:
+    matrix = result.matrix()
+    scores = np.array([[cell.score if cell else np.nan for cell in row] for row in matrix])
+    image = axes.imshow(scores, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
+    axes.set_xticks(range(len(matrix)), map(str, range(1, len(matrix) + 1)))
+    axes.set(xlabel="score against agent number")
+    axes.tick_params(left=False)
+    if len(matrix) > _MOST_AGENTS_WITH_FIGURES:
+        axes.figure.colorbar(image)
+        return
+    for row, column in np.argwhere(~np.isnan(scores)):
+        cell = matrix[row][column]
+        colour = "white" if abs(cell.score - 0.5) > 0.3 else "black"
+        axes.text(column, row - 0.12, f"{cell.score:.3f}", ha="center", va="center", color=colour)
+        interval = f"{cell.ci95[0]:.3f}–{cell.ci95[1]:.3f}"
+        axes.text(column, row + 0.22, interval, ha="center", va="center", color=colour, fontsize=7)

@@ -3,20 +3,36 @@
 Classes are given as "module:Class", and imported on first use: only those who play a network wait for torch.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...envs.core.game import Game
 from ...envs.games import game_class
-from .field import Field
 
 Entry = str | Path | tuple[Any, ...]
 LEVELS = 10
 RANDOM = f"{__package__}.agent:RandomAgent"
+
+
+class Member(NamedTuple):
+    """One of the frozen agents in a benchmark's suite."""
+
+    name: str  # of a built-in agent
+    rating: float
+    cost: float  # about how many milliseconds a match against it takes. A costly member is played less.
+    held_out: bool = False  # whether the protocol forbids training against it
+
+
+class Suite(NamedTuple):
+    """The frozen agents that `rate` plays against. Their fixed ratings make its scale."""
+
+    name: str
+    games: int  # how many an agent plays in all, by default
+    members: Sequence[Member]  # the weakest first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +50,7 @@ class Catalog:
     lens: str | None = None  # for analysis
     luck: str | None = None  # its `Luck`
     judge: Entry | None = None  # the agent whose worths a review goes by
-    benchmark: Field | None = None  # what `rate` plays against
+    benchmark: Suite | None = None  # what `rate` plays against
 
 
 def levels(weaker: str, champion: Entry) -> dict[str, Entry]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..core.catalog import RANDOM, Catalog, levels, register
-from .benchmark import FIELD
+from .benchmark import SUITE
 
 WEIGHTS = Path(__file__).with_name("weights")
 CHAMPION = WEIGHTS / "champion"
@@ -66,6 +66,6 @@ register(
         lens=f"{__name__}.analysis.lens:FootballLens",
         luck=f"{__name__}.champion.luck:FootballLuck",
         judge=CHAMPION,
-        benchmark=FIELD,
+        benchmark=SUITE,
     ),
 )

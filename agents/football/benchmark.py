@@ -1,11 +1,14 @@
-"""The field of Football's benchmark. Nothing here may change: a better field is a new suite beside this one."""
+"""The suite of frozen agents that `rate` plays in Football.
 
-from ..core.field import Field, Member
+Nothing here may change, since published ratings rest on it. Better opponents make a new suite beside this one.
+"""
 
-FIELD = Field(
-    "bordsport-football-v0",
-    1000,
-    (
+from ..core.catalog import Member, Suite
+
+SUITE = Suite(
+    name="bordsport-football-v0",
+    games=1000,
+    members=(
         Member("random-v0", -246, 15),
         Member("level-1-v0", 510, 30),
         Member("long-ball-v0", 907, 15, held_out=True),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..core.catalog import RANDOM, Catalog, levels, register
-from .benchmark import FIELD
+from .benchmark import SUITE
 
 WEIGHTS = Path(__file__).with_name("weights")
 
@@ -67,6 +67,6 @@ register(
         lens=f"{__name__}.analysis.lens:HockeyLens",
         luck=f"{__name__}.champion.luck:HockeyLuck",
         judge=(f"{__name__}.champion.agents:Champion", WEIGHTS / "champion", 8),  # exact from so many cards
-        benchmark=FIELD,
+        benchmark=SUITE,
     ),
 )

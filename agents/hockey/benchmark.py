@@ -1,11 +1,14 @@
-"""The field of Hockey's benchmark. Nothing here may change: a better field is a new suite beside this one."""
+"""The suite of frozen agents that `rate` plays in Hockey.
 
-from ..core.field import Field, Member
+Nothing here may change, since published ratings rest on it. Better opponents make a new suite beside this one.
+"""
 
-FIELD = Field(
-    "bordsport-hockey-v0",
-    10_000,
-    (
+from ..core.catalog import Member, Suite
+
+SUITE = Suite(
+    name="bordsport-hockey-v0",
+    games=10_000,
+    members=(
         Member("random-v0", 430.4, 2),
         Member("level-2-v0", 717.1, 3),
         Member("heuristic-v0", 1000, 2),

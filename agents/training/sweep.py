@@ -13,7 +13,7 @@ from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, flag, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..arena import rate as rating
+from ..arena import benchmark as rating
 from ..arena.plan import MAX_AGENTS
 from ..arena.reports import write_csv, write_results
 from ..arena.store import FILE, ResultStore, open_store
@@ -54,7 +54,7 @@ def sweep(
     made = make_game(game, **rules or {})
     whole_number("seed", seed, 0, MAX_SEED - whole_number("seeds", seeds, 1, MAX_RUNS))
     if flag("rate", rate):
-        rating.field_of(made)
+        rating.suite_of(made)
         whole_number("seeds, in a sweep that is rated,", seeds, 1, MAX_AGENTS)
     changes = _changes(vary or {}, settings, seeds)
     variants = _variants(made, changes)
@@ -90,7 +90,8 @@ def sweep(
                 report(done, total)
             entries = [entry for number in range(len(variants)) for entry in store.entries(number, 0, MAX_SEED)]
     finished = [SweepRun(**entry) for entry in entries]
-    result = SweepResult(made.version, str(shown), summarise(finished), finished, cast.provenance())
+    summary = summarise(finished, {variant: chosen.final_games for variant, chosen in variants.items()})
+    result = SweepResult(made.version, str(shown), summary, finished, cast.provenance())
     _save(result, plan, folder)
     if rate:
         result = replace(result, ratings=_rated(made, variants, finished, folder, jobs=jobs, ray=ray))

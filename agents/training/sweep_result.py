@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arena.intervals import mean_interval
-from ..arena.rate import Rating
+from ..arena.benchmark import Rating
+from ..arena.statistics import mean_interval
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,14 @@ class SweepResult:
     ratings: dict[str, Rating] = field(default_factory=dict)  # by variant, if they were asked for
 
 
-def summarise(finished: list[SweepRun]) -> list[Summary]:
+def summarise(finished: list[SweepRun], games: dict[str, int]) -> list[Summary]:
     groups: dict[tuple[str, str], list[float]] = {}
     for run in finished:
         for opponent, score in run.scores.items():
             groups.setdefault((run.variant, opponent), []).append(score)
     return [
-        Summary(*key, len(scores), float(np.mean(scores)), mean_interval(scores), min(scores), max(scores))
+        Summary(
+            *key, len(scores), float(np.mean(scores)), mean_interval(scores, games[key[0]]), min(scores), max(scores)
+        )
         for key, scores in groups.items()
     ]

@@ -37,8 +37,8 @@ class Roster:
 
     def names(self, game: Game[Any]) -> list[str]:
         """Without the benchmark's frozen copies."""
-        field = catalog_for(game).benchmark
-        frozen = {member.name for member in field.members} if field else set()
+        suite = catalog_for(game).benchmark
+        frozen = {member.name for member in suite.members} if suite else set()
         ours = [name for name in built_in_agents(game) if name not in frozen]
         return list(dict.fromkeys([*ours, *self.guests[game.name]]))
 

@@ -10,19 +10,19 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.agents.arena.rate import field_of
+from bordsport.agents.arena.benchmark import suite_of
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
 
-FIELDS = {game: field_of(make_game(game)) for game in ("hockey", "football")}
+FIELDS = {game: suite_of(make_game(game)) for game in ("hockey", "football")}
 MEMBERS = [(game, member) for game, field in FIELDS.items() for member in field.members]
 NEAR_TIE = 1e-5  # in an agent's own probabilities or worths
 DECISIONS = 500
 
 
 def path(game):
-    return Path(__file__).with_name("fields") / f"{FIELDS[game].suite}.npz"
+    return Path(__file__).with_name("fields") / f"{FIELDS[game].name}.npz"
 
 
 @pytest.mark.parametrize(("game", "member"), MEMBERS, ids=str)

@@ -6,11 +6,11 @@ import time
 import numpy as np
 
 from bordsport.agents import load_agent, match
+from bordsport.agents.arena.benchmark import suite_of
 from bordsport.agents.arena.play import play_pairs
-from bordsport.agents.arena.rate import field_of
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import series
-from tests.agents.arena.simulation import coverage, rate_coverage
+from tests.agents.arena.simulation import ADJUSTED_VARIANCE, SEED_SPREADS, coverage, method_coverage, rate_coverage
 
 PAIRINGS = [
     ("hockey", "heuristic", "heuristic:10", 20_000),
@@ -51,13 +51,19 @@ def luck():
 
 
 def ratings():
-    for name, gain in ("hockey", 12), ("football", 4):
-        field = field_of(make_game(name))
-        for games, style in (field.games, 0), (field.games, 50), (field.games // 5, 0):
-            print(name, f"{games=}, {style=}: {rate_coverage(2000, field, games, gain=gain, style=style):.1%}")
+    for name, variance in ADJUSTED_VARIANCE.items():
+        suite = suite_of(make_game(name))
+        for games, style in (suite.games, 0), (suite.games, 50), (suite.games // 5, 0):
+            print(name, f"{games=}, {style=}: {rate_coverage(2000, suite, games, variance=variance, style=style):.1%}")
+
+
+def methods():
+    suite = suite_of(make_game("football"))
+    for spread in SEED_SPREADS:
+        print(f"{spread}:", *(f"{method_coverage(4000, suite, agents, spread):.1%}" for agents in range(2, 11)))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, luck, ratings)}
+    parts = {part.__name__: part for part in (intervals, luck, ratings, methods)}
     for name in sys.argv[1:] or parts:
         parts[name]()

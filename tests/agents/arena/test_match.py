@@ -5,8 +5,8 @@ import pytest
 
 from bordsport.agents import load_agent, match
 from bordsport.agents.arena import plan
-from bordsport.agents.arena.intervals import score_interval
 from bordsport.agents.arena.match import play_series
+from bordsport.agents.arena.statistics import score_interval
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import Stream
 from bordsport.envs.records import check_records, read_records

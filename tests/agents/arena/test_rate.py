@@ -7,19 +7,40 @@ import pytest
 from scipy.stats import trim_mean
 
 from bordsport.agents import rate, sweep
-from bordsport.agents.arena.scale import REACH, estimate
+from bordsport.agents.arena.benchmark import Estimate, estimate, interquartile_mean, scale_ends
 from bordsport.agents.arena.tally import Tally
 from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import InputError, make_game
-from tests.agents.arena.simulation import rate_coverage
+from tests.agents.arena.simulation import ADJUSTED_VARIANCE, SEED_SPREADS, method_coverage, rate_coverage
 
 HOCKEY, FOOTBALL = (catalog_for(game).benchmark for game in ("hockey", "football"))
 STORED = Path(__file__).parents[2] / "stored" / "0.1"
 
 
-@pytest.mark.parametrize(("field", "gain", "style"), [(HOCKEY, 12, 0), (FOOTBALL, 4, 0), (FOOTBALL, 4, 60)])
-def test_the_interval_holds_the_truth_nineteen_times_in_twenty(field, gain, style):
-    assert 0.925 <= rate_coverage(600, field, field.games, gain=gain, style=style) <= 0.975
+@pytest.mark.parametrize(
+    ("game", "games", "agents"),
+    [
+        ("hockey", 10_000, {}),
+        ("football", 1000, {"style": 60}),
+        ("football", 200, {"between": (1150, 1450)}),  # here a few adjusted pairs carry most of the doubt
+    ],
+)
+def test_the_interval_holds_the_truth_nineteen_times_in_twenty(game, games, agents):
+    suite = catalog_for(game).benchmark
+    assert 0.93 <= rate_coverage(600, suite, games, variance=ADJUSTED_VARIANCE[game], **agents) <= 0.975
+
+
+@pytest.mark.parametrize("spread", SEED_SPREADS)
+def test_so_does_that_for_two_to_ten_agents(spread):
+    found = [method_coverage(1500, FOOTBALL, agents, spread) for agents in range(2, 11)]
+    assert min(found) >= 0.93
+    assert spread != "normal" or max(found) <= 0.97
+
+
+def test_one_failed_run_in_ten_hardly_widens_it_and_it_stays_on_the_scale():
+    runs = [Estimate(rating, (rating - 2, rating + 2)) for rating in (400, *range(1000, 1018, 2))]
+    assert np.ptp(interquartile_mean(HOCKEY, runs).ci95) < 20
+    assert interquartile_mean(HOCKEY, runs[:2]).ci95 == scale_ends(HOCKEY)
 
 
 @pytest.mark.parametrize("member", HOCKEY.members[1::2], ids=lambda member: member.name)
@@ -43,15 +64,15 @@ def test_football_with_the_fewest_games():
 
 
 def test_fitting_to_the_open_members_shows():
-    ratings = np.array([member.rating for member in HOCKEY.members])
     tallies = [Tally(pairs=[40, 0, 30, 0, 30] if member.held_out else [2, 0, 8, 0, 90]) for member in HOCKEY.members]
-    held_out = [number for number, member in enumerate(HOCKEY.members) if member.held_out]
-    assert estimate(tallies, ratings, held_out).ci95[1] < estimate(tallies, ratings).ci95[0]
+    held_out = np.array([member.held_out for member in HOCKEY.members])
+    assert estimate(HOCKEY, tallies, held_out).ci95[1] < estimate(HOCKEY, tallies).ci95[0]
 
 
 def test_an_agent_that_always_fails_is_at_the_end_of_the_scale():
     found = rate("hockey", lambda observations, masks: 1 / 0, games=60)
-    assert found.rating == found.ci95[0] == HOCKEY.members[0].rating - REACH < found.ci95[1]
+    assert found.rating == found.ci95[0] == scale_ends(HOCKEY)[0] == HOCKEY.members[0].rating - 800 < found.ci95[1]
+    assert all(0 <= each.adjusted_ci95[0] <= each.adjusted_score < each.adjusted_ci95[1] for each in found.opponents)
     assert (found.forfeits, "ZeroDivisionError" in found.forfeit_reason) == (60, True)
 
 
@@ -59,7 +80,7 @@ def test_several_agents_give_the_interquartile_mean():
     found = rate("hockey", ["random", "heuristic", "heuristic", "heuristic:9", "five-line"], games=40)
     assert [run.agent for run in found.runs][1:3] == ["heuristic", "heuristic (2)"]
     assert found.rating == pytest.approx(trim_mean([run.rating for run in found.runs], 0.25))
-    assert found.ci95[0] < found.rating < found.ci95[1]
+    assert found.ci95[1] - found.rating > 2.77 * np.std([run.rating for run in found.runs], ddof=1) / 5**0.5
     assert found.games == 200
 
 
@@ -104,7 +125,7 @@ def test_refusals(game, agent, games, words):
 
 
 def test_a_sweep_can_end_in_ratings(tmp_path, monkeypatch):
-    monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(rows=12))
+    monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(games=12))
     settings = {"steps": 1024, "envs": 64, "checkpoints": 1, "eval_games": 2, "final_games": 2, "seeds": 2}
     with pytest.raises(InputError, match="default rules"):
         sweep("hockey", rate=True, rules={"periods": 1}, out=tmp_path / "other", **settings)

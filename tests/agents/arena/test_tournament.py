@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 from bordsport.agents import match, tournament
 from bordsport.agents.arena import batches
-from bordsport.agents.arena.chart import plot_tournament
+from bordsport.agents.arena.tournament import plot_tournament
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import check_records
 

@@ -1,0 +1,23 @@
+"""What the store says when the system refuses it. Damaged stores are in test_resuming.py."""
+
+import pytest
+
+from bordsport.agents import match
+from bordsport.envs import InputError
+
+resource = pytest.importorskip("resource")
+
+
+@pytest.mark.parametrize("room", [1024, 32_768], ids=["at the start", "midway"])
+def test_a_write_error_is_no_damage_and_a_resume_finishes_the_match(room, tmp_path):
+    options = {"games": 2000, "batch": 20, "periods": 1}
+    whole = match("hockey", "heuristic", "random", **options)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(InputError) as refusal:
+            match("hockey", "heuristic", "random", out=tmp_path, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert refusal.match(r"progress\.sqlite: disk I/O error; check .* quota .* go on with --resume$")
+    assert match("hockey", "heuristic", "random", out=tmp_path, resume=True, **options) == whole
