@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from .core.arrays import Floats
-from .core.forms import flat_observations
 from .core.game import Game
 from .games import make_game
 
@@ -16,4 +15,4 @@ def encode(game: str | Game[Any], observations: Any, form: str, **rules: Any) ->
     if np.ndim(observations) == 1:
         one: Floats = encode(game, np.asarray(observations)[None], form)[0]
         return one
-    return game.form(form).encode(flat_observations(game, observations).copy())
+    return game.form(form).encode(game.check_observations(observations).copy())

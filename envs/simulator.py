@@ -9,9 +9,9 @@ import numpy as np
 from .core.arrays import Array, Bools, Floats, Ints, Keys
 from .core.chance import MAX_SEED, Stream, stream
 from .core.checks import InputError, keyed, short
-from .core.forms import flat_observations
 from .core.game import Game
 from .core.matches import Matches, as_actions
+from .core.observations import SAME_RULES, Misfit, require
 from .games import make_game
 
 
@@ -65,15 +65,20 @@ class Simulator:
 
     def from_observations(self, observations: Any, seeds: Any) -> States:
         """Matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
-        seen, game = flat_observations(self.game, observations), self.game.on("numpy")  # which checks its indices
+        game = self.game.on("numpy")
+        seen = game.check_observations(observations)
+        state = game.rebuild(seen, _own_chance(seeds, len(seen)))
+        kept = game.observe(state, np.zeros(len(seen), np.int8)) == seen  # rule options come from `game`, not `seen`
+
+        def other_rules(row: int) -> str:
+            name = next(name for name in game.layout.fields if not game.layout.read(kept[row], name).all())
+            return f"its {name} is not this Simulator's; {SAME_RULES}"
+
         try:
-            state = game.rebuild(seen, _own_chance(seeds, len(seen)))
-            again = game.observe(state, np.zeros(len(seen), np.int8))
-        except IndexError:
-            raise InputError("the observations are not of this board: give the Simulator the same rules") from None
-        if (again != seen).any():
-            name = next(name for name in game.layout.fields if game.layout.read(again != seen, name).any())
-            raise InputError(f"the observations' {name} does not fit this game: give the Simulator the same rules")
+            require(kept, other_rules)
+            game.check_positions(state)
+        except Misfit as misfit:
+            raise game.observation_check.refusal(misfit) from None
         return States(Matches.of(self.game, self.game.adopt(state)))
 
     def resample(self, states: States, seeds: Any) -> States:

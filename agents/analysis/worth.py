@@ -70,13 +70,13 @@ def action_worths(
 def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: Any) -> Array:
     """Observations [N, F] and masks [N, A] -> [N, A]: each action's chance of a goal, 0 for all but legal attempts."""
     game = make_game(game, **rules)
-    seen, legal = np.asarray(observations, np.float32), np.asarray(masks, bool)
-    if seen.shape[1:] != (game.layout.size,) or legal.shape != (len(seen), game.action_count):
-        raise InputError(
-            f"{game.name} has observations [N, {game.layout.size}] and masks [N, {game.action_count}], "
-            f"not {list(seen.shape)} and {list(legal.shape)}"
-        )
-    return lens_for(game).goal_chances(seen, legal)
+    seen, legal = game.as_batch(observations, masks)
+    game.check_observations(seen, legal)
+    live = legal.any(axis=1)  # the other rows are unchecked
+    found = lens_for(game).goal_chances(seen[live], legal[live])
+    chances = np.zeros(legal.shape, found.dtype)
+    chances[live] = found
+    return chances
 
 
 def fresh_match(game: Game[Any], position: Mapping[str, Any], seed: int) -> Matches:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import Stream, as_seeds, random_bits, stream
-from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from .picking import pick
 
@@ -38,19 +37,10 @@ class Agent(ABC):
         return chosen
 
     def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
-        if isinstance(observations, dict):
-            raise InputError('an agent takes arrays: pass seen["observation"] and seen["action_mask"], each as a batch')
-        observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(masks)
-        features, actions = self.game.layout.size, self.game.action_count
-        if observations.shape[1:] != (features,) or masks.shape != (len(observations), actions):
-            raise InputError(
-                f"a {self.game.name} agent takes observations [N, {features}] and masks [N, {actions}], not "
-                f"{list(observations.shape)} and {list(masks.shape)}; "
-                "for one match, pass observation[None] and mask[None]"
-            )
-        if self._needs_flat() and (observations[:1] % 1).any():
-            raise InputError('an agent takes flat observations: make the env with observation="flat", the default')
-        return observations, np.ascontiguousarray(masks, bool)
+        observations, masks = self.game.as_batch(observations, masks)
+        if self._needs_flat():
+            self.game.check_observations(observations, masks)
+        return observations, masks
 
     def _needs_flat(self) -> bool:
         """What a user's own code does with other numbers is up to it."""

@@ -41,8 +41,7 @@ class Trained(NativeAgent):
 
     def values(self, observations: Any) -> Floats:
         """[N]: the discounted rewards, as training paid them, that the player to move expects."""
-        no_masks = np.zeros((len(np.atleast_2d(observations)), self.game.action_count), bool)
-        observations, _ = self._checked(observations, no_masks)
+        observations = self.game.check_observations(observations, as_mover=True)
         return self.network.values(observations)[:, self.network.critic()] if len(observations) else observations[:, 0]
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:

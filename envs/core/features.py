@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
-from .checks import InputError
 from .layout import Field, Layout
 
 
@@ -54,36 +53,25 @@ class FeatureMaker(ABC):
     action_layout: ClassVar[FeatureLayout]
 
     def __init__(self, game: Any) -> None:
-        self._name, self._width, self._action_count = game.name, game.layout.size, game.action_count
+        self._width, self._action_count = game.layout.size, game.action_count
 
     def __call__(self, observations: Floats, masks: Bools) -> Features:
-        """Observations [N, F] of the players to move, and their masks [N, A], which may allow nothing."""
-        observations = self._checked(observations)
-        if masks.shape != (len(observations), self._action_count):
-            raise InputError(
-                f"the masks of {len(observations)} {self._name} observations are "
-                f"[{len(observations)}, {self._action_count}], not {list(masks.shape)}"
-            )
+        """Make the features of the movers' observations [N, F] and masks [N, A]. The caller has checked them."""
         legal = masks.reshape(-1).nonzero()[0]
         rows = legal // self._action_count
         actions = legal - rows * self._action_count
-        state, per_action = self._make(observations, rows, actions)
+        state, per_action = self._make(self._for_kernel(observations), rows, actions)
         return Features(state, rows, actions, per_action, self.state_layout.names, self.action_layout.names)
 
     def state(self, observations: Floats) -> Floats:
         """[N, S]: the state features alone, which are all that a value needs."""
         none = np.empty(0, np.intp)
-        return self._make(self._checked(observations), none, none)[0]
+        return self._make(self._for_kernel(observations), none, none)[0]
 
     @abstractmethod
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
         """[N, S] and [K, D]. An observation that the game cannot have given is an InputError."""
 
-    def _checked(self, observations: Floats) -> Floats:
-        if observations.shape[1:] != (self._width,):
-            raise InputError(
-                f"{self._name}'s features are made from flat observations [N, {self._width}], "
-                f"not {list(observations.shape)}; for one match, pass observation[None]"
-            )
-        # For any other kind of array, a kernel would be compiled anew.
-        return np.require(observations, np.float32, ("C", "A", "W"))
+    def _for_kernel(self, observations: Floats) -> Floats:
+        """Return the one kind of array that the kernels are compiled for. They check no shape, so this does."""
+        return np.require(observations, np.float32, ("C", "A", "W")).reshape(len(observations), self._width)

@@ -1,16 +1,11 @@
 """The forms that an observation can take for a learner. Each is made from the flat one."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .arrays import Array, Floats
-from .checks import InputError
 from .layout import Layout
-
-if TYPE_CHECKING:
-    from .game import Game
 
 
 class Form(ABC):
@@ -59,19 +54,3 @@ class Scaled(Form):
 
     def could_be(self, observations: Array) -> bool:
         return self._flat.could_be((observations * self._spread + self._centre).round(3))
-
-
-def flat_observations(game: "Game[Any]", observations: Any) -> Floats:
-    """What a user gives as a batch of flat observations, checked."""
-    try:
-        seen = np.ascontiguousarray(observations, np.float32)
-    except (ValueError, TypeError):
-        raise InputError(f"expected an array of flat observations, not {type(observations).__name__}") from None
-    if seen.shape[1:] != (game.layout.size,):
-        raise InputError(
-            f"{game.name} has flat observations [N, {game.layout.size}], not {list(seen.shape)}; "
-            "for one match, pass observation[None]"
-        )
-    if not Flat(game.layout).could_be(seen):
-        raise InputError("these are no flat observations, which are whole numbers within the observation space")
-    return seen

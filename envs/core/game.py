@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, Keys
+from .arrays import Array, Bools, Floats, Ints, Keys
 from .checks import InputError, one_of
 from .events import Event
 from .features import FeatureMaker
 from .forms import Flat, Form, Scaled
 from .layout import Layout
+from .observations import ObservationCheck
 from .scene import PLAYERS, Scene
 from .state import State
 from .svg import Picture
@@ -91,6 +93,47 @@ class Game(ABC, Generic[S]):
     def rebuild(self, observations: Floats, seeds: Keys) -> S:
         """Matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
 
+    def as_batch(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
+        """Convert a user's observations to float32 [N, F] and masks to bool [N, A], both C-contiguous.
+
+        Other shapes are an InputError. The numbers may be any: `check_observations` tests those too.
+        """
+        seen, legal = _as_array(observations, np.float32), _as_array(masks, bool)
+        if seen.shape[1:] != (self.layout.size,) or legal.shape != (len(seen), self.action_count):
+            raise InputError(
+                f"{self.name} takes observations [N, {self.layout.size}] and masks [N, {self.action_count}], not "
+                f"{list(seen.shape)} and {list(legal.shape)}; for one match, pass observation[None] and mask[None]"
+            )
+        return seen, legal
+
+    def check_observations(self, observations: Any, masks: Any = None, *, as_mover: bool = False) -> Floats:
+        """Test every row of a user's flat observations [N, F], and return them as a C-contiguous float32 array.
+
+        A row that this game cannot have given is an InputError that names the row and the cause. Rule options that an
+        observation states may differ from this game's, but the board may not.
+
+        Without `masks` [N, A], either player's observation will do. With them, a row must be the mover's if its mask
+        offers a choice, and a row whose mask is empty is skipped, since it needs no answer. A caller that reads every
+        row as the mover's passes `as_mover`: then no row is skipped, and only a finished match's may be the other's.
+        """
+        if masks is not None:
+            seen, masks = self.as_batch(observations, masks)
+        elif (seen := _as_array(observations, np.float32)).shape[1:] != (self.layout.size,):
+            raise InputError(
+                f"{self.name} takes observations [N, {self.layout.size}], not {list(seen.shape)}; "
+                "for one match, pass observation[None]"
+            )
+        self.observation_check(seen, masks, as_mover)
+        return seen
+
+    @cached_property
+    def observation_check(self) -> ObservationCheck:
+        """The tests that `check_observations` runs. A game returns a subclass with its own particulars."""
+        return ObservationCheck(self.name, self.layout)
+
+    def check_positions(self, state: S) -> None:
+        """Raise a `Misfit` if a live match of a numpy `state` is in a position that `new` would refuse."""
+
     def feature_maker(self) -> FeatureMaker:
         """What turns observations into a network's features. This is where numba is imported for them."""
         maker: FeatureMaker = resolve_name(self.features_class)(self)
@@ -127,3 +170,12 @@ class Game(ABC, Generic[S]):
     def opening(self, state: S, row: int) -> list[dict[str, Any]]:
         """What led to a new match's first decision, as rows like those of `events_of`."""
         return []
+
+
+def _as_array(given: Any, dtype: type) -> Array:
+    if isinstance(given, dict):
+        raise InputError('expected arrays: pass seen["observation"] and seen["action_mask"], each as a batch')
+    try:
+        return np.ascontiguousarray(given, dtype)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"expected arrays of flat observations and of masks: {error}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import cached_property
 from os import PathLike
 from typing import Any, ClassVar
 
@@ -18,8 +19,10 @@ from .board import DEFAULT_BOARD, Board
 from .context import Context, Rules
 from .dice import read_dice
 from .files import read_board, read_squad
+from .observation_check import FootballObservationCheck
 from .pitch import Pitch
 from .planes import Planes
+from .position_checks import check_positions
 from .squad import DEFAULT_SQUAD, Squad, for_each_side
 from .start import begin, kick_offs, with_new_dice
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
@@ -106,6 +109,13 @@ class Football(Game[FootballState]):
 
     def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
         return observation.rebuild(self.rules, self.pitch, observations, seeds)
+
+    @cached_property
+    def observation_check(self) -> FootballObservationCheck:
+        return FootballObservationCheck(self.name, self.rules, self.pitch)
+
+    def check_positions(self, state: FootballState) -> None:
+        check_positions(self.rules, self.pitch, state)
 
     def with_dice(self, state: FootballState, rows: Ints, dice: Ints) -> FootballState:
         """Copies of the matches in `rows` [K], which may repeat, whose coming rolls are `dice` [K, any] in uint8."""

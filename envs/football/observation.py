@@ -187,13 +187,18 @@ def rebuild(rules: Rules, pitch: Pitch, observations: Floats, seeds: Keys) -> Fo
 
 
 def _notice_endings(rules: Rules, pitch: Pitch, state: FootballState) -> None:
-    """Full time looks like a last turn with no points left, but for the offside line, which only a turn has."""
+    """Set `done` and `result` in rebuilt matches, since an observation states neither.
+
+    Full time looks like a last turn with no points left. Two things can tell them apart: only a turn has an offside
+    line, and in a turn the player to move is the restarter.
+    """
     idle = ((state.phase == Phase.PLAY) & (state.points == 0)).nonzero()[0]
     if not len(idle):
         return
     too_few = np.count_nonzero(state.pieces[idle] != pitch.off, axis=2) < MIN_PIECES
     no_line = rules.advanced & (state.offside_line[idle] != offside_line(pitch, state, idle))
-    full_time, abandoned = no_line & (state.minute[idle] == 2 * rules.half_length), too_few.any(axis=1)
+    no_turn = no_line | (state.restarter[idle] != state.to_move[idle])
+    full_time, abandoned = no_turn & (state.minute[idle] == 2 * rules.half_length), too_few.any(axis=1)
     for_mover = too_few[:, OTHER].astype(int) - too_few[:, OWN]
     by_score = np.sign(state.score[idle, 0] - state.score[idle, 1]) * full_time
     state.done[idle] = full_time | abandoned

@@ -6,7 +6,6 @@ from math import prod
 import numpy as np
 
 from ..core.arrays import Array, Floats
-from ..core.checks import InputError
 from ..core.forms import Form
 from ..core.layout import Field, Layout
 from .actions import BENCH, KEEPER, SLOTS
@@ -61,8 +60,6 @@ class Planes(Form):
 
     def encode(self, observations: Floats) -> Floats:
         pitch = self._pitch
-        if (LAYOUT.read(observations, "board") != (pitch.files, pitch.ranks)).any():
-            raise InputError(f"the observations are not of a board of {pitch.files} × {pitch.ranks}: give its rules")
         planes = np.zeros((len(observations), self._shape[0], pitch.off), np.float32)
         self._mark_points(observations, planes)
         planes[:, ON_POINTS.size :] = _everywhere(observations)[:, :, None]

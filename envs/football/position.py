@@ -13,7 +13,7 @@ from .board import Board
 from .context import Rules
 from .offside import offside_line
 from .pitch import Pitch
-from .position_checks import check_position
+from .position_checks import check_positions
 from .squad import MAX_RATING, Squad
 from .start import fill_team, set_out
 from .state import (
@@ -90,7 +90,7 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
     _read_turn(given, match, match.pieces[0, 0] != pitch.off)
     if rules.advanced and match.phase[0] < Phase.TAKER:
         match.offside_line[:] = offside_line(pitch, match, _ONLY)
-    check_position(rules, pitch, match)
+    check_positions(rules, pitch, match)
     return match
 
 

@@ -1,18 +1,22 @@
-"""Whether the parts of a position fit together, so that the rules can go on from it."""
+"""Whether the parts of a position fit together, so that the rules can go on from it.
+
+Both `reset` and `Simulator.from_observations` ask this. States are in the view of the player to move, as in `state.py`.
+"""
 
 import numpy as np
 
 from ..core.checks import InputError
+from ..core.observations import Misfit, require
 from .actions import KEEPER, SLOTS, STRIKERS
 from .clock import MIN_PIECES
 from .context import Rules
+from .offside import offside_line
 from .passes import legal_goal_kicks
 from .pitch import Pitch
 from .squad import Skill
 from .state import NOBODY, OTHER, OWN, SLOTS_IN, FootballState, Phase, Restart, turn_round
 from .substitutions import legal_replacements, legal_substitutions
 
-_ONLY = np.zeros(1, np.intp)
 _RESTARTS = {  # what may be pending in each phase between turns
     Phase.TAKER: (Restart.FREE_KICK, Restart.PENALTY),
     Phase.CORNER: (Restart.CORNER,),
@@ -21,132 +25,157 @@ _RESTARTS = {  # what may be pending in each phase between turns
 }
 
 
-def check_position(rules: Rules, pitch: Pitch, match: FootballState) -> None:
-    """Raise an InputError with the cause if the batch's only match is at odds with itself."""
-    phase, restart = Phase(match.phase[0]), Restart(match.restart[0])
-    where = f"in the phase {phase.name.lower()!r}"
-    allowed = _RESTARTS.get(phase, (Restart.NONE,))
-    _require(restart in allowed, f"{where}, restart must be {' or '.join(repr(r.name.lower()) for r in allowed)}")
-    if phase not in (Phase.SUBSTITUTION, Phase.INJURY):
-        _require(match.restarter[0] == match.to_move[0], f"{where}, restarter must be the player to move")
-    if not rules.advanced:
-        _require(phase not in _RESTARTS, f"the phase {phase.name.lower()!r} needs the advanced rules")
-        for key, used in ("in_air", match.in_air[0]), ("runner", match.runner[0] != NOBODY):
-            _require(not used, f"{key} needs the advanced rules")
-
-    _check_sides(pitch, match, phase)
-    if phase == Phase.PLAY:
-        _check_turn(pitch, match)
-    else:
-        remembers = match.passed | match.locked | match.in_air | match.may_head | (match.runner != NOBODY)
-        _require(not remembers[0], f"{where} no play has been made, so passed, runner and the flags must be empty")
-    if phase in _RESTARTS:
-        _require(match.points[0] == 0, f"{where} no turn is under way, so points must be 0")
-        _check_clock(rules, match, phase, restart)
-    _check_placing(pitch, match, phase, restart)
-    _check_choice(pitch, match, phase, where)
+def check_positions(rules: Rules, pitch: Pitch, state: FootballState) -> None:
+    """Raise a Misfit, which is an InputError with a row and a cause, if a live match contradicts itself."""
+    kinds = np.where(state.done, -1, state.phase * len(Restart) + state.restart)
+    for kind in sorted(set(kinds.tolist()) - {-1}):  # the matches of one phase and restart are checked together
+        rows, (phase, restart) = (kinds == kind).nonzero()[0], divmod(kind, len(Restart))
+        try:
+            _check(rules, pitch, state if len(rows) == len(state) else state.take(rows), Phase(phase), Restart(restart))
+        except Misfit as misfit:
+            raise Misfit(str(misfit), int(rows[misfit.row])) from None
 
 
 def check_attainable(rules: Rules, match: FootballState) -> None:
-    """Refuse a score or points that no play from the kick-off gives. `reset` allows them, as a handicap or a drill."""
+    """Raise an InputError if no play from the kick-off gives the score or the points of a batch's only match.
+
+    `reset` allows such positions, as a handicap or a drill.
+    """
     phase, minute, goals = Phase(match.phase[0]), int(match.minute[0]), int(match.score[0].sum())
-    settled = minute - (phase < Phase.TAKER or match.restart[0] != Restart.KICK_OFF)  # a kick-off follows a goal
-    _require(
-        goals <= settled,
-        f"the score cannot be {match.score[0, 0]}-{match.score[0, 1]} in minute {minute}, as a turn takes a minute "
-        "and gives one goal at most; correct the score, or give the right minute",
-    )
-    cards = match.ratings[0, OWN, :SLOTS]
+    after_goal = phase >= Phase.TAKER and match.restart[0] == Restart.KICK_OFF  # so this minute may have had one
+    if goals > (minute if after_goal else minute - 1):
+        raise InputError(
+            f"the score cannot be {match.score[0, 0]}-{match.score[0, 1]} in minute {minute}, as a turn takes a minute "
+            "and gives one goal at most; correct the score, or give the right minute"
+        )
+    skills = match.ratings[0, OWN, :SLOTS]
     bonus, source = 0, "a die"
     if phase in (Phase.PLAY, Phase.GOAL_KICK):
-        kicked = match.on_ball[0, OWN] != KEEPER  # which has cost a point at least
-        bonus, source = (
-            max(0, int(cards[KEEPER, Skill.DISTRIBUTION]) - int(kicked)),
-            "a die and the keeper's distribution",
-        )
-    if phase == Phase.PLAY and rules.advanced and (free_kick := int(cards[:, Skill.FREE_KICK].max())) > bonus:
+        kicked = match.on_ball[0, OWN] != KEEPER  # a goal kick that has been taken has cost a point at least
+        bonus = max(0, int(skills[KEEPER, Skill.DISTRIBUTION]) - int(kicked))
+        source = "a die and the keeper's distribution"
+    if phase == Phase.PLAY and rules.advanced and (free_kick := int(skills[:, Skill.FREE_KICK].max())) > bonus:
         bonus, source = free_kick, "a die and the side's best free_kick rating"
-    _require(
-        match.points[0] <= 6 + bonus,
-        f"points cannot be {match.points[0]}: {source} can leave at most {6 + bonus} here",
+    if match.points[0] > 6 + bonus:
+        raise InputError(f"points cannot be {match.points[0]}: {source} can leave at most {6 + bonus} here")
+
+
+def _check(rules: Rules, pitch: Pitch, state: FootballState, phase: Phase, restart: Restart) -> None:
+    """Check live matches that all have this `phase` and this pending `restart`."""
+    where, between_turns = f"in the phase {phase.name.lower()!r}", phase in _RESTARTS
+    if restart not in (allowed := _RESTARTS.get(phase, (Restart.NONE,))):
+        raise Misfit(f"{where}, restart must be {' or '.join(repr(each.name.lower()) for each in allowed)}")
+    if phase not in (Phase.SUBSTITUTION, Phase.INJURY):
+        require(state.restarter == state.to_move, f"{where}, restarter must be the player to move")
+    if not rules.advanced:
+        if between_turns:
+            raise Misfit(f"the phase {phase.name.lower()!r} needs the advanced rules")
+        require(~state.in_air, "in_air needs the advanced rules")
+        require(state.runner == NOBODY, "runner needs the advanced rules")
+    elif not between_turns:
+        line = offside_line(pitch, state, np.arange(len(state)))
+        require(state.offside_line == line, "offside_line must be the rank of the rearmost opposing outfield piece")
+
+    _check_sides(pitch, state, phase)
+    if phase == Phase.PLAY:
+        _check_turn(pitch, state)
+        return
+    remembered = state.passed | state.locked | state.in_air | state.may_head | (state.runner != NOBODY)
+    require(remembered == 0, f"{where} no play has been made, so passed, runner and the flags must be empty")
+    if between_turns:
+        require(state.points == 0, f"{where} no turn is under way, so points must be 0")
+        if phase != Phase.INJURY and restart != Restart.PENALTY:
+            _check_clock(rules, state, restart)
+    _check_placing(pitch, state, phase, restart)
+    _check_choice(pitch, state, phase, where)
+
+
+def _check_sides(pitch: Pitch, state: FootballState, phase: Phase) -> None:
+    """Check each side's number of pieces, that no two share a point, and its cards and injury."""
+    playing = state.pieces != pitch.off
+    counts = playing.sum(axis=2)
+
+    def too_few(row: int) -> str:
+        player, count = counts[row].argmin() ^ state.to_move[row], counts[row].min()
+        return f"player_{player} has {count} pieces, and with fewer than {MIN_PIECES} the match is over"
+
+    def injured(row: int) -> str:
+        return f"player_{state.injured[row].argmax() ^ state.to_move[row]} has an injured piece"
+
+    require(counts >= MIN_PIECES - (phase == Phase.INJURY), too_few)  # F17: the count comes after the injuries
+    ordered = np.sort(state.pieces, axis=2)
+    require((ordered[..., 1:] != ordered[..., :-1]) | (ordered[..., 1:] == pitch.off), "two team-mates share a point")
+    require(playing | ~state.yellow, "yellow has a piece that is off")
+    if phase != Phase.INJURY:
+        require(~state.injured, lambda row: f"{injured(row)}, so the phase must be 'injury'")
+    else:
+        require(~state.injured | (state.on_ball != NOBODY), "a side has an injured piece, but none on the ball")
+
+
+def _check_turn(pitch: Pitch, state: FootballState) -> None:
+    """Check what a turn remembers of its earlier plays against where the pieces stand."""
+    rows, holders, runners = np.arange(len(state)), state.on_ball[:, OWN], state.runner
+    has_ball = holders != NOBODY
+    shared = has_ball & (state.on_ball[:, OTHER] != NOBODY)
+    require(shared | ~state.locked, "the ball is locked only while both sides are on its point")
+    require((has_ball & ~shared) | ~state.may_head, "may_head needs a piece of the side to move alone on the ball")
+    require(state.in_air | ~state.may_head, "may_head follows a long pass, so in_air must be true")
+    require(has_ball | (state.passed == 0), "passed must be empty when the side to move does not have the ball")
+    require(~SLOTS_IN[state.passed, holders], lambda row: f"passed has slot {holders[row]}, which has the ball now")
+    beyond = (runners == NOBODY) | (pitch.rank[state.pieces[rows, OWN, runners]] > state.offside_line)
+    require(beyond, lambda row: f"the runner, slot {runners[row]}, is not beyond the offside line")
+
+
+def _check_clock(rules: Rules, state: FootballState, restart: Restart) -> None:
+    """Check a pending restart, other than a penalty, against the end of a half, where it lapses (F9)."""
+    require(state.minute < 2 * rules.half_length, "at full time every restart but a penalty lapses")
+    begins_second_half = (state.restarter == state.second_kick_off) & (restart == Restart.KICK_OFF)
+    require(
+        begins_second_half | (state.minute != rules.half_length),
+        "at half-time the restart is a penalty, or the kick-off by second_kick_off",
     )
 
 
-def _require(holds: object, message: str) -> None:
-    if not holds:
-        raise InputError(message)
-
-
-def _check_sides(pitch: Pitch, match: FootballState, phase: Phase) -> None:
-    fewest = MIN_PIECES - (phase == Phase.INJURY)  # F17: the count comes after the injuries
-    for side in OWN, OTHER:
-        player, count = f"player_{side ^ match.to_move[0]}", np.count_nonzero(match.pieces[0, side] != pitch.off)
-        _require(count >= fewest, f"{player} has {count} pieces, and with fewer than {MIN_PIECES} the match is over")
-        if match.injured[0, side]:
-            _require(phase == Phase.INJURY, f"{player} has an injured piece, so the phase must be 'injury'")
-            _require(match.on_ball[0, side] != NOBODY, f"{player} has an injured piece, but none on the ball")
-
-
-def _check_turn(pitch: Pitch, match: FootballState) -> None:
-    holder, opponent = match.on_ball[0]
-    shared = holder != NOBODY and opponent != NOBODY
-    _require(shared or not match.locked[0], "the ball is locked only while both sides are on its point")
-    if match.may_head[0]:
-        _require(holder != NOBODY and not shared, "may_head needs a piece of the side to move alone on the ball")
-        _require(match.in_air[0], "may_head follows a long pass, so in_air must be true")
-    if match.passed[0]:
-        _require(holder != NOBODY, "passed must be empty when the side to move does not have the ball")
-        _require(not SLOTS_IN[match.passed[0], holder], f"passed has slot {holder}, which has the ball now")
-    if (runner := match.runner[0]) != NOBODY:
-        beyond = pitch.rank[match.pieces[0, OWN, runner]] > match.offside_line[0]
-        _require(beyond, f"the runner, slot {runner}, is not beyond the offside line")
-
-
-def _check_clock(rules: Rules, match: FootballState, phase: Phase, restart: Restart) -> None:
-    if phase == Phase.INJURY or restart == Restart.PENALTY:
-        return
-    _require(match.minute[0] < 2 * rules.half_length, "at full time every restart but a penalty lapses")
-    if match.minute[0] == rules.half_length:
-        second_half = restart == Restart.KICK_OFF and match.restarter[0] == match.second_kick_off[0]
-        _require(second_half, "at half-time the restart is a penalty, or the kick-off by second_kick_off")
-
-
-def _check_placing(pitch: Pitch, match: FootballState, phase: Phase, restart: Restart) -> None:
-    view = match.copy()  # the restarting side's
+def _check_placing(pitch: Pitch, state: FootballState, phase: Phase, restart: Restart) -> None:
+    """Check that the pieces and the ball stand where the restart puts them."""
+    view = state.copy()  # as the restarting side sees it
     turn_round(pitch, view, (view.restarter != view.to_move).nonzero()[0])
-    pieces, ball, holder = view.pieces[0], view.ball[0], view.on_ball[0, OWN]
-    placed = restart if phase == Phase.SUBSTITUTION else None
+    pieces, balls, holders = view.pieces, view.ball, view.on_ball[:, OWN]
+    placed = restart if phase == Phase.SUBSTITUTION else None  # substitutions come after the placing
     if phase == Phase.KICK_OFF or placed == Restart.KICK_OFF:
-        lined_up = ((pieces == pitch.start) | (pieces == pitch.off)).all() and ball == pitch.centre
-        _require(lined_up, "at a kick-off the pieces are on their starting points, and the ball on the centre")
+        lined_up = ((pieces == pitch.start) | (pieces == pitch.off)).all(axis=(1, 2)) & (balls == pitch.centre)
+        require(lined_up, "at a kick-off the pieces are on their starting points, and the ball on the centre")
     elif phase == Phase.GOAL_KICK or placed == Restart.GOAL_KICK:
-        _require(holder == KEEPER and ball == pitch.own_goal, "at a goal kick keeper and ball are on the keeper point")
+        ready = (holders == KEEPER) & (balls == pitch.own_goal)
+        require(ready, "at a goal kick keeper and ball are on the keeper point")
     elif phase == Phase.CORNER or placed:
-        _require(
-            holder != NOBODY, f"the piece that takes the {restart.name.lower().replace('_', ' ')} must be on the ball"
-        )
+        kick = restart.name.lower().replace("_", " ")
+        require(holders != NOBODY, f"the piece that takes the {kick} must be on the ball")
     if placed == Restart.CORNER:
-        _require(pitch.is_corner[ball], "at a corner the ball is on one of the opponent's corner points")
+        require(pitch.is_corner[balls], "at a corner the ball is on one of the opponent's corner points")
     if restart == Restart.PENALTY:
-        _require(pitch.in_box[ball], "at a penalty the ball is in the opponent's box")
+        require(pitch.in_box[balls], "at a penalty the ball is in the opponent's box")
     if placed == Restart.PENALTY:
-        keeper = pieces[OTHER, KEEPER]
-        ready = ball == pitch.spot and keeper in (pitch.goal, pitch.off)
-        cleared = np.count_nonzero(pitch.in_box[pieces]) == 1 + (keeper == pitch.goal)
-        _require(
-            ready and cleared, "at a penalty the box holds the taker on the spot and the keeper on his point, only"
+        keeper_home, keeper_off = pieces[:, OTHER, KEEPER] == pitch.goal, pieces[:, OTHER, KEEPER] == pitch.off
+        cleared = pitch.in_box[pieces].sum(axis=(1, 2)) == 1 + keeper_home
+        require(
+            (balls == pitch.spot) & (keeper_home | keeper_off) & cleared,
+            "at a penalty the box holds the taker on the spot and the keeper on his point, only",
         )
 
 
-def _check_choice(pitch: Pitch, match: FootballState, phase: Phase, where: str) -> None:
-    """The side to move must have something to decide."""
+def _check_choice(pitch: Pitch, state: FootballState, phase: Phase, where: str) -> None:
+    """Check that the side to move has a legal action. `where` names the phase in a message."""
+    rows = np.arange(len(state))
     if phase == Phase.KICK_OFF:
-        _require(match.points[0] > 0, f"{where}, points must be at least 1")
-        _require((match.pieces[0, OWN, STRIKERS] != pitch.off).any(), f"{where} the side to move needs a striker")
+        require(state.points > 0, f"{where}, points must be at least 1")
+        require((state.pieces[:, OWN, STRIKERS] != pitch.off).any(axis=1), f"{where} the side to move needs a striker")
     elif phase == Phase.GOAL_KICK:
-        _require(legal_goal_kicks(pitch, match, _ONLY).any(), f"{where} a team-mate must be within reach")
+        require(legal_goal_kicks(pitch, state, rows).any(axis=1), f"{where} a team-mate must be within reach")
     elif phase == Phase.SUBSTITUTION:
-        _require(legal_substitutions(pitch, match, _ONLY).any(), f"{where} the side to move must have one to make")
+        possible = legal_substitutions(pitch, state, rows).any(axis=(1, 2))
+        require(possible, f"{where} the side to move must have one to make")
     elif phase == Phase.INJURY:
-        _require(match.injured[0, OWN], f"{where} the side to move must be marked in injured")
-        _require(legal_replacements(pitch, match, _ONLY).any(), f"{where} the injured piece needs a replacement")
+        require(state.injured[:, OWN], f"{where} the side to move must be marked in injured")
+        possible = legal_replacements(pitch, state, rows).any(axis=(1, 2))
+        require(possible, f"{where} the injured piece needs a replacement")

@@ -1,6 +1,7 @@
 """Hockey behind the Game interface."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -60,6 +61,13 @@ class Hockey(Game[HockeyState]):
 
     def rebuild(self, observations: Floats, seeds: Keys) -> HockeyState:
         return observation.rebuild(observations, seeds, self.periods)
+
+    @cached_property
+    def observation_check(self) -> position.HockeyObservationCheck:
+        return position.HockeyObservationCheck(self.name, self.layout)
+
+    def check_positions(self, state: HockeyState) -> None:
+        position.check_positions(state)
 
     def position(self, state: HockeyState, row: int) -> dict[str, Any]:
         return position.position(state, row)

@@ -1,10 +1,11 @@
 """What a Hockey player sees, and the way back from that to a state."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Keys
 from ..core.chance import Stream, stream
-from ..core.checks import InputError
 from ..core.layout import Field, Layout
 from .cards import ACE, LOWEST, NONE, PACK, rank
 from .dealing import shuffled
@@ -37,7 +38,8 @@ LAYOUT = Layout(
     Field("opened", (), 0, 1, "1 if the observer began this period, so that the opponent begins the next"),
     Field("to_move", (), 0, 1, "1 if the observer holds the drawn card"),
 )
-_AT = {name: part.start if LAYOUT.fields[name].shape == () else part for name, part in LAYOUT.slices.items()}
+# Where each field is in a flat observation: a column for one number, and a slice for several.
+COLUMNS: dict[str, Any] = {name: at if LAYOUT.fields[name].shape else at.start for name, at in LAYOUT.slices.items()}
 
 # An observation as a record of bytes. Numpy copies a run of bytes far quicker as one item than one by one.
 _RECORD = np.dtype([(name, f"V{field.shape[0]}" if field.shape else "u1") for name, field in LAYOUT.fields.items()])
@@ -67,27 +69,23 @@ def observe(state: HockeyState, players: Ints, periods: int) -> Floats:
 def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
     """Suits are not observed and never matter, so here every card on the table is a spade."""
     seen = observations.astype(np.uint8)
-    periods_left = seen[:, _AT["periods_left"]]
-    if (periods_left >= periods).any():
-        raise InputError(f"the observations are of a match with more than periods={periods}")
+    periods_left = seen[:, COLUMNS["periods_left"]]
     state = blank(seeds)
     state.period[:] = periods - periods_left
 
     def spades(ranks: Ints) -> Ints:
         return np.where(ranks > 0, 4 * ranks + 3, NONE)
 
-    state.drawn[:] = spades(seen[:, _AT["drawn"]])
+    state.drawn[:] = spades(seen[:, COLUMNS["drawn"]])
     for player, side in enumerate(("own", "their")):
-        state.rinks[:, player, FACE_UP] = spades(seen[:, _AT[f"{side}_rink"]])
-        state.score[:, player] = seen[:, _AT[f"{side}_goals"]]
-    state.unseen[:, RANKS] = seen[:, _AT["unseen"]]
-    state.deck_size[:] = seen[:, _AT["deck_size"]]
-    state.opener[:] = 1 - seen[:, _AT["opened"]]
-    state.to_move[:] = 1 - seen[:, _AT["to_move"]]
+        state.rinks[:, player, FACE_UP] = spades(seen[:, COLUMNS[f"{side}_rink"]])
+        state.score[:, player] = seen[:, COLUMNS[f"{side}_goals"]]
+    state.unseen[:, RANKS] = seen[:, COLUMNS["unseen"]]
+    state.deck_size[:] = seen[:, COLUMNS["deck_size"]]
+    state.opener[:] = 1 - seen[:, COLUMNS["opened"]]
+    state.to_move[:] = 1 - seen[:, COLUMNS["to_move"]]
     state.done[:] = state.drawn == NONE
     state.result[:] = np.sign(state.score[:, 0].astype(int) - state.score[:, 1]) * state.done
-    if (~state.done & (state.unseen.sum(axis=1) != state.deck_size + 2)).any():
-        raise InputError("in an observation, the unseen cards must be those of the deck and the two goalies")
     hide(state, np.where(state.unseen[:, rank(PACK)] > PACK & 3, PACK, NONE))
     return state
 

@@ -1,15 +1,18 @@
-"""Hockey positions and decks as plain data, and the checks on those that users give."""
+"""Hockey positions and decks as plain data, and the checks of the positions and observations that users give."""
 
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Ints, Keys
+from ..core.arrays import Bools, Ints, Keys
 from ..core.checks import InputError, flag, items, keyed, whole_number
-from .cards import NONE, PACK, RANK_NAMES, card_name, parse_card, rank, refuse_doubles
-from .observation import RANKS, hide
+from ..core.observations import ObservationCheck, require
+from .cards import LOWEST, NONE, PACK, RANK_NAMES, card_name, parse_card, rank, refuse_doubles
+from .observation import COLUMNS, RANKS, hide
 from .rules import IN_FRONT
 from .state import DEFENCE, FACE_UP, FULL_DECK, MIDFIELD, MOST_GOALS_A_PERIOD, HockeyState, blank
+
+_EACH_RANK = np.ones(len(RANK_NAMES), np.int16)  # a product with this is numpy's quickest sum of short rows
 
 
 def position(state: HockeyState, row: int) -> dict[str, Any]:
@@ -47,44 +50,93 @@ def from_position(given: Any, seeds: Keys, periods: int) -> HockeyState:
     state.score[:] = [
         whole_number(f"a score in period {period}", n, 0, most) for n in items("score", given["score"], 2)
     ]
-    state.deck_size[:] = deck_size = whole_number("deck_size", given["deck_size"], 0, FULL_DECK)
+    state.deck_size[:] = whole_number("deck_size", given["deck_size"], 0, FULL_DECK)
     state.drawn[:] = drawn = parse_card(given["drawn"], "drawn")
     rinks = [_rink(rink, f"player_{player}'s rink") for player, rink in enumerate(items("rinks", given["rinks"], 2))]
     state.rinks[:, :, FACE_UP] = rinks
     face_up = [drawn, *rinks[0], *rinks[1]]
     refuse_doubles(face_up, "the position")
-    if deck_size + face_up.count(NONE) > FULL_DECK:
-        raise InputError(f"a deck of {deck_size} is too large for {face_up.count(NONE)} cards to have been knocked out")
-
     unseen = [whole_number("a count in unseen", count, 0, 4) for count in items("unseen", given["unseen"], 13)]
     state.unseen[:, RANKS] = unseen
+    check_positions(state)
     hidden = _hidden_cards(unseen, face_up)
-    if len(hidden) != deck_size + 2:
-        raise InputError(f"unseen counts {len(hidden)} cards, but the deck and the two goalies make {deck_size + 2}")
     hide(state, np.array(hidden + [NONE] * (52 - len(hidden)), np.uint8))
     return state
 
 
-def _rink(given: Any, where: str) -> list[int]:
-    keyed(where, given, ("midfield", "defence"))
-    names = items(f"the midfield of {where}", given["midfield"], 3) + items(
-        f"the defence of {where}", given["defence"], 2
-    )
-    cards = [NONE if name is None else parse_card(name, where) for name in names]
+def check_positions(state: HockeyState) -> None:
+    """Raise a Misfit for the first live match whose public cards could not have come from one pack by the rules."""
+    rows = (~state.done).nonzero()[0]
+    rinks, deck_sizes, unseen = state.rinks[rows], state.deck_size[rows], state.unseen[rows, RANKS]
     for defender, midfielders in enumerate(IN_FRONT):
-        if cards[3 + defender] == NONE and all(cards[midfielder] for midfielder in midfielders):
-            raise InputError(f"in {where}, defender {defender} cannot be gone while both midfielders in front stand")
-    return cards
+        for player in 0, 1:
+            gone = rinks[:, player, DEFENCE.start + defender] == NONE
+            covered = rinks[:, player, MIDFIELD][:, midfielders].all(axis=1)
+            cause = f"defender {defender} cannot be gone while both midfielders in front stand"
+            require(~(gone & covered), f"in player_{player}'s rink, {cause}", rows)
+
+    face_up = np.column_stack([state.drawn[rows], rinks[:, :, FACE_UP].reshape(-1, 10)])
+    knocked_out = (face_up == NONE).sum(axis=1)
+    require(
+        deck_sizes + knocked_out <= FULL_DECK,
+        lambda at: f"a deck of {deck_sizes[at]} is too large for {knocked_out[at]} cards to have been knocked out",
+        rows,
+    )
+    counts = unseen + (rank(face_up)[:, :, None] == list(RANK_NAMES)).sum(axis=1)  # [K, 13] by rank
+
+    def too_many(at: int) -> str:
+        first = int((counts[at] > 4).argmax())
+        return f"the position has {counts[at, first]} cards of rank {RANK_NAMES[LOWEST + first]}, counting the unseen"
+
+    require(counts <= 4, too_many, rows)
+    _check_unseen(unseen, deck_sizes, rows)
+
+
+class HockeyObservationCheck(ObservationCheck):
+    """Hockey's particulars in the check of observations."""
+
+    def waiting(self, seen: Ints) -> Bools:
+        waiting: Bools = seen[:, COLUMNS["to_move"]] == 0
+        return waiting
+
+    def may_be_over(self, seen: Ints) -> Bools:
+        over: Bools = seen[:, COLUMNS["drawn"]] == NONE
+        return over
+
+    def check_particulars(self, seen: Ints, masks: Bools | None) -> None:
+        require(seen[:, : COLUMNS["unseen"].start] != LOWEST - 1, "it has a card of rank 1, and an ace is 14")
+        rows = None
+        if np.count_nonzero(over := self.may_be_over(seen)):
+            if masks is not None:
+                require(~(over[:, None] & masks[:, 1:]), "it is of full time, but its mask allows a play")
+            rows = (~over).nonzero()[0]
+            seen = seen[rows]
+        _check_unseen(seen[:, COLUMNS["unseen"]], seen[:, COLUMNS["deck_size"]], rows)
+
+
+def _check_unseen(unseen: Ints, deck_sizes: Ints, rows: Ints | None) -> None:
+    """Require the counts of `unseen` cards [K, 13] to add up to the deck [K] and the two goalies."""
+    totals = unseen @ _EACH_RANK
+    require(
+        totals == deck_sizes + 2,
+        lambda at: f"unseen counts {totals[at]} cards, but the deck and the two goalies make {deck_sizes[at] + 2}",
+        rows,
+    )
+
+
+def _rink(given: Any, where: str) -> list[int]:
+    """Read one rink's five face-up cards, the midfield first. An empty place gives NONE."""
+    keyed(where, given, ("midfield", "defence"))
+    midfield = items(f"the midfield of {where}", given["midfield"], 3)
+    defence = items(f"the defence of {where}", given["defence"], 2)
+    return [NONE if name is None else parse_card(name, where) for name in midfield + defence]
 
 
 def _hidden_cards(unseen: list[int], face_up: list[int]) -> list[int]:
-    """Cards with the unseen ranks, in suits that are not on the table."""
+    """Choose as many cards of each rank as `unseen` counts, in suits that are not `face_up`."""
     hidden: list[int] = []
-    for (number, name), count in zip(RANK_NAMES.items(), unseen, strict=True):
-        free = [card for card in PACK[rank(PACK) == number].tolist() if card not in face_up]
-        if count > len(free):
-            raise InputError(f"the position has {4 - len(free) + count} cards of rank {name}, counting the unseen")
-        hidden += free[:count]
+    for number, count in zip(RANK_NAMES, unseen, strict=True):
+        hidden += [card for card in PACK[rank(PACK) == number].tolist() if card not in face_up][:count]
     return hidden
 
 

@@ -70,10 +70,10 @@ def test_wrong_shapes_are_refused(game):
     observations, masks = played(game, 3, 1)
     for bad, words in [
         ((observations[0], masks[0]), r"observation\[None\]"),
-        ((observations[:, 1:], masks), "flat observations"),
-        ((observations, masks[1:]), "masks of 3"),
-        ((observations, masks[:, 1:]), "masks of 3"),
-        (({"observation": observations}, masks), "arrays of flat observations"),
+        ((observations[:, 1:], masks), "takes observations"),
+        ((observations, masks[1:]), "and masks"),
+        ((observations, masks[:, 1:]), "and masks"),
+        (({"observation": observations}, masks), "expected arrays"),
     ]:
         with pytest.raises(InputError, match=words):
             features(game, *bad)

@@ -165,7 +165,7 @@ def test_bad_input_names_its_cause(sim):
         (lambda: Simulator(sim.game.name).legal(states), "other rules"),
         (lambda: sim.legal(observations), "states from a Simulator"),
         (lambda: sim.from_observations(observations[0], [1]), "observation.None."),
-        (lambda: sim.from_observations(observations / 3, [1, 2]), "no flat observations"),
+        (lambda: sim.from_observations(observations / 3, [1, 2]), "is no flat"),
         (lambda: Simulator(sim.game.name).from_observations(observations, [1, 2]), "the same rules"),
         (lambda: Simulator(sim.game, backend="jax"), "backend must be"),
     ]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
-from ....envs.core.checks import InputError
 from ....envs.football.game import Football
 from ....envs.football.observation import LAYOUT
 from ...core.agent import NativeAgent
@@ -22,7 +21,6 @@ from .search.workspace import workspace
 BEAM = 8
 STALLING = 0.1
 _RULES = slice(LAYOUT.slices["half_length"].start, LAYOUT.slices["options"].stop)
-_PLACES = np.r_[LAYOUT.slices["ball"], LAYOUT.slices["pieces"]]
 
 
 class SearchAgent(NativeAgent):
@@ -61,7 +59,7 @@ class SearchAgent(NativeAgent):
 
     def search(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
         """The actions [N], and the worths [N, A] of `choose_actions`. The rule options are those that it observes."""
-        self._check(observations)
+        self.game.check_observations(observations)  # even under `choose`, since compiled code checks no index
         actions, worths = np.zeros(len(masks), np.intp), np.empty(masks.shape)
         options = observations[:, _RULES]
         for rules in set(map(tuple, options.astype(int).tolist())):
@@ -87,18 +85,6 @@ class SearchAgent(NativeAgent):
             flags = dict(zip(("advanced", "off_ball_fouls", "row_tackles"), map(bool, rules[1:]), strict=True))
             self._settings[rules] = Football(half_length=rules[0], board=self.game.board, **flags).fastest()
         return self._settings[rules]
-
-    def _check(self, observations: Floats) -> None:
-        """Compiled code checks no index."""
-        size = self.game.board.files, self.game.board.ranks
-        sound = ((observations >= LAYOUT.low) & (observations <= LAYOUT.high)).all()
-        sound = sound and (observations[:, _PLACES].reshape(-1, 2) < size).all()
-        sound = sound and (LAYOUT.read(observations, "minute") <= 2 * LAYOUT.read(observations, "half_length")).all()
-        if not sound or (LAYOUT.read(observations, "board") != size).any():
-            raise InputError(
-                "these are no flat football observations on a board of {} by {} points: "
-                "pass what the env gave, and give the same `board` here as there".format(*size)
-            )
 
 
 class Staller(SearchAgent):

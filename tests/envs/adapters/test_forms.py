@@ -136,8 +136,8 @@ def test_no_form_is_taken_for_another():
     env = single("hockey", observation="scaled")
     scaled, info = env.reset(seed=0)
     for call, cause in [
-        (lambda: load_agent("heuristic", "hockey").act(scaled[None], info["action_mask"][None]), "takes flat"),
-        (lambda: encode("hockey", scaled, "scaled"), "no flat observations"),
+        (lambda: load_agent("heuristic", "hockey").act(scaled[None], info["action_mask"][None]), "is no flat"),
+        (lambda: encode("hockey", scaled, "scaled"), "is no flat"),
         (lambda: single("hockey", observation="planes"), "in hockey, must be one of 'flat', 'scaled'"),
         (lambda: setattr(env.unwrapped, "observation", "flat"), "is fixed"),
     ]:

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 from bordsport.agents import load_agent
-from bordsport.envs import InputError, make_game
+from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.events import events_of
 from bordsport.envs.core.matches import Matches
@@ -88,8 +88,3 @@ def test_the_goal_chance_is_the_share_of_shots_that_would_score():
     scores = rank(state.drawn) >= rank(state.rinks[np.arange(len(state)), 1 - state.to_move, GOALIE])
     for group in chances < 0.3, (chances >= 0.3) & (chances < 0.7), chances >= 0.7:
         assert scores[group].mean() == pytest.approx(chances[group].mean(), abs=0.02)
-
-
-def test_observations_of_a_longer_match_are_not_rebuilt():
-    with pytest.raises(InputError, match="more than periods=1"):
-        make_game("hockey", periods=1).rebuild(after(0, 1).observe(), as_seeds(0))

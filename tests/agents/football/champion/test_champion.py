@@ -91,7 +91,7 @@ def test_it_keeps_to_a_narrower_mask():
 def test_an_impossible_observation_is_refused(field, value):
     observations, masks = decisions()
     observations[:, make_game("football").layout.slices[field]] = value
-    with pytest.raises(InputError, match="no flat football observations on a board of 7 by 11"):
+    with pytest.raises(InputError, match="no flat football observation"):
         load_agent("champion", "football").act(observations, masks)
 
 
