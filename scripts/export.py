@@ -1,4 +1,4 @@
-"""`bordsport export`."""
+"""`bordsport export`, which writes a trained policy as an ONNX graph."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ from .output import print_line, stray_output_to_stderr
 def export(
     names: Annotated[
         list[str],
-        typer.Argument(metavar="[GAME] RUN", help="A run folder, or a game and then ppo.", show_default=False),
+        typer.Argument(metavar="[GAME] RUN", help="A run folder, an SB3 .zip, or a game and ppo.", show_default=False),
     ],
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="A new .onnx file.", show_default=False)],
 ) -> None:
@@ -20,7 +20,8 @@ def export(
         raise typer.BadParameter("export one run at a time")
     from ..agents.adapters import export as exporting
 
+    *game, run = names
     with stray_output_to_stderr():
-        inputs = exporting.export(names[-1], onnx, *names[:-1])
+        inputs = exporting.export(run, onnx, *game)
     shapes = (f"{name} [{', '.join(map(str, shape))}]" for name, shape in inputs.items())
     print_line(f"Wrote {onnx}. It takes {', '.join(shapes)}, and gives logits.")

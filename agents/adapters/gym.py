@@ -1,12 +1,11 @@
-"""Gymnasium's entry points: they join a game to an opponent that is given by name."""
+"""The functions behind `gymnasium.make` and `make_vec`. They are not under `envs`, because they load opponents."""
 
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
-from ...envs.adapters.observer import Observer
-from ...envs.adapters.single import SingleEnv
-from ...envs.adapters.vector import BatchEnv
+from ...envs.adapters.gym import BatchEnv, SingleEnv
+from ...envs.adapters.options import Observer
 from ...envs.adapters.versus import Versus
 from ...envs.core.game import Game
 from ...envs.games import make_game
@@ -28,6 +27,7 @@ def make_versus(
     disable_env_checker: bool | None = None,  # a keyword of gymnasium.make; a batch has no checker to disable
     **rules: Any,
 ) -> Versus:
+    """Make `count` matches against an opponent, from an environment's options. Other keywords are rule options."""
     game = make_game(game, **rules).on(backend)
     return Versus(
         game,
@@ -43,6 +43,7 @@ def make_versus(
 
 
 def make_env(game: str, *, render_mode: str | None = None, illegal: str = "forfeit", **options: Any) -> SingleEnv:
+    """Make Gymnasium's environment of one match. The options are those of `make_versus`."""
     return SingleEnv(make_versus(game, 1, illegal=illegal, **options), render_mode)
 
 
@@ -55,6 +56,7 @@ def make_vector_env(
     illegal: str = "forfeit",
     **options: Any,
 ) -> BatchEnv:
+    """Make Gymnasium's vector environment of `num_envs` matches. The options are those of `make_versus`."""
     return BatchEnv(make_versus(game, num_envs, illegal=illegal, **options), render_mode, autoreset_mode)
 
 

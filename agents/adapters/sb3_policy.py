@@ -1,10 +1,11 @@
-"""A game's network as a policy for sb3-contrib's MaskablePPO, which needs no change for it."""
+"""A game's policy network as a policy class for sb3-contrib's unchanged MaskablePPO.
+
+Shapes use N for decisions, A for all actions and M for the legal actions of all N decisions together.
+"""
 
 import copyreg
 import json
-import warnings
 from abc import ABCMeta
-from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from typing import Any, ClassVar, cast
@@ -18,7 +19,7 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import Tensor
 
-from ...envs.adapters.observer import Observer
+from ...envs.adapters.options import Observer
 from ...envs.core.arrays import Bools, Floats
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, one_of, whole_number
@@ -29,18 +30,22 @@ from ...envs.simulator import Simulator
 from ..core.catalog import catalog_for
 from ..policy.network import MAX_WIDTH, Inputs, make_network
 
-WIDTH = 24  # it must never change, since a saved model holds only the policy_kwargs that were given
-_ILLEGAL = -1e8  # the logit that sb3-contrib gives a masked action
-_COMPARED = 64  # masks of an update that are held against the rules
+WIDTH = 24  # This default must never change, since a saved model holds only the policy_kwargs that were given.
+_ILLEGAL_LOGIT = -1e8  # This is what sb3-contrib gives a masked action.
+_MASKS_CHECKED = 64  # How many masks are compared with the policy's own rules before each update.
 _SAME_RULES = "give sb3_policy the env's rule options, or its `game`"
 
 
 class _PolicyClass(ABCMeta):
-    """The type of the policy classes, by which pickle finds `_reduce`."""
+    """The metaclass of the policy classes. It exists so that `copyreg` can tell pickle how to store those classes."""
 
 
 class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
-    """It scores the legal actions only, from their features. `sb3_policy` makes a subclass for each game."""
+    """An actor-critic policy that scores only the legal actions, from their features.
+
+    SB3 builds a policy from a class, so `sb3_policy` makes a subclass for each game and set of rule options. In every
+    method, `obs` holds flat observations, and `action_masks` [N, A] is worked out from them if it is None.
+    """
 
     game: ClassVar[Game[Any]]
     architecture: str
@@ -73,12 +78,12 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
         seed = int(torch.randint(2**62, ()))  # SB3 has seeded torch's global generator
         self.network = make_network(self.game, self.width, 1, seed, self.architecture)
         self.optimizer = optimizer_class(self.parameters(), lr=lr_schedule(1), **optimizer_kwargs)
-        self._compare_next = False
+        self._masks_unchecked = False
 
     def forward(
         self, obs: PyTorchObs, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Actions [N], values [N, 1] and the actions' log-probabilities [N]."""
+        """Choose actions [N], and return them with the values [N, 1] and their log-probabilities [N]."""
         inputs = self._encode(obs, action_masks)
         log_probabilities, values = self.network(inputs)
         legal, probabilities = inputs.legal, log_probabilities.detach().exp().cpu().numpy()
@@ -94,20 +99,22 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
     def evaluate_actions(
         self, obs: PyTorchObs, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Values [N, 1], the actions' log-probabilities [N] and the entropies [N]."""
+        """Return the values [N, 1], the log-probabilities [N] of `actions` and the entropies [N]."""
         inputs = self._encode(obs, action_masks)
         log_probabilities, values = self.network(inputs)
         rows = self.network.tensor(inputs.legal.rows)
         entropies = values.new_zeros(len(values)).scatter_add(0, rows, -log_probabilities.exp() * log_probabilities)
-        taken = self._spread(inputs, log_probabilities).gather(1, actions.long().reshape(-1, 1))
+        taken = self._over_all_actions(inputs, log_probabilities).gather(1, actions.long().reshape(-1, 1))
         return values, taken.squeeze(1), entropies
 
     def get_distribution(self, obs: PyTorchObs, action_masks: Any = None) -> MaskableCategoricalDistribution:
+        """Return the policy as a distribution over all actions."""
         inputs = self._encode(obs, action_masks)
-        logits = self._spread(inputs, self.network.score(inputs)[0])
+        logits = self._over_all_actions(inputs, self.network.score(inputs)[0])
         return MaskableCategoricalDistribution(self.game.action_count).proba_distribution(logits)
 
     def predict_values(self, obs: PyTorchObs) -> Tensor:
+        """Return the values [N, 1]. No action is scored."""
         observations = self._observations(obs)
         no_actions = np.zeros((len(observations), self.game.action_count), bool)
         return self.network.score(self.network.encode(observations, no_actions))[1]
@@ -117,11 +124,12 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
         return {name: getattr(self, name) for name in names} | {"lr_schedule": self._dummy_schedule}
 
     def set_training_mode(self, mode: bool) -> None:
+        """Switch the mode. SB3 turns it on for each update, whose masks are then checked, as the env may be new."""
         super().set_training_mode(mode)
-        self._compare_next = mode  # so once in each update, as the env may have been replaced
+        self._masks_unchecked = mode
 
     def for_game(self, game: Game[Any]) -> "NetworkPolicy":
-        """A policy with the very same weights, under the rule options of `game`. A network fits them all."""
+        """Return a policy that shares these weights, under the rule options of `game`. A network fits all options."""
         if game.version != self.game.version:
             raise InputError(f"the model plays {self.game.version}, not {game.version}")
         if game.options() == self.game.options():
@@ -132,23 +140,24 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
         return twin.to(self.device)
 
     def _encode(self, obs: PyTorchObs, action_masks: Any) -> Inputs:
+        """Turn SB3's observations and masks into the network's inputs."""
         observations = self._observations(obs)
-        masks = None if action_masks is None else _as_masks(self.game, action_masks, len(observations))
+        count = len(observations)
+        masks = None if action_masks is None else _as_masks(self.game, action_masks, count)
+        observed_masks = _as_masks(self.game, obs["action_mask"], count) if isinstance(obs, dict) else None
         # Under use_masking=False, SB3 plays without masks, and then trains with masks that allow everything.
         if masks is None or masks.all():
-            if isinstance(obs, dict):
-                masks = _as_masks(self.game, obs["action_mask"], len(observations))
-            else:
-                masks = _legal(self.game, observations)
+            masks = _legal(self.game, observations) if observed_masks is None else observed_masks
         masks[~masks.any(axis=1), 0] = True  # as in our envs, a finished match allows action 0
         inputs = self.network.encode(observations, masks)
-        if self._compare_next:
-            self._compare_next = False
-            _compare_masks(self.game, observations[:_COMPARED], masks[:_COMPARED])
+        if self._masks_unchecked:
+            self._masks_unchecked = False
+            env_masks = masks if observed_masks is None else observed_masks
+            _check_masks(self.game, observations[:_MASKS_CHECKED], env_masks[:_MASKS_CHECKED])
         return inputs
 
     def _observations(self, obs: PyTorchObs) -> Floats:
-        """VecNormalize keeps the space, so only the numbers show it. One row is enough for that."""
+        """Return the flat observations as an array. VecNormalize keeps the space, so only the numbers give it away."""
         observations: Floats = (obs["observation"] if isinstance(obs, dict) else obs).float().cpu().numpy()
         if not Flat(self.game.layout).could_be(observations[:1]):
             raise InputError(
@@ -157,15 +166,15 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
             )
         return observations
 
-    def _spread(self, inputs: Inputs, logits: Tensor) -> Tensor:
-        """The legal actions' [M] -> all actions' [N, A]."""
+    def _over_all_actions(self, inputs: Inputs, logits: Tensor) -> Tensor:
+        """Spread the legal actions' logits [M] over all actions [N, A]."""
         legal, count = inputs.legal, self.game.action_count
-        spread = logits.new_full((len(inputs.state_features) * count,), _ILLEGAL)
+        spread = logits.new_full((len(inputs.state_features) * count,), _ILLEGAL_LOGIT)
         return spread.scatter_(0, self.network.tensor(legal.rows * count + legal.actions), logits).view(-1, count)
 
 
 def sb3_policy(game: str | Game[Any], *, architecture: str | None = None, **rules: Any) -> type[NetworkPolicy]:
-    """A policy class for MaskablePPO, with an untrained network of the kind that `train` uses.
+    """Return a policy class for MaskablePPO, with an untrained network of the kind that `train` uses.
 
     `rules` are the game's options, which must be the env's. `architecture` is by default the game's newest.
     """
@@ -180,8 +189,8 @@ def sb3_policy(game: str | Game[Any], *, architecture: str | None = None, **rule
     return cast(type[NetworkPolicy], globals()[name])
 
 
-def _reduce(kind: Any) -> Any:
-    """A saved model holds a call of the public `sb3_policy` with plain data, which every later release can make."""
+def _pickle_class(kind: Any) -> Any:
+    """Store a policy class as a call of the public `sb3_policy` with plain data, which every later release can make."""
     if kind.__module__ != __name__ or kind is NetworkPolicy:
         return kind.__qualname__  # such as a user's subclass, which pickles as any class does
     game = kind.game
@@ -191,10 +200,11 @@ def _reduce(kind: Any) -> Any:
 
 
 sb3_policy.__module__ = "bordsport.agents"  # where pickles look for it
-copyreg.pickle(_PolicyClass, _reduce)
+copyreg.pickle(_PolicyClass, _pickle_class)
 
 
 def _architecture(game: Game[Any], name: str | None) -> str:
+    """Return the named architecture if the game has it, or the game's newest for None."""
     if not (known := list(catalog_for(game).networks)):
         raise InputError(f"{game.name} has no network to make a policy of")
     return known[-1] if name is None else one_of(f"the architecture, in {game.name},", name, known)
@@ -214,7 +224,7 @@ def _check_spaces(game: Game[Any], observation_space: spaces.Space[Any], action_
 
 
 def _as_masks(game: Game[Any], given: Any, count: int) -> Bools:
-    """[N, A] in a new array."""
+    """Return masks that came as an array, a list or a tensor as a new boolean array [count, A]."""
     masks = np.asarray(given.cpu() if isinstance(given, Tensor) else given)
     if masks.size != count * game.action_count:
         raise InputError(f"expected action masks [{count}, {game.action_count}], not {list(masks.shape)}")
@@ -222,7 +232,7 @@ def _as_masks(game: Game[Any], given: Any, count: int) -> Bools:
 
 
 def _legal(game: Game[Any], observations: Floats) -> Bools:
-    """The masks by the rules, which need nothing that is hidden."""
+    """Work out the masks [N, A] from the observations, since no legal action depends on anything hidden."""
     simulator = Simulator(game)
     try:
         return simulator.legal(simulator.from_observations(observations, np.zeros(len(observations), int)))
@@ -230,8 +240,14 @@ def _legal(game: Game[Any], observations: Floats) -> Bools:
         raise InputError(f"the observations are of other rules than the policy's: {_SAME_RULES}") from error
 
 
-def _compare_masks(game: Game[Any], observations: Floats, masks: Bools) -> None:
-    """Boards of one size differ only in the masks. It is no error, since a user may mask more than the rules do."""
-    with suppress(InputError):  # a longer match, which does the features no harm
-        if (masks != game.legal(game.rebuild(observations, as_seeds(0, len(observations))))).any():
-            warnings.warn(f"the env's masks are not those of the policy's rules and board: {_SAME_RULES}", stacklevel=1)
+def _check_masks(game: Game[Any], observations: Floats, masks: Bools) -> None:
+    """Refuse masks that are not those of the policy's rules. Nothing else tells two boards of one size apart."""
+    try:
+        expected = game.legal(game.rebuild(observations, as_seeds(0, len(observations))))
+    except InputError:  # The observations show their own rules, such as a longer match, and the features follow those.
+        return
+    if (masks != expected).any():
+        raise InputError(
+            f"the env's masks are not those of the policy's rules and board: {_SAME_RULES}. To mask more than the "
+            "rules do, make the env with mask_in_observation=True, and narrow only its action_masks()"
+        )

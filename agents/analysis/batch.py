@@ -27,6 +27,7 @@ class StoredMatches:
     numbers: Ints  # [N] of the matches in the sample, from 1
     seeds: Keys  # [N]
     actions: Ints  # [N, T], and at least one STOP after each match's last
+    forfeited: tuple[int, ...] = ()  # the rows in which the player to move forfeited after the last action
 
     def replay(
         self, watch: Callable[[Matches, Ints, int, Ints], None] | None = None, listener: Listener | None = None

@@ -182,7 +182,8 @@ def _read(numbered: Sequence[tuple[int, Record]]) -> tuple[StoredMatches, pd.Dat
     for row, record in enumerate(records):
         actions[row, : len(record.actions)] = record.actions
     seeds: Keys = np.array([record.seed for record in records], np.uint64)
-    batch = StoredMatches(records[0].game, records[0].start, np.array(numbers), seeds, actions)
+    forfeited = tuple(row for row, record in enumerate(records) if record.forfeit is not None)
+    batch = StoredMatches(records[0].game, records[0].start, np.array(numbers), seeds, actions, forfeited)
     counts = _Counts(batch.game, len(records))
     endings = batch.replay(listener=counts)
     for (number, record), goals, result, finished, _, moves in zip(numbered, *endings, strict=True):

@@ -58,7 +58,10 @@ def _fill(found: Transitions, batch: StoredMatches, starts: Ints, lengths: Ints,
         at, players = starts[rows] + move - 1, matches.state.to_move
         found.observations[at], found.masks[at] = matches.observe(), matches.mask
         found.actions[at], found.players[at] = actions, players
-        earned = matches.after(actions).cumulative_reward(reward) - matches.cumulative_reward(reward)
+        after = matches.after(actions)
+        # A forfeit is no action and has no row, so it is paid with the last decision before it.
+        after.forfeit(np.flatnonzero(np.isin(rows, batch.forfeited) & (lengths[rows] == move) & ~after.state.done))
+        earned = after.cumulative_reward(reward) - matches.cumulative_reward(reward)
         found.rewards[at] = earned * (1 - 2 * players)
 
     finished, begun = batch.replay(watch).finished, lengths > 0

@@ -39,10 +39,12 @@ def joined() -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level=logging.ERROR)
     except ConnectionError:
-        raise InputError("found no Ray cluster: run `ray start --head` first, or set RAY_ADDRESS") from None
+        advice = "run `ray start --head --disable-usage-stats` first, or set RAY_ADDRESS"
+        raise InputError(f"found no Ray cluster: {advice}") from None
     try:
         yield
     finally:

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ...envs.adapters.observer import Observer
 from ...envs.adapters.opponents import Mix, Opponents
+from ...envs.adapters.options import Observer
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from ...envs.core.checks import InputError

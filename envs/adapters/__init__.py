@@ -1,1 +1,1 @@
-"""The environments of other libraries, each written once for any game."""
+"""The games as PettingZoo and Gymnasium environments. Each adapter is written once, for any game."""

@@ -1,6 +1,11 @@
-"""Matches as one side sees them, with the opponent's moves played in between. The single-agent adapters share it."""
+"""Matches as one side sees them, with the opponent's moves played in between.
+
+Gymnasium's and Stable-Baselines3's environments are thin layers over this. "The caller" is whoever steps the
+environment, and a seat is player 0 or 1. Shapes use N for matches and A for actions.
+"""
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -12,15 +17,20 @@ from ..core.checks import InputError, one_of, short, whole_number
 from ..core.events import Event
 from ..core.game import Game
 from ..core.matches import BLOCK, Matches, as_actions
-from .observer import Observer
 from .opponents import Mix, Opponents
-from .referee import Referee, start_options
+from .options import FixedOptions, Observer, Referee, start_options
 from .screen import Screen
 
 MAX_ENVS = 2**20
 
 
 class Versus:
+    """A batch of matches that always stand at the caller's decision, or at their end.
+
+    With the opponent None, the caller plays both sides. `load` turns an opponent, as users give one, into a mix of
+    players with weights. The other keywords are the environments' options.
+    """
+
     def __init__(
         self,
         game: Game[Any],
@@ -34,7 +44,6 @@ class Versus:
         illegal: str,
         max_episode_steps: int | None = None,
     ) -> None:
-        """`load` makes a mix of an opponent as users give it. With the opponent None, the caller plays both sides."""
         self.game = game
         self.count = whole_number("num_envs", count, 1, MAX_ENVS)
         self.screen = Screen(None)
@@ -46,11 +55,12 @@ class Versus:
         self.max_episode_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
         self.referee = Referee(reward, illegal)
         self._matches: Matches | None = None
-        self._seats = np.zeros(count, np.int8)
-        self._paid = np.zeros(count, np.int64)
-        self._steps = np.zeros(count, np.int64)
+        self._seats = np.zeros(count, np.int8)  # The caller's seat, or the mover's if the caller plays both sides.
+        self._paid = np.zeros(count, np.int64)  # How much of player 0's cumulative reward has been handed out.
+        self._steps = np.zeros(count, np.int64)  # The caller's steps in each match.
 
     def set_opponent(self, opponent: Any) -> None:
+        """Load the opponent of the matches that begin from now on."""
         if (opponent is None) != self.both_sides:
             raise InputError("whether there is an opponent is fixed when an environment is made: make a new one")
         if opponent is not None:
@@ -58,32 +68,38 @@ class Versus:
         self.opponent = opponent
 
     def set_seat(self, seat: Any) -> None:
+        """Choose the caller's seat, 0, 1 or "random", in the matches that begin from now on."""
         if one_of("seat", seat, (0, 1, "random")) != "random" and self.both_sides:
             raise InputError("with opponent=None you play both seats, so there is none to choose")
         self.seat = seat
 
     @property
     def matches(self) -> Matches:
+        """Return the matches under way, or raise a RuntimeError before the first reset."""
         if self._matches is None:
             raise RuntimeError("call reset() before using the environment")
         return self._matches
 
     def open_screen(self, render_mode: str | None, metadata: Mapping[str, Any]) -> Screen:
-        """A screen that follows these matches, the opponent's plays included."""
+        """Return a new screen that follows these matches, the opponent's plays included."""
         self.screen = Screen(render_mode, metadata)
         return self.screen
 
     @cached_property
     def _first_seeds(self) -> Keys:
-        """Drawn when first needed, so that copies of a new environment differ."""
+        """Draw the seeds of a first reset that is given none. This waits until then, so that early copies differ."""
         return as_seeds(None, self.count)
 
     def current_seeds(self) -> Keys:
-        """[N]: the seeds of the matches under way or, before the first reset, of those that it would begin."""
+        """Return the seeds [N] of the matches under way or, before the first reset, of those that it would begin."""
         return self._matches.state.seed if self._matches else self._first_seeds
 
     def seeds(self, seed: Any, rows: Ints) -> Keys:
-        """Seeds for the next matches in `rows`, from one seed, a list of N, or None to go on from the last."""
+        """Return seeds for the next matches in `rows`.
+
+        `seed` is a number, which gives match i that number plus i; None, which derives each seed from the last one in
+        its row; or a list of N, each a number or None.
+        """
         if seed is None:
             return next_seeds(self._matches.state.seed[rows]) if self._matches else self._first_seeds[rows]
         if not isinstance(seed, list | tuple | np.ndarray):
@@ -102,6 +118,7 @@ class Versus:
         self._pass_the_turn()
 
     def _begin(self, seed: Any, options: Mapping[str, Any] | None, rows: Ints) -> None:
+        """Put new matches in `rows` and draw their seats and opponents. Nobody moves yet."""
         seeds = self.seeds(seed, rows)
         fresh = Matches(self.game, seeds, start_options(self.game, options))
         if len(rows) == self.count:
@@ -117,10 +134,10 @@ class Versus:
             self._opponents.assign(rows, seeds)
 
     def step(self, actions: Any, restarting: Bools | None = None) -> Floats:
-        """Play [N] actions and the opponent's answers. The rewards [N] cover all since the last step or reset.
+        """Play actions [N] and the opponent's answers, and return the caller's rewards [N] since the last step.
 
-        Where `restarting` [N], the action is ignored and the next match begins. The opponent opens those in the same
-        calls in which it answers the others, since each call has a fixed cost.
+        Where `restarting` [N] is true, the action is ignored and the next match begins. The opponent opens those in the
+        same calls in which it answers the others, since each call has a fixed cost.
         """
         matches, rows = self.matches, np.flatnonzero(False if restarting is None else restarting)
         ignored = matches.state.done if restarting is None else matches.state.done | restarting
@@ -129,47 +146,50 @@ class Versus:
             actions[rows] = matches.mask[rows].argmax(axis=1)
         self._play(matches, actions)
         self._steps += 1
-        signs = 1 - 2 * self._seats  # of those who have just acted
+        signs = 1 - 2 * self._seats  # These turn player 0's rewards into those of the side that has just acted.
         if len(rows):
             self._begin(None, None, rows)
         self._pass_the_turn()
         earned = self.matches.cumulative_reward(self.referee.reward)
-        earned[rows] = self._paid[rows]
+        earned[rows] = self._paid[rows]  # What a new match's opening brought is paid with its first real step.
         rewards: Floats = ((earned - self._paid) * signs).astype(np.float32)
         self._paid = earned
         return rewards
 
     def truncated(self) -> Bools:
-        """[N]: whether a match has had `max_episode_steps` steps."""
+        """Return whether each match [N] has had `max_episode_steps` steps."""
         return self._steps >= self.max_episode_steps if self.max_episode_steps else np.zeros(self.count, bool)
 
     def observe(self, rows: Ints | None = None) -> Any:
-        """A batch of observations as the caller wants them, for all matches or the given ones."""
+        """Return the caller's observations in the chosen form, for all matches or for those in `rows`."""
         matches = self.matches
         flat = matches.observe(self._seats) if rows is None else matches.take(rows).observe(self._seats[rows])
         masks = self.masks()[slice(None) if rows is None else rows] if self.observer.with_mask else None
         return self.observer.batch(flat, masks)
 
     def masks(self) -> Array:
-        """[N, A] int8. A finished match shows action 0, which it ignores, so that sampling from a mask never fails."""
+        """Return int8 masks [N, A]. A finished match allows action 0, which it ignores, so sampling never fails."""
         masks = self.matches.mask.view(np.int8).copy()
         if np.count_nonzero(done := self.matches.state.done):
             masks[done, 0] = 1
         return masks
 
     def infos(self) -> dict[str, Array]:
-        """What the infos hold, each [N, ...]."""
+        """Return the infos of all matches, as a new array [N, ...] for each key."""
         score = self.matches.state.score.astype(np.int64)
-        return {
+        infos: dict[str, Array] = {
             "action_mask": self.masks(),
             "seat": self._seats.astype(np.int64),
             "goals_for": np.where(self._seats, score[:, 1], score[:, 0]),
             "goals_against": np.where(self._seats, score[:, 0], score[:, 1]),
             "forfeit": self.matches.forfeited.copy(),
-        } | ({} if self.both_sides or not self._opponents.mixed else {"opponent": self._opponents.places.copy()})
+        }
+        if not self.both_sides and self._opponents.mixed:
+            infos["opponent"] = self._opponents.places.copy()
+        return infos
 
     def _play(self, matches: Matches, actions: Ints, rows: Ints | None = None) -> None:
-        """Play in all the matches, or in a copy of those in `rows`."""
+        """Judge and play actions, and tell the screen. `matches` is the whole batch, or a copy of its `rows`."""
         self.referee.judge(matches, actions)
         events: list[Event] = []
         matches.play(actions, events if self.screen.renders else None)
@@ -179,7 +199,11 @@ class Versus:
             self.screen.follow(self.matches, np.arange(self.count) if rows is None else rows, events)
 
     def _pass_the_turn(self) -> None:
-        """Go on until the next decision is the caller's in every live match."""
+        """Let the opponent play until the next decision is the caller's in every live match.
+
+        The opponent may move many times in a row. It plays in `part`, a copy of the matches that wait for it, which
+        is written back and narrowed whenever some of them return to the caller.
+        """
         matches = self.matches
         if self.both_sides:
             self._seats = matches.state.to_move.copy()
@@ -201,10 +225,50 @@ class Versus:
 
     @staticmethod
     def _is_theirs(matches: Matches, seats: Ints) -> Bools:
+        """Return whether the opponent is to move in each match, given the caller's seats."""
         theirs: Bools = (matches.state.to_move != seats) & ~matches.state.done
         return theirs
 
 
 def info_of(batched: Mapping[str, Array], row: int) -> dict[str, Any]:
-    """One match's info, out of `Versus.infos`."""
+    """Return one match's info from `Versus.infos`, with plain Python values for single numbers."""
     return {name: values[row].copy() if values.ndim > 1 else values[row].item() for name, values in batched.items()}
+
+
+class VersusOptions(FixedOptions):
+    """A base class that shows the options of a `Versus` as attributes. Only `opponent` and `seat` can be set."""
+
+    _versus: Versus
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Refuse a new attribute that looks like a misspelt option, since setting it would silently do nothing."""
+        if self._fixed and not name.startswith("_") and not hasattr(self, name):
+            for option in get_close_matches(name.lower(), ["opponent", "seat", *self._fixed], n=1, cutoff=0.75):
+                if not name.startswith(f"{option}_"):  # Libraries add attributes such as reward_range.
+                    raise InputError(f"an environment has no option {name!r}; did you mean {option!r}?")
+        super().__setattr__(name, value)
+
+    def _fix_options(self, **others: Any) -> None:
+        """Make read-only attributes of the shared options and of `others`. A constructor calls this last."""
+        versus = self._versus
+        reward, illegal = versus.referee.reward, versus.referee.illegal
+        others |= {"observation": versus.observer.name, "mask_in_observation": versus.observer.with_mask}
+        self._fix(versus.game, reward=reward, illegal=illegal, render_mode=versus.screen.mode, **others)
+
+    @property
+    def opponent(self) -> Any:
+        """Return the opponent as it was given. A match under way keeps the opponent that it began with."""
+        return self._versus.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self._versus.set_opponent(opponent)
+
+    @property
+    def seat(self) -> Any:
+        """Return 0, 1 or "random". A match under way keeps the seat that it began with."""
+        return self._versus.seat
+
+    @seat.setter
+    def seat(self, seat: Any) -> None:
+        self._versus.set_seat(seat)

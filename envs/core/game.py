@@ -34,6 +34,7 @@ class Game(ABC, Generic[S]):
     file_options: ClassVar[tuple[str, ...]] = ()  # the rule options that also take a file's path
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
+    forfeit_cost: int = 100  # in goals; a game sets it well above what the worst legal play loses in a whole match
     features_class: ClassVar[str]  # "module:Class" of its FeatureMaker, which only networks need
     chance_nodes_class: ClassVar[str] = ""  # "module:Class" of its ChanceNodes, without which OpenSpiel cannot load it
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.

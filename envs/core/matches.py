@@ -117,11 +117,15 @@ class Matches:
         return keys
 
     def cumulative_reward(self, reward: str) -> Ints:
-        """[N]: all that player 0 has earned so far. A step's reward is the change in it."""
+        """Return all that player 0 has earned so far [N]. A step's reward is the change in it.
+
+        Under "win" that is the result. Under "goals" it is the lead, and a forfeit costs the game's `forfeit_cost` on
+        top of the goals so far, so that quitting is worse than playing on at any score.
+        """
         state = self.state
         earned: Ints = state.result.astype(np.int64)
         if reward == "goals":
-            earned = earned * self.forfeited + state.score[:, 0] - state.score[:, 1]
+            earned = earned * self.forfeited * self.game.forfeit_cost + state.score[:, 0] - state.score[:, 1]
         return earned
 
     def illegal(self, actions: Ints) -> Bools:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cached_property
+from math import ceil
 from os import PathLike
 from typing import Any, ClassVar
 
@@ -66,6 +67,7 @@ class Football(Game[FootballState]):
             off_ball_fouls=flag("off_ball_fouls", off_ball_fouls),
             row_tackles=flag("row_tackles", row_tackles),
         )
+        self.forfeit_cost = 50 * ceil(self.rules.half_length / 45)  # random play loses by about 13 goals in 90 minutes
         self.board = _board(board)
         self.pitch = Pitch(self.board)
         self._listed = [_squad(squad) for squad in for_each_side("squads", squads, Mapping)]

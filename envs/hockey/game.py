@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import ceil
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,6 +31,7 @@ class Hockey(Game[HockeyState]):
 
     def __init__(self, *, periods: int = 3) -> None:
         self.periods = whole_number("periods", periods, 1, MAX_PERIODS)
+        self.forfeit_cost = 20 * ceil(self.periods / 3)  # random play loses by about 4 goals in 3 periods
 
     def options(self) -> dict[str, Any]:
         return {"periods": self.periods}

@@ -52,7 +52,8 @@ def assert_same(state, game, table):
     assert state.legal_actions() == np.flatnonzero(game.legal(table)).tolist()
     assert state.returns() == [table.result[0], -table.result[0]]
     for player in 0, 1:
-        assert state.observation_tensor(player) == game.observe(table, np.array([player], np.int8))[0].tolist()
+        expected = [*game.observe(table, np.array([player], np.int8))[0], player]
+        assert state.observation_tensor(player) == state.information_state_tensor(player) == expected
 
 
 @pytest.mark.parametrize(
@@ -152,7 +153,7 @@ def test_a_state_from_an_observation_has_the_observer_as_player_0(module):
         for observer in env.agents:
             seen = env.observe(observer)
             state = game.state_from_observation(seen["observation"])
-            assert state.observation_tensor(0) == seen["observation"].tolist()
+            assert state.observation_tensor(0) == [*seen["observation"], 0]
             assert state.current_player() == (observer != agent)
             assert state.legal_actions(0) == np.flatnonzero(seen["action_mask"]).tolist()
             names.add(state.information_state_string(0))
@@ -230,6 +231,20 @@ def test_mcts_plays_in_the_arena_and_a_seed_decides_its_games(name, rules, tmp_p
     assert (tmp_path / "2").read_bytes() == (tmp_path / "4").read_bytes()
 
 
+def test_openspiels_compiled_mcts_plays():
+    """It runs in a process of its own, since the failure is a segmentation fault."""
+    code = """
+import pyspiel
+from bordsport.agents import match
+from bordsport.agents.openspiel import OpenSpielAgent
+class Bot(OpenSpielAgent):
+    def make_bot(self, game, rng):
+        return pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2.0, 4, 100, True, 0, False)
+print(match("hockey", Bot, "random", games=2, periods=1).forfeits)
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "(0, 0)\n"
+
+
 def test_a_bot_is_not_given_other_rules_than_the_matchs():
     class Changed(Hockey):
         pass
@@ -258,4 +273,4 @@ def test_learners_run(name):
     first = next(state for state in random_states(game) if not state.is_chance_node())
     assert sum(solver.average_policy().action_probabilities(first).values()) == pytest.approx(1)
     step = rl_environment.Environment(game).reset()
-    assert len(step.observations["info_state"][0]) == game.engine.layout.size
+    assert len(step.observations["info_state"][0]) == game.engine.layout.size + 1

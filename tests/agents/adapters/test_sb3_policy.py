@@ -29,7 +29,7 @@ from tests.envs.football.varied import SMALL, SPARSE
 
 MANUAL = Path(__file__).parents[3] / "docs" / "environments.md"
 
-pytestmark = pytest.mark.filterwarnings("error:the env's masks", "ignore:Training and eval env")
+pytestmark = pytest.mark.filterwarnings("ignore:Training and eval env")
 both_games = pytest.mark.parametrize("game", GAMES)
 
 
@@ -228,11 +228,21 @@ def test_a_board_of_another_size_is_refused(ours, theirs):
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(None, SPARSE), (SPARSE, None)])
-def test_a_board_with_other_lines_is_noticed_by_its_masks(ours, theirs):
-    model = learner(sb3_policy("football", board=ours), sb3("football", 2, board=ours)).learn(16)
-    model.set_env(sb3("football", 2, board=theirs))
-    with pytest.warns(UserWarning, match="masks are not those of the policy's rules and board"):
+def test_a_saved_model_refuses_to_train_on_a_board_with_other_lines(ours, theirs, tmp_path):
+    learner(sb3_policy("football", board=ours), sb3("football", 2, board=ours)).learn(16).save(tmp_path / "model.zip")
+    model = MaskablePPO.load(tmp_path / "model.zip", sb3("football", 2, board=theirs))
+    before = model.policy.parameters_to_vector()
+    with pytest.raises(InputError, match="masks are not those of the policy's rules and board"):
         model.learn(16)
+    assert np.array_equal(model.policy.parameters_to_vector(), before)
+
+
+def test_it_trains_under_narrower_masks_if_the_observation_has_the_envs_own():
+    envs = sb3("hockey", 4, mask_in_observation=True)
+    by_the_rules = envs.action_masks
+    envs.action_masks = lambda: np.eye(7, dtype=np.int8)[by_the_rules().argmax(axis=1)]
+    model = learner("hockey", envs).learn(32)
+    assert model.logger.name_to_value["train/entropy_loss"] == 0
 
 
 @pytest.mark.parametrize(("game", "rules"), [("football", {"advanced": False}), ("hockey", {"periods": 5})])

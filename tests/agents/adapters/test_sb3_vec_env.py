@@ -99,6 +99,19 @@ def test_attributes_and_methods(game):
         env.set_attr("label", 6, indices=0)
 
 
+@pytest.mark.parametrize("name", ["oponent", "opponents", "Opponent", "seet", "rewards", "period"])
+def test_a_misspelt_option_is_refused(name):
+    env = VecMonitor(sb3("hockey", 2))
+    stock = DummyVecEnv([lambda: single("hockey").unwrapped])
+    for change in env.set_attr, partial(env.env_method, "set_wrapper_attr"), stock.set_attr:
+        with pytest.raises(InputError, match=f"no option '{name}'; did you mean"):
+            change(name, "heuristic")
+    assert env.env_method("set_wrapper_attr", name, "heuristic", force=False) == [False] * 2
+    assert not env.has_attr(name)
+    assert env.env_method("set_wrapper_attr", "seat", 1, force=False) == [True] * 2
+    assert env.get_attr("seat") == [1] * 2
+
+
 @pytest.mark.parametrize("way", ["set_attr", "env_method", "stock env_method"])
 def test_a_curriculum_changes_the_opponent(way):
     env = VecMonitor(DummyVecEnv([partial(single, "hockey")] * 4) if way.startswith("stock") else sb3("hockey", 4))

@@ -36,3 +36,15 @@ def test_records_under_several_rules_keep_their_order_and_unfinished_ones_are_tr
     monkeypatch.setattr(transitions, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="use fewer games"):
         read_sample(path).arrays()
+
+
+@pytest.mark.parametrize(("game", "cost"), [("hockey", 20), ("football", 50)])
+@pytest.mark.parametrize("moves", [1, 2, 3])
+def test_a_forfeit_is_paid_with_the_last_decision(game, cost, moves, tmp_path):
+    sample = simulate(game, "random", games=2, **SHORT[game])
+    seed, actions = int(sample.matches["seed"][0]), sample.arrays().actions[:moves].tolist()
+    record = record_match(make_game(game, **SHORT[game]), seed, actions, forfeit="gave up")
+    (path := tmp_path / "games.jsonl").write_text(record.to_json(), encoding="utf-8")
+    for reward, expected in ("win", record.result), ("goals", record.score[0] - record.score[1] + cost * record.result):
+        data = read_sample(path).arrays(reward)
+        assert (data.rewards * (1 - 2 * data.players)).sum() == expected != 0

@@ -130,7 +130,7 @@ def test_the_manuals_rllib_example_trains_and_plays_without_an_illegal_action(is
     Path("example.py").write_text(sample("own-agents.md", "python"), encoding="utf-8")
     printed = isolated("""
         ray get-auth-token --generate
-        ray start --head --node-ip-address 127.0.0.1 --num-cpus 1 --include-dashboard false
+        ray start --head --node-ip-address 127.0.0.1 --num-cpus 1 --include-dashboard false --disable-usage-stats
         RAY_ADDRESS=127.0.0.1:6379 python example.py
     """)
     assert printed.splitlines()[-1].endswith(" (0, 0)")

@@ -1,18 +1,24 @@
+import copy
+import os
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
-from bordsport.agents import load_agent, match, train
+from bordsport.agents import SB3VecEnv, load_agent, match, sb3_policy, train
 from bordsport.agents.adapters.export import export
 from bordsport.agents.core.random_play import random_decisions
 from bordsport.agents.hockey.torch_features import state_features
+from bordsport.agents.policy.onnx_agent import GraphAgent, import_onnx_package
 from bordsport.envs import InputError, features, make_game
 from bordsport.envs.core.chance import as_seeds
 
@@ -58,7 +64,8 @@ def test_hockeys_features_are_the_same_in_torch():
 def test_hockeys_graph_needs_only_observations_and_masks():
     assert export("ppo", "ppo.onnx", "hockey") == {"observations": ["N", 31], "masks": ["N", 7]}
     observations, masks = positions("hockey")
-    (logits,) = onnxruntime.InferenceSession("ppo.onnx").run(["logits"], {"observations": observations, "masks": masks})
+    graph = import_onnx_package("onnxruntime").InferenceSession("ppo.onnx")
+    (logits,) = graph.run(["logits"], {"observations": observations, "masks": masks})
     assert_same_choices(load_agent("ppo", "hockey"), logits.argmax(axis=1), observations, masks)
     assert b"site-packages" not in Path("ppo.onnx").read_bytes()
     with pytest.raises(InputError, match=r"plays 'hockey_v0', not football_v0"):
@@ -134,8 +141,8 @@ def test_it_is_an_agent_for_workers_and_for_training():
     [
         ({}, "football", r"takes observations \[N, 31\], but football's are \[N, \d+\]"),
         ({"weights": WEIGHTS[:, :5]}, "hockey", r"gives logits \[3, 5\] for 3 matches, but hockey's are \[N, 7\]"),
-        ({"takes": "input_1"}, "hockey", "has the input 'input_1'; a graph may take observations"),
-        ({"gives": "output"}, "hockey", "no output named logits"),
+        ({"takes": "input_1"}, "hockey", "has the input 'input_1'; a graph may take .*export model.zip"),
+        ({"gives": "output"}, "hockey", "no output named logits.*export model.zip"),
         ({"weights": WEIGHTS * np.nan}, "hockey", "gives NaN"),
         ({"batch": 10**9}, "hockey", "fixed batch"),
     ],
@@ -154,3 +161,52 @@ def test_no_file_no_graph_and_no_runtime(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(InputError, match=r"bordsport\[onnx\]"):
         load_agent(linear(), "hockey")
+
+
+@pytest.mark.parametrize("weights_beside", [False, True])
+def test_copies_play_the_graph_that_was_loaded_even_when_its_files_are_gone(weights_beside):
+    Path("graphs").mkdir()
+    path = Path("graphs", "mine.onnx")
+    onnx.save(onnx.load(linear()), path, save_as_external_data=weights_beside, size_threshold=0)
+    agent, (observations, masks) = GraphAgent(make_game("hockey"), 0, path), positions("hockey")
+    assert len([file.unlink() for file in path.parent.iterdir()]) == 1 + weights_beside
+    expected = np.where(masks, observations @ WEIGHTS, -np.inf).argmax(axis=1)
+    for twin in agent, copy.deepcopy(agent), pickle.loads(pickle.dumps(agent)):
+        assert np.array_equal(twin.act(observations, masks), expected)
+        assert WEIGHTS.tobytes() in twin.weights()["graph"].tobytes()
+
+
+def test_telemetry_is_off_before_onnxruntime_starts():
+    """A stand-in for onnxruntime prints what the real one would find."""
+    Path("onnxruntime.py").write_text("import os; print(os.environ.get('ORT_DISABLE_TELEMETRY')); raise SystemExit")
+    env = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    code = f"from bordsport.agents import load_agent; load_agent({linear()!r}, 'hockey')"
+    assert subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stdout == "1\n"
+
+
+@pytest.mark.filterwarnings("ignore:action .* is illegal")
+@pytest.mark.parametrize(
+    ("game", "algorithm", "policy", "options", "settings"),
+    [
+        ("hockey", MaskablePPO, "MultiInputPolicy", {"observation": "scaled", "mask_in_observation": True}, {}),
+        ("football", PPO, "MlpPolicy", {}, {"policy_kwargs": {"share_features_extractor": False}}),
+        ("hockey", DQN, "MlpPolicy", {}, {"buffer_size": 100}),
+        ("hockey", QRDQN, "MlpPolicy", {}, {"buffer_size": 100}),
+        ("hockey", MaskablePPO, None, {}, {}),
+    ],
+)
+def test_a_stable_baselines_model_plays_the_same_as_a_graph(game, algorithm, policy, options, settings):
+    envs = VecNormalize(SB3VecEnv(game, 8, illegal="forfeit", **options), norm_obs=bool(policy))
+    settings = settings if "buffer_size" in settings else settings | {"n_steps": 8, "n_epochs": 1}
+    algorithm(policy or sb3_policy(game), envs, seed=0, **settings).learn(64).save("model")
+    envs.save("model_vecnormalize.pkl")
+    assert list(export("model.zip", "model.onnx")) == ["observations", "masks"]
+    seen = positions(game)
+    agreed = load_agent("model.onnx", game).act(*seen) == load_agent("model.zip", game).act(*seen)
+    assert agreed.mean() > 0.98  # Rounding may turn a near tie.
+
+
+def test_a_model_with_a_memory_is_not_exported():
+    RecurrentPPO("MlpLstmPolicy", SB3VecEnv("hockey", 1), policy_kwargs={"lstm_hidden_size": 4}).save("model")
+    with pytest.raises(InputError, match="a graph has no memory"):
+        export("model.zip", "model.onnx")

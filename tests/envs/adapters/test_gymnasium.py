@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from bordsport.envs import InputError
-from bordsport.envs.adapters.vector import BatchEnv
+from bordsport.envs.adapters.gym import BatchEnv
 from tests.envs.adapters.seats import aec, goals, sample, single, vector
 
 BRIEF = {"hockey": {}, "football": {"half_length": 1}}

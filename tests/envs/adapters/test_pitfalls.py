@@ -130,6 +130,9 @@ class Cheat(Agent):
         return masks.argmin(axis=1)
 
 
+FORFEIT_COST = {"hockey": 20, "football": 50}  # as the manual has them
+
+
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("reward", ["win", "goals"])
 def test_an_illegal_action_can_forfeit_and_warns_once(game, sit, seat, reward):
@@ -137,7 +140,21 @@ def test_an_illegal_action_can_forfeit_and_warns_once(game, sit, seat, reward):
     with pytest.warns(UserWarning, match="illegal for player_.*forfeited") as caught:
         ends = [table.step(table.reset(seed).mask.argmin()) for seed in (0, 1)]
     assert len(caught) == 1
-    assert [(end.mask, end.reward) for end in ends] == [(None, -1)] * 2
+    assert [(end.mask, end.reward) for end in ends] == [(None, -FORFEIT_COST[game] if reward == "goals" else -1)] * 2
+
+
+@pytest.mark.filterwarnings("ignore:action .* is illegal")
+def test_quitting_pays_less_than_playing_on_at_any_stage(game, sit):
+    table = sit(game, opponent="heuristic", illegal="forfeit", reward="goals")
+    rewards = [turn.reward for turn in play_on(table, table.reset(1))[1:]]
+    for steps in 1, len(rewards) // 2, len(rewards) - 1:
+        turn = play_on(table, table.reset(1), steps=steps)[-1]
+        assert table.step(turn.mask.argmin()).reward == -FORFEIT_COST[game] < sum(rewards[steps:])
+
+
+def test_a_forfeit_costs_more_in_a_longer_match():
+    assert [make_game("hockey", periods=periods).forfeit_cost for periods in (3, 4, 20)] == [20, 40, 140]
+    assert [make_game("football", half_length=minutes).forfeit_cost for minutes in (45, 46, 500)] == [50, 100, 600]
 
 
 @pytest.mark.filterwarnings("ignore:action .* is illegal")

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from bordsport.envs.adapters import window
+from bordsport.envs.adapters import screen
 from bordsport.envs.core.scene import HEIGHT, WIDTH
 
 
@@ -19,7 +19,7 @@ def waits(monkeypatch):
     """No real window, and no real waiting: the seconds that were asked for."""
     asked = []
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(window, "time", SimpleNamespace(sleep=asked.append, monotonic=lambda: 100.0))
+    monkeypatch.setattr(screen, "time", SimpleNamespace(sleep=asked.append, monotonic=lambda: 100.0))
     return asked
 
 

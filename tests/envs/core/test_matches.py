@@ -101,11 +101,8 @@ def test_a_forfeit_ends_its_match_alone(game):
     advance(matches, 2)
     assert np.array_equal(matches.observe()[1], before)
     assert matches.decisions.tolist() == [2, 0, 2]
-    assert (
-        matches.cumulative_reward("win").tolist()
-        == matches.cumulative_reward("goals").tolist()
-        == [0, 1 if loser else -1, 0]
-    )
+    assert matches.cumulative_reward("win").tolist() == [0, 1 if loser else -1, 0]
+    assert matches.cumulative_reward("goals").tolist() == [0, game.forfeit_cost * (1 if loser else -1), 0]
     assert not matches.illegal(np.zeros(3, int))[1]
 
 
