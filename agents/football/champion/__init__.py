@@ -1,4 +1,5 @@
-"""A compiled search over Football's turn, the value network that guides it, and the self-play that trains that network.
+"""Football's `champion`: a compiled beam search over one turn, guided by an NNUE that is trained by self-play.
 
-`champion`, `staller` and the levels all play by it. Only its training needs torch.
+`agents.py` has the agents that play by it, and `luck.py` measures luck by its values. Imports run one way: `learners`
+uses `search`, and `search` uses `nnue`. Only training needs torch.
 """

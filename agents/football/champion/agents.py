@@ -1,6 +1,7 @@
-"""The agents that play by the search."""
+"""The agents that play by Football's beam search: `champion`, `staller` and the levels."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,18 +14,24 @@ from ....envs.football.observation import LAYOUT
 from ...core.agent import NativeAgent
 from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
+from .. import CHAMPION
 from .nnue.inference import fits, network_record
 from .nnue.tables import board_record
 from .search.beam import STYLE, choose_actions
 from .search.workspace import workspace
 
-BEAM = 8
-STALLING = 0.1
+BEAM = 8  # the candidates that `champion` keeps for each number of points left
+STALLING = 0.1  # the goals that `staller` gives up, when it leads, to be one point nearer to a wall
+_OVERSIGHT = (0.96, 0.935, 0.895, 0.845, 0.77, 0.67, 0.52, 0.3, 0.05)  # by level: the probability of missing a play
 _RULES = slice(LAYOUT.slices["half_length"].start, LAYOUT.slices["options"].stop)
 
 
 class SearchAgent(NativeAgent):
-    """It searches afresh at each decision. A kept line would make its play depend on what it was asked before."""
+    """`champion`, and any run of `train-champion`: a beam search over the turn, guided by an NNUE.
+
+    `weights` is an agent's folder, or the NNUE's arrays by name. The agent takes its own copy when it is made.
+    It searches afresh at each decision, since a kept line would make its play depend on what it was asked before.
+    """
 
     preference_kind = "value"
     revision = 3
@@ -32,63 +39,72 @@ class SearchAgent(NativeAgent):
 
     def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array], beam: int = BEAM) -> None:
         super().__init__(game.fastest(), seed)
-        self._weights = read_weights(weights) if isinstance(weights, Path) else dict(weights)
+        self._weights = read_weights(weights) if isinstance(weights, Path) else deepcopy(dict(weights))
         self.style = np.zeros(1, STYLE)
         self.style["beam"] = beam
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickled record loses its alignment, and its dtype is no longer the one that numba knows at a glance."""
-        return {name: value for name, value in vars(self).items() if name not in ("_tables", "_settings")}
+        """Leave out the cached records, which would lose their alignment. A copy makes its own from the weights."""
+        return {name: value for name, value in vars(self).items() if name not in ("_tables", "_games")}
 
     def weights(self) -> dict[str, Array]:
+        """Return the NNUE's arrays by name, as they are stored."""
         return self._weights
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the first action [N] of each match's best line. A lone legal action needs no search."""
         actions: Ints = masks.argmax(axis=1)
         if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
             actions[rows] = self.search(observations[rows], masks[rows])[0]
         return actions
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
-        """The expected score against an equal opponent, for the actions that the search looked into."""
-        actions, worths = self.search(observations, masks)
+        """Return expected scores [N, A] against an equal opponent, or NaN where the search followed no line."""
+        actions, values = self.search(observations, masks)
         chosen = np.arange(masks.shape[1]) == actions[:, None]
-        best = worths[chosen].clip(1e-9, 1)[:, None]
-        others = worths.clip(0, np.nextafter(best, 0))  # so that the choice is first among equals too
-        return np.where(chosen & masks, best, np.where(np.isfinite(worths), others, np.nan))
+        best = values[chosen].clip(1e-9, 1)[:, None]
+        others = values.clip(0, np.nextafter(best, 0))  # The choice then comes first among equals too.
+        return np.where(chosen & masks, best, np.where(np.isfinite(values), others, np.nan))
 
     def search(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
-        """The actions [N], and the worths [N, A] of `choose_actions`. The rule options are those that it observes."""
-        self.game.check_observations(observations)  # even under `choose`, since compiled code checks no index
-        actions, worths = np.zeros(len(masks), np.intp), np.empty(masks.shape)
+        """Search each match under the rule options in its observation.
+
+        Returns the best actions [N], and each action's expected score [N, A], which is -inf if the search followed
+        no line that begins with it. An estimate may lie a little outside 0 to 1.
+        """
+        self.game.check_observations(observations)  # It checks even under `choose`, as compiled code checks no index.
+        actions, values = np.zeros(len(masks), np.intp), np.empty(masks.shape)
         options = observations[:, _RULES]
         for rules in set(map(tuple, options.astype(int).tolist())):
-            rows, game = np.flatnonzero((options == rules).all(axis=1)), self._under(*rules)
+            rows, game = np.flatnonzero((options == rules).all(axis=1)), self._game_under(*rules)
             matches = game.rebuild(observations[rows], np.zeros(len(rows), np.uint64)).records
-            found = actions[rows], worths[rows]
+            found = actions[rows], values[rows]
             choose_actions(game.setting, *self._tables, self.style, *workspace(), matches, masks[rows], *found)
-            actions[rows], worths[rows] = found
-        allowed = masks[np.arange(len(masks)), actions]  # else the caller's mask has barred every line
-        return np.where(allowed, actions, masks.argmax(axis=1)), worths
+            actions[rows], values[rows] = found
+        allowed = masks[np.arange(len(masks)), actions]  # It is false if the caller's mask bars every line.
+        return np.where(allowed, actions, masks.argmax(axis=1)), values
 
     @cached_property
     def _tables(self) -> tuple[Array, Array]:
+        """The board's look-up tables and the quantised network, as the search takes them."""
         return board_record(self.game.pitch), network_record(self._weights)
 
     @cached_property
-    def _settings(self) -> dict[tuple[int, ...], Any]:
+    def _games(self) -> dict[tuple[int, ...], Any]:
+        """A compiled game for each set of rule options that it has met."""
         rules = self.game.rules
         return {(rules.half_length, rules.advanced, rules.off_ball_fouls, rules.row_tackles): self.game}
 
-    def _under(self, *rules: int) -> Any:
-        if rules not in self._settings:
+    def _game_under(self, *rules: int) -> Any:
+        """Return a compiled game on this board, for an observation's `half_length` and its three `options`."""
+        if rules not in self._games:
             flags = dict(zip(("advanced", "off_ball_fouls", "row_tackles"), map(bool, rules[1:]), strict=True))
-            self._settings[rules] = Football(half_length=rules[0], board=self.game.board, **flags).fastest()
-        return self._settings[rules]
+            self._games[rules] = Football(half_length=rules[0], board=self.game.board, **flags).fastest()
+        return self._games[rules]
 
 
 class Staller(SearchAgent):
-    """Whenever it leads, it goes for the wall at some cost."""
+    """`staller`: whenever it leads, it gives up some advantage to wall the ball into a corner."""
 
     revision = 1
 
@@ -98,28 +114,27 @@ class Staller(SearchAgent):
 
 
 def read_weights(folder: Path) -> dict[str, Array]:
+    """Read the NNUE's arrays from an agent's folder. Raise InputError if they are damaged or of another network."""
     weights, _ = read_arrays(folder / WEIGHTS)
     if not fits(weights):
         raise misfit(folder)
     return weights
 
 
-# By level: the chance that it overlooks a play for a whole turn.
-_OVERSIGHT = (0.96, 0.935, 0.895, 0.845, 0.77, 0.67, 0.52, 0.3, 0.05)
-
-
 class Level(NativeAgent):
-    """It judges as `champion` does, but overlooks some plays. It ignores the score, and so sits on no lead."""
+    """`level-1` to `level-9`: it judges as `champion` does, with a beam of one, but overlooks some plays for a turn."""
 
     def __init__(self, game: Football, seed: int, level: int) -> None:
         super().__init__(game, seed)
-        self._search = SearchAgent(game, seed, Path(__file__).parents[1] / "weights" / "champion", beam=1)
+        self._search = SearchAgent(game, seed, CHAMPION, beam=1)
         self._search.style["oversight"] = _OVERSIGHT[level - 1]
 
     def weights(self) -> dict[str, Array]:
+        """Return `champion`'s arrays by name."""
         return self._search.weights()
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        level = observations.copy()
-        level[:, LAYOUT.slices["score"]] = 0
-        return self._search.choose(level, masks, keys)
+        """Return actions [N] as if the score were tied, so that it never sits on a lead."""
+        tied = observations.copy()
+        tied[:, LAYOUT.slices["score"]] = 0
+        return self._search.choose(tied, masks, keys)

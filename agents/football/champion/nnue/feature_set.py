@@ -1,8 +1,19 @@
-"""What the value network reads of a position. Each input picks one row of its first layer, and the rows are summed.
+"""The NNUE's feature set: the facts about a position that the network can see.
 
-Positions are the mover's, in the middle or at the start of a turn. A chain is the team-mates that free passes reach.
-The focus is the ball, or the front of the mover's chain, to which it may go for nothing. The board is mirrored if the
-focus is on its right.
+A feature is one binary input, such as "the mover's chain has three pieces". It owns one row of weights in the first
+layer, the feature transformer. Features come in groups. A group has a feature for each value of one fact, so a
+position has one active feature in it, or one for each side or each piece. `features.py` finds them.
+
+The groups are described in these terms:
+
+- The mover is the player to move. A position is seen from its side, at the start of its turn or in the middle.
+- A side's chain is the pieces that free short passes would reach if it had the ball.
+- A link is a move (a step or a jump) to an empty point next to the chain, which makes the chain longer.
+- The focus is the ball's point. If the mover may pass, it is the front of its chain, where the ball can go for free.
+  The board is mirrored if the focus is on its right half.
+- A shot's strength is the piece's `shot`, less the loss for its distance and the opposing keeper's `save`.
+
+Stored weights depend on the order and the ranges of the groups. To change either, change `inference.ARCHITECTURE`.
 """
 
 from collections import namedtuple
@@ -11,109 +22,122 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .....envs.core.arrays import Floats, Ints
 from .vectors import LANES
 
-SQUARE_FILES, SQUARE_RANKS = 7, 11  # any board is squeezed or stretched to these
+SQUARE_FILES, SQUARE_RANKS = 7, 11  # A square is a point of the board after it is squeezed or stretched to this size.
 SQUARES = SQUARE_FILES * SQUARE_RANKS
-REACH = 4  # offsets from the focus go this far each way
+REACH = 4  # A piece's offset from the focus is clipped to this many files and ranks.
 OFFSETS = (2 * REACH + 1) ** 2
-SHOOTERS, TACKLERS = 6, 4  # kinds of piece: a keeper or five grades of `shot` against the keeper; four of `tackle`
-FAR, CUT_OFF = 7, 8  # in place of the points that it costs to reach the ball
-NO_DUEL = 4  # in place of a lead in `tackle`, which is clipped to ±3
-PLACES = 128  # in a position's list of rows. Spare ones, and those of pieces that are off, have row 0: all zeros.
-_PACE = 0.3  # the rows learn so much slower than the other layers, as a position sums many
+SHOOTERS = 6  # The kinds of shooter are the keeper, and five grades of `shot` less the opposing keeper's `save`.
+TACKLERS = 4  # The kinds of tackler are four grades of `tackle`.
+FAR, CUT_OFF = 7, 8  # These stand for the moves to the focus if it takes seven or more, and if there is no way there.
+NO_DUEL = 4  # This stands for an edge in `tackle`, which is clipped to ±3, if no opponent stands on the focus.
+MAX_ACTIVE = (
+    128  # The length of a position's list of active features. It is padded with feature 0, which has no effect.
+)
+_FACTOR_SCALE = 0.3  # It makes the first layer learn more slowly than the others, since a position sums many features.
 
 
-class Input(NamedTuple):
-    place: int  # in the list of rows
-    start: int  # its first row
-    low: int
-    high: int
+class Group(NamedTuple):
+    """Where a group's features are. If each side has features of its own, the opponent's follow the mover's."""
+
+    place: int  # the group's first place in a position's list of active features
+    start: int  # the number of its first feature
+    low: int  # the fact's lowest value, which that feature stands for
+    high: int  # its highest value
 
 
-# name: (how many of it, how many tables these have between them, lowest value, highest value)
+# Each group is (its places in the list, the sides that have features of their own, its lowest value, its highest).
+# "A and B" means that the value encodes both.
 _EACH_PIECE, _EACH_SIDE, _ONCE = (2 * LANES, 2), (2, 2), (1, 1)
 _SPECIFICATION = {
-    "square": (*_EACH_PIECE, 0, SHOOTERS * SQUARES - 1),  # kind of shooter × where it stands
-    "offset": (*_EACH_PIECE, 0, 2 * TACKLERS * OFFSETS - 1),  # in its side's chain × kind of tackler × from the focus
-    "chase": (*_EACH_SIDE, 0, CUT_OFF),  # the points that the side needs to reach the focus
-    "tackle": (*_EACH_SIDE, 0, (CUT_OFF + 1) * 8 - 1),  # those × the best such piece's lead over the one on the ball
-    "later_tackle": (*_EACH_SIDE, -3, NO_DUEL),  # the best lead for one point more
-    "chasers": (*_EACH_SIDE, 0, 5),  # how many pieces get there for that
-    "chain": (*_EACH_SIDE, 0, 9),  # the size of its chain, if it had the ball
-    "shot": (*_EACH_SIDE, -12, 4),  # the best `shot` there, less distance and the keeper's `save`
-    "shot_after_chase": (*_EACH_SIDE, -12, 4),  # less the points to reach the ball too
-    "linked_shot": (*_EACH_SIDE, -12, 4),  # the best after one move has lengthened the chain
-    "runner_shot": (*_EACH_SIDE, -12, 4),  # that of a piece which makes the move that is nearest the goal
-    "later_shot": (*_EACH_SIDE, -12, 4),  # about the best after two such moves
-    "front": (*_EACH_SIDE, 0, 12),  # lines from the chain to the goal
-    "front_in_one": (*_EACH_SIDE, 0, 10),  # after such a move
-    "front_in_two": (*_EACH_SIDE, 0, 10),
-    "front_in_three": (*_EACH_SIDE, 0, 10),
-    "last_shot": (*_EACH_SIDE, -12, 4),  # about the best after three moves
-    "long_shot": (*_EACH_SIDE, -13, 4),  # the best of those whom a long pass from the chain reaches
-    "line": (*_EACH_SIDE, 0, 6),  # ranks from the goal line that it attacks to the offside line
-    "beyond": (*_EACH_SIDE, 0, 2),  # its pieces that are past that line
-    "keeper": (*_EACH_SIDE, 0, 4),  # lines from his point, or 4 if he is off
-    "missing": (*_EACH_SIDE, 0, 4),  # pieces
-    "booked": (*_EACH_SIDE, 0, 3),  # pieces with a yellow card
-    "booked_on_ball": (*_EACH_SIDE, 0, 1),
-    "shooting": (*_EACH_SIDE, -2, 24),  # the sum of the pieces' `shot` above the keeper's `save`
-    "links": (*_EACH_SIDE, 0, 5),  # how many pieces can make the move that is nearest the goal
-    "focus": (*_ONCE, 0, 5 * SQUARES - 1),  # nobody, mover, opponent, both or locked × where
-    "duel": (*_ONCE, -6, 7),  # the mover's lead if the turn ended now, or 7 without a duel
-    "phase": (*_ONCE, 0, 2),
-    "header": (*_ONCE, -7, 8),  # as `shot`, for a header now or after a long pass or a cross; -7 without one
-    "room": (*_ONCE, -3, 7),  # ranks from the focus to the offside line
-    "offside": (*_ONCE, 0, 3),  # 1 if the last play's runner is past that line, and 2 more if another piece is
-    "stance": (*_ONCE, -5, 5),  # by score and clock: below 0 a goal against costs more than a goal for gains
-    "minutes": (*_ONCE, 0, 12),  # left in the half: one by one up to 6, and then by sixes
-    "second_half": (*_ONCE, 0, 1),
-    "options": (*_ONCE, 0, 3),  # 1 for the basic rules, and 2 for `row_tackles`
-    "length": (*_ONCE, 3, 8),  # half the board's ranks
+    "square": (*_EACH_PIECE, 0, SHOOTERS * SQUARES - 1),  # the piece's kind of shooter and its square
+    "offset": (*_EACH_PIECE, 0, 2 * TACKLERS * OFFSETS - 1),  # whether it is in the chain, kind of tackler and offset
+    "chase": (*_EACH_SIDE, 0, CUT_OFF),  # the moves that the side needs to reach the focus
+    "tackle": (*_EACH_SIDE, 0, (CUT_OFF + 1) * 8 - 1),  # those moves, and the best such chaser's edge in a duel there
+    "later_tackle": (*_EACH_SIDE, -3, NO_DUEL),  # the best edge among the pieces that get there with one more move
+    "chasers": (*_EACH_SIDE, 0, 5),  # the number of those pieces
+    "chain": (*_EACH_SIDE, 0, 9),  # the number of pieces in the chain
+    "shot": (*_EACH_SIDE, -12, 4),  # the strongest shot by the chain, or by a chaser from the focus
+    "shot_after_chase": (*_EACH_SIDE, -12, 4),  # that strength, less the moves of the chase
+    "linked_shot": (*_EACH_SIDE, -12, 4),  # the strongest shot by a piece that one link joins to the chain
+    "runner_shot": (*_EACH_SIDE, -12, 4),  # the strongest by a piece that makes the link nearest the goal
+    "later_shot": (*_EACH_SIDE, -12, 4),  # an estimate of the strongest after two links
+    "front": (*_EACH_SIDE, 0, 12),  # the distance from the chain to the goal
+    "front_in_one": (*_EACH_SIDE, 0, 10),  # the same after one link
+    "front_in_two": (*_EACH_SIDE, 0, 10),  # the same after two links
+    "front_in_three": (*_EACH_SIDE, 0, 10),  # the same after three links
+    "last_shot": (*_EACH_SIDE, -12, 4),  # an estimate of the strongest shot after three links
+    "long_shot": (*_EACH_SIDE, -13, 4),  # the strongest shot by a piece that a long pass from the chain reaches
+    "line": (*_EACH_SIDE, 0, 6),  # the ranks from the goal line that the side attacks to the offside line
+    "beyond": (*_EACH_SIDE, 0, 2),  # the number of its pieces past that line
+    "keeper": (*_EACH_SIDE, 0, 4),  # its keeper's distance from his goal, up to 3, or 4 if he has left the match
+    "missing": (*_EACH_SIDE, 0, 4),  # the number of its pieces that have left the match
+    "booked": (*_EACH_SIDE, 0, 3),  # the number of its pieces with a yellow card
+    "booked_on_ball": (*_EACH_SIDE, 0, 1),  # whether one of those is on the ball's point
+    "shooting": (*_EACH_SIDE, -2, 24),  # by how much its pieces' `shot` exceeds the opposing keeper's `save`, in all
+    "links": (*_EACH_SIDE, 0, 5),  # the number of pieces that can make the link nearest the goal
+    "focus": (*_ONCE, 0, 5 * SQUARES - 1),  # who has the ball (nobody, mover, opponent, both, locked), and the square
+    "duel": (*_ONCE, -6, 7),  # the mover's edge in the duel if the turn ended now, or 7 if there would be none
+    "phase": (*_ONCE, 0, 2),  # open play, a kick-off or a goal kick
+    "header": (*_ONCE, -7, 8),  # the strongest header, now or after a long pass or a cross, or -7 if there is none
+    "room": (*_ONCE, -3, 7),  # the ranks from the focus to the offside line
+    "offside": (*_ONCE, 0, 3),  # 1 if the last play's runner is past that line, plus 2 if another piece is
+    "stance": (*_ONCE, -5, 5),  # below 0 if conceding would cost more than scoring would gain, by lead and clock
+    "minutes": (*_ONCE, 0, 12),  # the minutes left in the half, one by one up to 6 and then by sixes
+    "second_half": (*_ONCE, 0, 1),  # whether half-time is past
+    "options": (*_ONCE, 0, 3),  # 1 under the basic rules, plus 2 under `row_tackles`
+    "length": (*_ONCE, 3, 8),  # half the number of the board's ranks
 }
+Groups = namedtuple("Groups", list(_SPECIFICATION))  # type: ignore[misc]
 
 
-def _laid_out() -> tuple[Any, int, int]:
-    inputs, place, start = {}, 0, 1
-    for name, (count, tables, low, high) in _SPECIFICATION.items():
-        inputs[name] = Input(place, start, low, high)
-        place, start = place + count, start + tables * (high - low + 1)
-    return Inputs(**inputs), place, start
+def _number_features() -> tuple[Any, int]:
+    """Return every `Group` in a named tuple, which compiled code can read, and the number of features."""
+    groups, place, start = {}, 0, 1
+    for name, (places, sides, low, high) in _SPECIFICATION.items():
+        groups[name] = Group(place, start, low, high)
+        place, start = place + places, start + sides * (high - low + 1)
+    return Groups(**groups), start
 
 
-Inputs = namedtuple("Inputs", list(_SPECIFICATION))  # type: ignore[misc]
-INPUTS, INPUT_COUNT, ROWS = _laid_out()
+GROUPS, FEATURE_COUNT = _number_features()
 
 
 @cache
-def shared_parts() -> tuple[np.ndarray, np.ndarray]:
-    """([ROWS, 3] numbers, [ROWS, 3] weights): each row is a weighted sum of three learnt parts.
+def factorisation() -> tuple[Ints, Floats]:
+    """Return the numbers of each feature's three factors and their coefficients, both [FEATURE_COUNT, 3].
 
-    Rows that mean nearly the same share parts, so that a rare one learns from the common ones.
+    Training learns factors, which Stockfish calls virtual features, and a feature's weights are a weighted sum of
+    three of them. Features that mean nearly the same share factors, so a rare one learns from the common ones.
     """
-    rows: list[list[tuple[Any, float]]] = [[("nothing", 0.0)] * 3]
-    for name, (_, tables, low, high) in _SPECIFICATION.items():
-        for table in range(tables):
-            rows += [[((name, table, *part), weight) for part, weight in _parts(name, value, low, high)]
-                     for value in range(low, high + 1)]  # fmt: skip
-    numbers: dict[Any, int] = {}
-    parts = [[numbers.setdefault(part, len(numbers)) for part, _ in row] for row in rows]
-    return np.array(parts, np.int16), np.array([[_PACE * weight for _, weight in row] for row in rows], np.float32)
+    numbers: dict[Any, int] = {"padding": 0}
+    factors, coefficients = [[0, 0, 0]], [[0.0, 0.0, 0.0]]
+    for name, (_, sides, low, high) in _SPECIFICATION.items():
+        for side in range(sides):
+            for value in range(low, high + 1):
+                terms = _factors_of(name, value, low, high)
+                factors.append([numbers.setdefault((name, side, key), len(numbers)) for key, _ in terms])
+                coefficients.append([_FACTOR_SCALE * coefficient for _, coefficient in terms])
+    return np.array(factors, np.int16), np.array(coefficients, np.float32)
 
 
-def _parts(name: str, value: int, low: int, high: int) -> list[tuple[tuple[Any, ...], float]]:
+def _factors_of(name: str, value: int, low: int, high: int) -> list[tuple[Any, float]]:
+    """Return three (key, coefficient) pairs for a value of a group. Within a group, equal keys are the same factor."""
     if name == "square":
-        kind, square = divmod(value, SQUARES)
-        rank, outfield = square // SQUARE_FILES, kind > 0
-        return [((0, outfield, square), 1), ((1, outfield, rank), 1), ((2, rank), outfield * (kind - 3) / 2)]
+        shooter, square = divmod(value, SQUARES)
+        rank, outfield = square // SQUARE_FILES, shooter > 0
+        skill = outfield * (shooter - 3) / 2
+        return [(("square", outfield, square), 1), (("rank", outfield, rank), 1), (("skill on rank", rank), skill)]
     if name == "offset":
         kind, offset = divmod(value, OFFSETS)
         in_chain, tackler = divmod(kind, TACKLERS)
-        ring = max(abs(each - REACH) for each in divmod(offset, 2 * REACH + 1))
-        return [((0, offset), 1), ((1, offset), in_chain), ((2, ring), (tackler - 1.5) / 2)]
+        distance = max(abs(each - REACH) for each in divmod(offset, 2 * REACH + 1))
+        return [(("offset", offset), 1), (("in chain", offset), in_chain), (("skill", distance), (tackler - 1.5) / 2)]
     if name == "focus":
         holders, square = divmod(value, SQUARES)
-        return [((0, value), 1), ((1, square), 1), ((2, holders), 1)]
-    slope = 2 * (value - low) / (high - low) - 1
-    return [((0, value), 1), ((1,), slope * (name != "tackle")), ((1,), 0)]
+        return [(value, 1), (("square", square), 1), (("holders", holders), 1)]
+    # The other groups' values are ordered, so they share a linear trend. `tackle` encodes two facts, and has none.
+    trend = 2 * (value - low) / (high - low) - 1
+    return [(value, 1), ("trend", trend * (name != "tackle")), ("trend", 0)]

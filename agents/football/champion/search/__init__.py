@@ -1,1 +1,1 @@
-"""The compiled beam search over one turn of Football."""
+"""The compiled beam search over one turn of Football. `beam.py` has its steps, and `workspace.py` its records."""

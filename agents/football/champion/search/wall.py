@@ -1,6 +1,6 @@
-"""The wall. A side that holds every point from which a step or a jump reaches the ball keeps it until the break.
+"""The wall: a side that stands on every point from which a step or a jump reaches the ball keeps it until the break.
 
-A corner takes six pieces. `row_tackles` opens every wall.
+A wall round a corner takes six pieces. The rule option `row_tackles` opens every wall.
 """
 
 from .....envs.core.compiled.state import Struct
@@ -10,14 +10,15 @@ from .....envs.football.compiled.moves import WAYS
 from .....envs.football.compiled.state import slot_at
 from .....envs.football.state import NOBODY, OTHER, OWN
 
-_INTRUDER = 8  # an opponent in the wall or behind it counts as this many points of work
-_LOOSE = 4  # and so many if the ball has to be won first
-_MOST = 30
+# Costs are in a turn's points.
+_INTRUDER_COST = 8  # for each opponent in the wall or behind it
+_BALL_COST = 4  # if the ball has to be won first
+_MAX_COST = 30
 
 
 @inlined
 def is_walled_in(pitch: Struct, match: Struct, side: int) -> bool:
-    """Whether this side has put the ball out of the other's reach."""
+    """Return whether this side has put the ball out of the other's reach."""
     for direction in range(WAYS):
         for point in pitch.neighbour[match.ball, direction], pitch.behind[match.ball, direction]:
             if point != pitch.off and slot_at(match, side, point) == NOBODY:
@@ -27,34 +28,39 @@ def is_walled_in(pitch: Struct, match: Struct, side: int) -> bool:
 
 @inlined
 def next_break(pitch: Struct, match: Struct) -> int:
-    """The minute at which the half ends."""
-    return pitch.half_length * (1 + (match.minute > pitch.half_length))
+    """Return the minute at which the present half ends."""
+    return pitch.half_length if match.minute <= pitch.half_length else 2 * pitch.half_length
 
 
 @subroutine
-def wall_work(pitch: Struct, match: Struct) -> int:
-    """About how many points the mover needs to wall the ball in, in the corner where that is least."""
-    least = _MOST
+def wall_cost(pitch: Struct, match: Struct) -> int:
+    """Estimate the points that the mover must spend to wall the ball in, in the cheapest of the four corners."""
+    cost = _MAX_COST
     for corner in pitch.corners:
-        least = min(least, _work_in(pitch, match, corner), _work_in(pitch, match, pitch.turned[corner]))
-    return least + _LOOSE * (match.on_ball[OWN] == NOBODY and least > 0)
+        cost = min(cost, _corner_cost(pitch, match, corner), _corner_cost(pitch, match, pitch.turned[corner]))
+    return cost + _BALL_COST * (match.on_ball[OWN] == NOBODY and cost > 0)
 
 
 @inlined
-def _work_in(pitch: Struct, match: Struct, corner: int) -> int:
-    work, taken = pitch.distance[match.ball, corner] + _INTRUDER * (slot_at(match, OTHER, corner) != NOBODY), 0
+def _corner_cost(pitch: Struct, match: Struct, corner: int) -> int:
+    """Add up the ball's way to the corner, the nearest spare piece's way to each point of its wall, and intruders."""
+    cost = pitch.distance[match.ball, corner] + _INTRUDER_COST * (slot_at(match, OTHER, corner) != NOBODY)
+    busy = 0  # a bit for each slot that has been given a point
     for points in pitch.behind[corner], pitch.neighbour[corner]:
         for point in points:
             if point != pitch.off:
-                slot = _nearest(pitch, match, point, taken)
-                work += pitch.distance[point, match.pieces[OWN, slot]]
-                work, taken = work + _INTRUDER * (slot_at(match, OTHER, point) != NOBODY), taken | 1 << slot
-    return work
+                slot = _nearest_spare(pitch, match, point, busy)
+                cost += pitch.distance[point, match.pieces[OWN, slot]]
+                cost += _INTRUDER_COST * (slot_at(match, OTHER, point) != NOBODY)
+                busy |= 1 << slot
+    return cost
 
 
 @inlined
-def _nearest(pitch: Struct, match: Struct, point: int, taken: int) -> int:
+def _nearest_spare(pitch: Struct, match: Struct, point: int, busy: int) -> int:
+    """Return the mover's slot that is nearest to `point`. A slot whose bit is set in `busy` counts as far away."""
     best = 2**20
     for slot in range(SLOTS):
-        best = min(best, (pitch.distance[point, match.pieces[OWN, slot]] + 256 * (taken >> slot & 1)) * 16 + slot)
+        distance = pitch.distance[point, match.pieces[OWN, slot]] + 256 * ((busy >> slot) & 1)
+        best = min(best, 16 * distance + slot)  # With the slot in the low bits, the loop needs no branch.
     return best % 16

@@ -1,45 +1,105 @@
-"""The memory that one search works in. Nothing in it carries over to the next search."""
+"""The records that the search passes round, and the scratch memory that holds them.
+
+Its functions take some of these arguments, always under the same names:
+
+- `pitch`: the rule options and the board's geometry, as the compiled rules take them.
+- `board`: look-up tables for that board (`nnue.tables.BOARD`).
+- `network`: the NNUE's quantised weights (`nnue.inference.NETWORK`).
+- `style`: the search's settings (`beam.STYLE`).
+- `work`: the state of one search and its result (`WORK`, below).
+- `nodes`: an array of positions, which are match records. A node is an index into it.
+- `log`: an event log. The rules need one, but nobody reads it.
+
+Python cannot hand a lone record to a kernel cheaply, so a kernel takes an array of one: `setting` for `pitch`, and the
+plural for the others.
+"""
 
 import threading
 
 import numpy as np
 
 from .....envs.core.arrays import Array
+from .....envs.core.compiled.state import Struct
+from .....envs.core.compiler import inlined
 from .....envs.football.actions import ACTION_COUNT
 from .....envs.football.compiled.events import LOG
 from .....envs.football.compiled.state import MATCH
 from .....envs.football.squad import MAX_RATING
 from ..nnue.inference import ACTIVATIONS, aligned_zeros
 
-MAX_BEAM, MAX_NODES, LEVELS, SEEN = 512, 2**14, 7 + MAX_RATING, 2**14
-CHILD, TRIAL, DEAD_BALL, ROOT = range(4)  # places in `nodes`; the search's own come after the root
+ACTIONS = int(ACTION_COUNT)
+MAX_BEAM, MAX_NODES, TRANSPOSITIONS = 512, 2**14, 2**14
+_POINTS_LEFT = 7 + MAX_RATING  # A turn has from 0 points left up to a six plus the taker's skill.
 
+# The first places in `nodes`. The nodes that a search adds come after the root.
+CHILD = 0  # where an action is tried, before it is known whether it is kept
+TRIAL = 1  # where the end of a turn is played out with one roll of the dice
+DEAD_BALL = 2  # where a piece is taken off, to see how much it is missed
+ROOT = 3  # the position that is searched
+
+# A line is a series of actions from the root. A candidate is a paid play that waits in the beam to be expanded.
+# A value is the expected score of the player who moves at the root, including `equity.GOAL_BONUS` for each goal.
 WORK = np.dtype(
     [
-        *ACTIVATIONS,
-        *((name, np.int64) for name in ("searches", "count", "best_node", "best_action")),
-        *((name, np.float64) for name in ("best_value", "root_advantage")),
-        ("kept", np.int64, LEVELS),  # by points left: how many plays wait to be looked into
-        ("promise", np.float32, (LEVELS, MAX_BEAM)),  # their values, best first
-        ("origin", np.int16, (LEVELS, MAX_BEAM)),  # the nodes that they are played from
-        ("play", np.int16, (LEVELS, MAX_BEAM)),
-        ("parent", np.int16, MAX_NODES),
-        ("opening", np.int16, MAX_NODES),  # the first action on the way to each node
-        ("action", np.int16, MAX_NODES),  # that led to each node
-        ("seen", np.uint64, SEEN),  # a transposition table
-        ("mask", np.uint8, int(ACTION_COUNT)),
-        ("barred", np.uint8, int(ACTION_COUNT)),  # at the root, although they are legal
-        ("worths", np.float64, int(ACTION_COUNT)),  # of the root's actions, or -inf: the search's answer
+        *ACTIVATIONS,  # the NNUE's own. They come first, so that they begin on a cache line.
+        ("searches", np.int64),  # the number of searches that have used this record
+        ("node_count", np.int64),  # the first free place in `nodes`
+        ("best_node", np.int64),  # the node from which the best line ends the turn
+        ("best_action", np.int64),  # the action with which it does so
+        ("best_value", np.float64),  # that line's value
+        ("root_advantage", np.float64),  # the NNUE's output for the root, which training compares with that value
+        ("candidate_count", np.int64, _POINTS_LEFT),  # by the points left after the play
+        ("candidate_priority", np.float32, (_POINTS_LEFT, MAX_BEAM)),  # the candidates' advantages, best first
+        ("candidate_parent", np.int16, (_POINTS_LEFT, MAX_BEAM)),  # the nodes that they are played from
+        ("candidate_action", np.int16, (_POINTS_LEFT, MAX_BEAM)),  # their actions
+        ("parent", np.int16, MAX_NODES),  # the node that each node was reached from
+        ("first_action", np.int16, MAX_NODES),  # the action at the root on the way to each node
+        ("transpositions", np.uint64, TRANSPOSITIONS),  # hashes of the positions that have been met
+        ("mask", np.uint8, ACTIONS),  # the legal actions in the node that is being expanded
+        ("barred", np.uint8, ACTIONS),  # set by the caller: the actions that it forbids at the root
+        ("action_values", np.float64, ACTIONS),  # the value of the best line that begins with each action, or -inf
     ],
     align=True,
 )
-
 
 _threads = threading.local()
 
 
 def workspace() -> tuple[Array, Array, Array]:
-    """This thread's `work` [1] and `nodes` [MAX_NODES], and a `log` that nobody listens to."""
+    """Return this thread's `works` [1], `nodes` [MAX_NODES] and `log`.
+
+    The memory belongs to the thread and not to an agent, so any agents may search at once in different threads.
+    Nothing that one search leaves in it changes the next.
+    """
     if not hasattr(_threads, "arrays"):
         _threads.arrays = aligned_zeros(WORK), np.empty(MAX_NODES, MATCH), LOG.empty()
     return _threads.arrays
+
+
+@inlined
+def begin_search(work: Struct) -> None:
+    """Forget the last search's nodes, transpositions and action values."""
+    work.searches, work.node_count = work.searches + 1, ROOT + 1
+    for action in range(ACTIONS):
+        work.action_values[action] = -np.inf
+
+
+@inlined
+def add_node(work: Struct, nodes: Array, parent: int, action: int, copy_of: int) -> int:
+    """Add a node that `action` leads to from `parent`, with the position of the node `copy_of`, and return it."""
+    node, work.node_count = work.node_count, work.node_count + 1
+    nodes[node], work.parent[node], work.first_action[node] = nodes[copy_of], parent, first_action(work, parent, action)
+    return node
+
+
+@inlined
+def first_action(work: Struct, node: int, action: int) -> int:
+    """Return the first action of the line that goes to `node` and plays `action` there."""
+    return action if node == ROOT else work.first_action[node]
+
+
+@inlined
+def credit_line(work: Struct, node: int, action: int, value: float) -> None:
+    """Raise the action value of that line's first action to `value`, unless it is higher already."""
+    first = first_action(work, node, action)
+    work.action_values[first] = max(work.action_values[first], value)

@@ -1,4 +1,4 @@
-"""What the compiled network reads of a position, and that it computes what the torch one does."""
+"""The features that the compiled NNUE finds in a position, and that it computes what the torch one does."""
 
 import numba
 import numpy as np
@@ -9,8 +9,8 @@ from bordsport.agents.football import CHAMPION
 from bordsport.agents.football.champion.agents import read_weights
 from bordsport.agents.football.champion.learners.variety import stretched
 from bordsport.agents.football.champion.nnue import vectors
-from bordsport.agents.football.champion.nnue.feature_set import CUT_OFF, INPUTS, PLACES, ROWS
-from bordsport.agents.football.champion.nnue.inference import HEADS, evaluate, make_base, network_record
+from bordsport.agents.football.champion.nnue.feature_set import CUT_OFF, FEATURE_COUNT, GROUPS, MAX_ACTIVE
+from bordsport.agents.football.champion.nnue.inference import HEADS, evaluate, network_record, set_base
 from bordsport.agents.football.champion.nnue.tables import board_record
 from bordsport.agents.football.champion.nnue.torch_network import ValueNetwork
 from bordsport.agents.football.champion.search.workspace import workspace
@@ -26,20 +26,20 @@ THEIRS = ["d11", "a10", "g10", "a9", "g9", "a8", "g8", "a7", "g7", "a6", "g6"]
 
 
 @kernel
-def _evaluate_all(setting, boards, networks, works, matches, from_the_last, rows, values):
+def _evaluate_all(setting, boards, networks, works, matches, from_the_last, features, values):
     work = works[0]
     for row in range(len(matches)):
         evaluate(setting[0], boards[0], networks[0], work, matches[row], from_the_last and row > 0)
-        make_base(work)
-        for place in range(PLACES):
-            rows[row, place] = work.features.flat[place]
+        set_base(work)
+        for place in range(MAX_ACTIVE):
+            features[row, place] = work.features.flat[place]
         for head in range(HEADS):
-            values[row, head] = work.values[0, head]
+            values[row, head] = work.advantages[0, head]
 
 
 def evaluated(game, state, from_the_last=False):
     game = game.fastest()
-    found = np.zeros((len(state), PLACES), np.int16), np.zeros((len(state), HEADS), np.float32)
+    found = np.zeros((len(state), MAX_ACTIVE), np.int16), np.zeros((len(state), HEADS), np.float32)
     tables = game.setting, board_record(game.pitch), network_record(read_weights(CHAMPION)), workspace()[0]
     _evaluate_all(*tables, game.adopt(state).records, from_the_last, *found)
     return found
@@ -55,11 +55,13 @@ def facts(own=OWN, theirs=THEIRS, ball="d7", **rules):
     """By name: the mover's, and then the opponent's if each side has one."""
     game = make_game("football", **rules)
     position = {"to_move": 0, "points": 3, "ball": ball, "pieces": [own, theirs]}
-    (rows,), _ = evaluated(game, game.new(as_seeds(0), {"position": position}))
-    places = [each.place for each in INPUTS]
+    (features,), _ = evaluated(game, game.new(as_seeds(0), {"position": position}))
+    places = [each.place for each in GROUPS]
     return {
-        name: [(row - each.start) % (each.high - each.low + 1) + each.low for row in rows[each.place : end].tolist()]
-        for (name, each), end in zip(INPUTS._asdict().items(), [*places[1:], places[-1] + 1], strict=True)
+        name: [
+            (row - each.start) % (each.high - each.low + 1) + each.low for row in features[each.place : end].tolist()
+        ]
+        for (name, each), end in zip(GROUPS._asdict().items(), [*places[1:], places[-1] + 1], strict=True)
     }
 
 
@@ -72,18 +74,18 @@ GAMES = [
 
 
 @pytest.mark.parametrize("rules", GAMES)
-def test_it_computes_what_torch_does_from_rows_of_its_own_inputs(rules):
+def test_it_computes_what_torch_does_from_features_of_the_right_groups(rules):
     game, network = make_game("football", **rules), ValueNetwork()
-    rows, values = evaluated(game, turns(game))
-    for each, end in zip(INPUTS, [*(each.start for each in INPUTS[1:]), ROWS], strict=True):
-        used = rows[:, each.place][rows[:, each.place] != 0]
+    features, values = evaluated(game, turns(game))
+    for each, end in zip(GROUPS, [*(each.start for each in GROUPS[1:]), FEATURE_COUNT], strict=True):
+        used = features[:, each.place][features[:, each.place] != 0]
         assert ((used >= each.start) & (used < end)).all()
     set_weights(network, read_weights(CHAMPION))
     with torch.no_grad():
-        assert np.abs(network(rows).numpy() - values).mean() < 0.01
+        assert np.abs(network(features).numpy() - values).mean() < 0.01
 
 
-def test_a_corrected_sum_is_exactly_the_sum_afresh():
+def test_an_incremental_update_equals_a_full_refresh():
     state = turns(game := make_game("football"))
     assert (evaluated(game, state, from_the_last=True)[1] == evaluated(game, state)[1]).all()
 
