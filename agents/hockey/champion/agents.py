@@ -1,4 +1,8 @@
-"""Hockey's strongest agent."""
+"""Hockey's planning agents: `solver`, `champion` and the levels.
+
+A play's value is the score that its player can then expect from the match, from 0 to 1. Its margin is how many more
+goals than the opponent that player can expect in the rest of the period.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -20,16 +24,24 @@ from .attack import expected_margins
 from .endgame import MAX_DECK, solve_endgames
 from .outlook import expected_scores, lead_at_most, period_payoffs
 from .table import Table, integers
-from .value import FEATURES, LEADS, Layers, play_values
+from .value import FEATURES, LEAD_BOUNDS, LEADS, Layers, play_values
 
-_ROUNDING = 1e-6  # plays this close in worth are equal, whatever the order in which the sums were done
+SHIPPED = Path(__file__).parents[1] / "weights" / "champion"
+ARCHITECTURE = "hockey-value-1"  # It is stored with the weights, and changes whenever the features or the layers do.
+LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
+_ROUNDING = 1e-6  # Plays this close in value count as equal, so that the order of a sum cannot decide between them.
+_OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)  # by level: the probability of missing a play
+_SURE = 0.75  # No level overlooks a shot that scores with at least this probability.
 
 
 class Planner(NativeAgent):
-    """Searches to the end of the match from a deck of `exact_deck` cards (at most 8; each triples the work)."""
+    """Takes the play of the highest value, which a subclass estimates and an exact search finds near a period's end.
+
+    In the last period the search begins at a deck of `exact_deck` cards. That is at most 8, and each triples the work.
+    """
 
     preference_kind = "value"
-    _EARLIER_PERIODS_DECK: ClassVar[int]  # from which it searches to the end of any other period
+    _EARLIER_PERIODS_DECK: ClassVar[int]  # the size of the deck at which the search begins in the other periods
 
     def __init__(self, game: Game[Any], seed: int = 0, exact_deck: int = 6) -> None:
         super().__init__(game, seed)
@@ -37,62 +49,61 @@ class Planner(NativeAgent):
 
     @abstractmethod
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
-        """For each play [N, A], NaN where illegal: its worth, and the margin of goals in the rest of the period."""
+        """Estimate each play's value and margin without search. Both are [N, A], with NaN where a play is illegal."""
 
     def exact(self, observations: Floats) -> Bools:
-        """[N]: where `preferences` gives the true expected score under the best play of both sides."""
+        """Return flags [N] for where the values are the true expected scores under the best play of both sides."""
         solved: Bools = integers(observations, "deck_size") <= self.exact_deck
         solved &= integers(observations, "periods_left") == 0
         return solved
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
+        """Return each play's value [N, A], or NaN where it is illegal."""
         return self.assess(observations, masks)[0]
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """The play that is worth most. Among equals, as when the match is decided, it plays for goals."""
+        """Return the plays [N] of the highest value. Among equals, as in a decided match, the best margin wins."""
         chosen: Ints = masks.argmax(axis=1)
         if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
-            worth, margins = self.assess(observations[rows], masks[rows])
-            chosen[rows] = _near_best(np.where(_near_best(worth, _ROUNDING), margins, np.nan), 10 * _ROUNDING).argmax(1)
+            values, margins = self.assess(observations[rows], masks[rows])
+            margins = np.where(_near_best(values, _ROUNDING), margins, np.nan)
+            chosen[rows] = _near_best(margins, 10 * _ROUNDING).argmax(axis=1)
         return chosen
 
     def assess(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
-        """Like `estimate`, but with the search's worth near the end of a period."""
-        worth, margins = self.estimate(observations, masks)
+        """Return the values and margins [N, A] of `estimate`, with the search's values near the end of a period."""
+        values, margins = self.estimate(observations, masks)
         ending = self.exact(observations) | (integers(observations, "deck_size") <= self._EARLIER_PERIODS_DECK)
         if len(rows := np.flatnonzero(ending & masks.any(axis=1))):
             payoffs = period_payoffs(observations[rows])
-            worth[rows] = np.where(masks[rows], payoffs[:, 1:2], np.nan)
-            undecided = payoffs[:, 0] < payoffs[:, 2]
+            values[rows] = np.where(masks[rows], payoffs[:, 1:2], np.nan)
+            undecided = payoffs[:, 0] < payoffs[:, 2]  # Elsewhere one goal cannot change the result.
             rows, seen = rows[undecided], observations[rows[undecided]]
             solved = solve_endgames(Table.seen_in(seen), integers(seen, "drawn"), payoffs[undecided])
-            worth[rows] = np.where(masks[rows], solved, np.nan)
-        return worth, margins
+            values[rows] = np.where(masks[rows], solved, np.nan)
+        return values, margins
 
 
 def _near_best(values: Array, tolerance: float) -> Bools:
+    """Flag the values [N, A] that are within `tolerance` of their row's highest. NaN is never flagged."""
     near: Bools = values >= np.fmax.reduce(values, axis=1, keepdims=True) - tolerance
     return near
 
 
 class Solver(Planner):
-    """Weighs its attack against the opponent's, each solved by itself, and plays the end of the match exactly."""
+    """`solver`: it sets its attack against the opponent's, each solved alone by dynamic programming."""
 
     _EARLIER_PERIODS_DECK = 4
 
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
+        """Return each play's value and margin [N, A], from the two attacks' expected goals."""
         rows, actions = masks.nonzero()
         after, seen = Table.seen_in(observations).after(rows, actions), observations[rows]
-        margin, goal = expected_margins(after), after.refilling * after.goal_probabilities(integers(seen, "drawn"))
-        worth, margins = np.full((2, *masks.shape), np.nan)
+        margin, scoring = expected_margins(after), after.refilling * after.goal_probabilities(integers(seen, "drawn"))
+        values, margins = np.full((2, *masks.shape), np.nan)
         without, with_goal = expected_scores(seen, margin + np.arange(2)[:, None], after.deck)
-        worth[rows, actions], margins[rows, actions] = without + goal * (with_goal - without), margin + goal
-        return worth, margins
-
-
-SHIPPED = Path(__file__).parents[1] / "weights" / "champion"
-ARCHITECTURE = "hockey-value-1"  # stored with the weights, and changed whenever the features or the layers are
-LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
+        values[rows, actions], margins[rows, actions] = without + scoring * (with_goal - without), margin + scoring
+        return values, margins
 
 
 def as_arrays(layers: Layers) -> dict[str, Array]:
@@ -110,16 +121,16 @@ def read_layers(folder: Path, game: Game[Any]) -> Layers:
     """Read the value network in an agent's folder. Raise InputError if it is damaged or for another env version."""
     describe_agent(folder, game)
     arrays, _ = read_arrays(folder / WEIGHTS)
-    expected = as_arrays(
-        [(np.empty(size, np.float32), np.empty(size[1], np.float32)) for size in pairwise(LAYER_SIZES)]
-    )
-    if arrays.keys() != expected.keys() or any(arrays[name].shape != array.shape for name, array in expected.items()):
+    shapes: dict[str, tuple[int, ...]] = {}
+    for number, (inputs, outputs) in enumerate(pairwise(LAYER_SIZES)):
+        shapes |= {f"weights.{number}": (inputs, outputs), f"biases.{number}": (outputs,)}
+    if {name: array.shape for name, array in arrays.items()} != shapes:
         raise misfit(folder)
     return as_layers(arrays)
 
 
 class Champion(Planner):
-    """Takes the play that leaves the best table, by a network learnt in self-play, and plays the end exactly."""
+    """`champion`: it takes the play that leaves the best table, by a value network that was learnt in self-play."""
 
     _EARLIER_PERIODS_DECK = 3
 
@@ -131,37 +142,42 @@ class Champion(Planner):
         self._layers = layers or read_layers(folder, game)
 
     def weights(self) -> dict[str, Array]:
+        """Return the network's arrays by name, as they are stored."""
         return as_arrays(self._layers)
 
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
-        """The network knows only last periods. Before those, the later periods' margin counts as an unknown lead."""
+        """Return each play's value and margin [N, A], by the network.
+
+        The network knows only last periods. In an earlier one, the later periods' margin counts as an unknown part of
+        the lead, and the network's outputs for all leads are averaged.
+        """
         rows, actions = masks.nonzero()
         by_lead = play_values(self._layers, Table.seen_in(observations), integers(observations, "drawn"), rows, actions)
-        at_most = lead_at_most(observations, np.append(LEADS[0] - 1, LEADS))
-        worth, margins = np.full((2, *masks.shape), np.nan)
-        worth[rows, actions] = np.einsum("kl,kl->k", by_lead, np.diff(at_most)[rows]) + 1 - at_most[rows, -1]
+        at_most = lead_at_most(observations, LEAD_BOUNDS)
+        values, margins = np.full((2, *masks.shape), np.nan)
+        # The last two terms are the probability of a lead above all of `LEADS`, which wins.
+        values[rows, actions] = np.einsum("kl,kl->k", by_lead, np.diff(at_most)[rows]) + 1 - at_most[rows, -1]
+        # Each goal that is to come turns one more of the leads from a loss into a win.
         margins[rows, actions] = by_lead.sum(axis=1) - len(LEADS) / 2
-        return worth, margins
-
-
-# By level: the chance that it overlooks a play.
-_OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)
-_SURE = 0.75  # a shot with at least this chance is never overlooked
+        return values, margins
 
 
 class Level(NativeAgent):
-    """It judges as `champion` does, but overlooks some plays, and takes the best of those that it has seen."""
+    """`level-1` to `level-9`: it judges as `champion` does, but overlooks some plays and takes the best of the rest."""
 
     def __init__(self, game: Game[Any], seed: int, level: int) -> None:
         super().__init__(game, seed)
         self._champion, self._oversight = Champion(game, seed, exact_deck=0), _OVERSIGHT[level - 1]
-        self.weights = self._champion.weights
+
+    def weights(self) -> dict[str, Array]:
+        """Return `champion`'s arrays by name."""
+        return self._champion.weights()
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        seen = random_bits(keys[:, None], np.arange(masks.shape[1])) >= self._oversight * 2.0**64
-        seen[:, Action.NOTHING] = True
-        seen[:, Action.SHOOT] |= (
-            Table.seen_in(observations).goal_probabilities(integers(observations, "drawn")) >= _SURE
-        )
-        seen &= masks
-        return self._champion.choose(observations, np.where(seen.any(axis=1, keepdims=True), seen, masks), keys)
+        """Return the best plays [N] among those that it notices, which `keys` decide. It always notices a discard."""
+        noticed = random_bits(keys[:, None], np.arange(masks.shape[1])) >= self._oversight * 2.0**64
+        noticed[:, Action.NOTHING] = True
+        drawn = integers(observations, "drawn")
+        noticed[:, Action.SHOOT] |= Table.seen_in(observations).goal_probabilities(drawn) >= _SURE
+        noticed &= masks
+        return self._champion.choose(observations, np.where(noticed.any(axis=1, keepdims=True), noticed, masks), keys)

@@ -1,1 +1,1 @@
-"""Hockey's agents that play by hand-written rules."""
+"""Hockey's scripted agents, which play by hand-written heuristics."""

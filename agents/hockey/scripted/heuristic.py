@@ -1,4 +1,4 @@
-"""Hockey's rule of thumb."""
+"""Hockey's `heuristic`: it gives each action a priority, and plays the legal one with the highest."""
 
 from typing import Any
 
@@ -11,7 +11,9 @@ from ....envs.hockey.cards import ACE, LOWEST
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.state import FACE_UP, Action
 from ...core.agent import NativeAgent
-from .thumb import BONUS, LAST_CARDS
+
+_BONUS = np.array([0, 5, 0, 100, 100], np.float32)  # A knock-out's priority is the card's rank plus this, by place.
+_LAST_CARDS = 2  # With so few left in the deck, any shot is taken.
 
 
 class Heuristic(NativeAgent):
@@ -27,15 +29,14 @@ class Heuristic(NativeAgent):
         self.threshold = whole_number("the heuristic's threshold", threshold, LOWEST, ACE)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the legal action [N] of the highest priority. A discard has priority 0, and comes first in a tie."""
         if self.game.backend == "numba":
             from .compiled_heuristic import choose
 
-            return choose(observations, masks, self.threshold)
-        appeal = np.zeros(masks.shape, np.float32)
-        appeal[:, FACE_UP] = LAYOUT.read(observations, "their_rink") + BONUS
-        good = (LAYOUT.read(observations, "drawn") >= self.threshold) | (
-            LAYOUT.read(observations, "deck_size") <= LAST_CARDS
-        )
-        appeal[:, Action.SHOOT] = 1000 * good
-        chosen: Ints = (appeal * masks).argmax(axis=1)
+            return choose(observations, masks, _BONUS, self.threshold, _LAST_CARDS)
+        priorities = np.zeros(masks.shape, np.float32)
+        priorities[:, FACE_UP] = LAYOUT.read(observations, "their_rink") + _BONUS
+        drawn, deck = LAYOUT.read(observations, "drawn"), LAYOUT.read(observations, "deck_size")
+        priorities[:, Action.SHOOT] = 1000 * ((drawn >= self.threshold) | (deck <= _LAST_CARDS))
+        chosen: Ints = (priorities * masks).argmax(axis=1)
         return chosen
