@@ -1,1 +1,1 @@
-"""Football's agents that play by hand-written rules."""
+"""Football's scripted agents, which play by hand-written heuristics. Start with `heuristic.py`."""

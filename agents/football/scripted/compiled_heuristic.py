@@ -1,4 +1,9 @@
-"""`heuristic` for one match at a time, for games on the numba back end. It chooses just as the numpy code does."""
+"""`heuristic` for one match at a time, for games on the numba back end. It chooses just as the numpy code does.
+
+It gives each legal action a priority, in the tiers that `routes.py` lists, and plays the highest. The functions take
+these records: `pitch` has the board's tables, `seen` is one observation, `sight` has its pieces as numbered points,
+and `plan` is described below. `seen.options` is `advanced`, `off_ball_fouls` and `row_tackles`.
+"""
 
 import numpy as np
 
@@ -34,25 +39,26 @@ from .routes import (
     END,
     ERRAND,
     ESCAPE,
-    GOOD_CHANCE,
+    GOOD_SHOT,
     KEEPER_HOME,
-    LEVEL,
     NEVER,
     ONSIDE,
     PASS,
     RUN,
     SUPPORT,
     TIE_BREAKS,
+    TIER,
     Routes,
 )
 
+# What is worked out once for each decision.
 _PLAN = np.dtype(
     [
         ("ahead", np.int64),  # the next point on the ball's straightest way to the goal
-        ("errand", np.int64, SLOTS),  # each piece's urge to head for his target
-        ("target", np.uint8, SLOTS),
-        ("may_run", bool),  # a piece who runs to just ahead of the ball can be passed to
-        ("may_pass_forward", bool),
+        ("errand", np.int64, SLOTS),  # the priority of each piece's moves towards its target
+        ("target", np.uint8, SLOTS),  # the point that each piece heads for
+        ("may_run", bool),  # whether a piece that runs to just ahead of the ball can be passed to
+        ("may_pass_forward", bool),  # whether a forward pass would be onside
         ("legal", np.uint16, ACTION_COUNT),  # the legal actions, at the front
     ],
     align=True,
@@ -60,10 +66,13 @@ _PLAN = np.dtype(
 
 
 class CompiledHeuristic:
+    """Holds the tables that the kernel needs for one game."""
+
     def __init__(self, game: Football, routes: Routes) -> None:
         self._pitch, self._ahead = feature_tables(game.rules, game.pitch), routes.ahead[0]
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the heuristic's actions [N]. Raise InputError for an observation that does not fit the board."""
         observations, masks = np.require(observations, np.float32, ("C", "A", "W")), np.require(masks, bool, ("C", "W"))
         chosen = np.empty(len(observations), np.intp)
         seen = np.frombuffer(observations, OBSERVATION).reshape(len(masks))
@@ -77,16 +86,16 @@ class CompiledHeuristic:
 def _choose(
     pitches: Array, ahead: Ints, tie_breaks: Ints, observations: Array, masks: Bools, keys: Ints, chosen: Ints
 ) -> int:
-    """Returns the first row that it refuses, or else N."""
+    """Fill `chosen` [N]. Return N, or the first row whose observation does not fit the board."""
     pitch, sight, plan = pitches[0], local(SIGHT), local(_PLAN)
     for row in range(len(observations)):
         seen = observations[row]
         if not look(pitch, seen, sight):
             return row
         plan.ahead = ahead[sight.ball]
-        _plan(pitch, seen, sight, plan)
+        _make_plan(pitch, seen, sight, plan)
 
-        count = 0
+        count = 0  # List the legal actions without a branch: the next action overwrites an illegal one.
         for action in range(ACTION_COUNT):
             plan.legal[count] = action
             count += masks[row, action]
@@ -94,19 +103,19 @@ def _choose(
         for number in range(count):
             action = plan.legal[number]
             if Action.STEP.value <= action < Action.CARRY.value:
-                urge = _to_move(pitch, seen, sight, plan, action)
+                priority = _move_priority(pitch, seen, sight, plan, action)
             else:
-                urge = _to_do(pitch, seen, sight, plan, action)
-            urge = 8 * urge + tie_breaks[keys[row], action]
-            if urge > highest:
-                best, highest = action, urge
+                priority = _other_priority(pitch, seen, sight, plan, action)
+            priority = 8 * priority + tie_breaks[keys[row], action]
+            if priority > highest:
+                best, highest = action, priority
         chosen[row] = best
     return len(observations)
 
 
 @inlined
-def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
-    """Give each piece a point to head for."""
+def _make_plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
+    """Fill in `plan`: give each piece a point to head for, and see whether offside stands in the way of a pass."""
     ball, holder, line = sight.ball, sight.on_ball[OWN], int(seen.offside_line)
     may_play = holder != NOBODY and not seen.locked
     may_cross = may_play and pitch.is_corner[ball] > 0 and seen.options[0] > 0
@@ -119,13 +128,13 @@ def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
             target, errand = pitch.own_goal, KEEPER_HOME
         elif point == ball:
             target, errand = pitch.off, NEVER
-        elif holder == NOBODY:  # chase the ball, the best tackler first
+        elif holder == NOBODY:  # Chase the ball, the best tackler first.
             target, errand = ball, ERRAND + int(seen.ratings[OWN, slot, TACKLE])
         elif may_cross and pitch.distance[pitch.spot, point] <= seen.points:
             target, errand = pitch.spot, ERRAND + int(seen.ratings[OWN, slot, HEADER])
-        elif offside:  # once the ball is past the line it is quicker to carry it on than to wait
+        elif offside:  # Get back. Once the ball is past the line, it is quicker to carry it on than to wait.
             target, errand = line * pitch.files + pitch.file[point], ONSIDE if pitch.rank[ball] < line else SUPPORT
-        else:  # move up, but no further than the line
+        else:  # Move up, but no further than the line.
             target, errand = min(plan.ahead, line * pitch.files + pitch.file[plan.ahead]), SUPPORT
         plan.target[slot], plan.errand[slot] = target, errand
     plan.may_run = may_play and beyond == 0
@@ -133,59 +142,63 @@ def _plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
 
 
 @inlined
-def _to_move(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
-    """The urge to step or jump."""
+def _move_priority(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """Return the priority of a step or a jump."""
     slot, direction, jumps, ball = SLOT[action], DIRECTION[action], action >= Action.JUMP.value, sight.ball
     point, target = sight.pieces[OWN, slot], plan.target[slot]
     landing = pitch.behind[point, direction] if jumps else pitch.neighbour[point, direction]
     chasing = slot != KEEPER and sight.on_ball[OWN] == NOBODY
-    if seen.options[2] and jumps and chasing and landing != ball and row_leads_to_ball(pitch, sight, point, direction):
-        return ATTEMPT - 16  # as good as any tackle
-    if seen.options[1] and landing != ball and sight.slot_on[OTHER, landing] != NOBODY:
+    off_ball_fouls, row_tackles = seen.options[1], seen.options[2]
+    if row_tackles and jumps and chasing and landing != ball and row_leads_to_ball(pitch, sight, point, direction):
+        return ATTEMPT - 16  # above any other tackle
+    if off_ball_fouls and landing != ball and sight.slot_on[OTHER, landing] != NOBODY:
         return NEVER  # a foul
 
-    # The nearer his target he ends, the better. Running on past its rank invites offside.
+    # The nearer its target a piece ends, the better. Running on past its rank invites offside.
     left = pitch.distance[target, landing]
     overshoots = (pitch.rank[point] <= pitch.rank[target]) & (pitch.rank[landing] > pitch.rank[target])
-    urge: int = (plan.errand[slot] + 16 * max(14 - left, 0)) * ((left < pitch.distance[target, point]) & ~overshoots)
+    closer = (left < pitch.distance[target, point]) & ~overshoots
+    priority: int = (plan.errand[slot] + 16 * max(14 - left, 0)) * closer
 
+    # A run to just ahead of the ball earns a free pass. The best shooter goes first.
     if plan.may_run and pitch.distance[ball, landing] == 1 and slot != KEEPER and point != ball:
         gains = pitch.distance[pitch.goal, landing] < pitch.distance[pitch.goal, ball]
-        urge = max(urge, (RUN + int(seen.ratings[OWN, slot, SHOT])) * gains)
-    return urge
+        priority = max(priority, (RUN + int(seen.ratings[OWN, slot, SHOT])) * gains)
+    return priority
 
 
 @inlined
-def _to_do(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
-    """The urge to any other action."""
+def _other_priority(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """Return the priority of any action other than a step or a jump."""
     kind = KIND[action]
     if kind == Action.END:
         return END
     if kind < Action.SHOOT.value:
-        return _to_play_on(pitch, seen, sight, plan, action)
+        return _pass_or_carry_priority(pitch, seen, sight, plan, action)
     if kind == Action.PICK:
-        return _to_pick(pitch, seen, sight, SLOT[action])
+        return _pick_priority(pitch, seen, sight, SLOT[action])
     if kind == Action.SUBSTITUTE:
-        return _to_substitute(pitch, seen, sight, SLOT[action], BENCH_PLACE[action])
-    if kind == Action.CORNER:  # either will do
+        return _substitution_priority(pitch, seen, sight, SLOT[action], BENCH_PLACE[action])
+    if kind == Action.CORNER:  # Either will do.
         return NEVER
 
+    # What is left is a shot or a header.
     loss = pitch.shot_loss[sight.ball]
-    rating = seen.ratings[OWN, sight.on_ball[OWN], SHOT if kind == Action.SHOOT else HEADER]
-    faces = scoring_faces(seen, sight, int(seen.points + rating) - loss)
+    skill = seen.ratings[OWN, sight.on_ball[OWN], SHOT if kind == Action.SHOOT else HEADER]
+    faces = scoring_faces(seen, sight, int(seen.points + skill) - loss)
     last_play = int(seen.minute) % int(seen.half_length) == 0 and seen.points == 0
-    enough = 1 if last_play or loss == SHOT_LOSS else GOOD_CHANCE  # any chance, if no better can come
+    enough = 1 if last_play or loss == SHOT_LOSS else GOOD_SHOT  # Any shot will do if no better can come.
     return ATTEMPT + faces if faces >= enough else NEVER
 
 
 @inlined
-def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
-    """A pass or a carry is wanted if it gains ground, and a little if it only takes the ball off a shared point."""
+def _pass_or_carry_priority(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action: int) -> int:
+    """Return the priority of a pass or a carry: high if it gains ground, and low if it only leaves a shared point."""
     ball, long = sight.ball, action == Action.LONG_PASS.value
     outlet = pitch.turned[ball] if long else pitch.neighbour[ball, DIRECTION[action]]
     mate, marked = sight.slot_on[OWN, outlet], sight.slot_on[OTHER, outlet] != NOBODY
     gain = pitch.distance[pitch.goal, ball] - pitch.distance[pitch.goal, outlet]
-    gains = gain > LONG_PASS_COST * long  # a relay gains a line for each point
+    gains = gain > LONG_PASS_COST * long  # A long pass must gain more than its points would on foot.
     escape: int = ESCAPE + 1 + min(max(gain, -1), 1) if sight.on_ball[OTHER] != NOBODY and not long else NEVER
 
     if KIND[action] == Action.CARRY:
@@ -200,29 +213,36 @@ def _to_play_on(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, action
 
 
 @inlined
-def _to_pick(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
-    """A goal kick goes to the free piece nearest the goal, a kick to the best taker, and a cross to the best chance."""
+def _pick_priority(pitch: Struct, seen: Struct, sight: Struct, slot: int) -> int:
+    """Return the priority of picking the piece in `slot`.
+
+    A goal kick goes to the free piece nearest the goal, a free kick or a penalty to the most skilled taker, and a cross
+    to the piece that is likeliest to score.
+    """
     point = sight.pieces[OWN, slot]
     free = sight.slot_on[OTHER, point] == NOBODY
     if seen.phase == Phase.GOAL_KICK.value:
-        return int(PASS * free + LEVEL - pitch.distance[pitch.goal, point])
+        return int(PASS * free + TIER - pitch.distance[pitch.goal, point])
     if seen.phase == Phase.TAKER.value:
-        rating = PENALTY if seen.restart == Restart.PENALTY.value else FREE_KICK
-        return NEVER if slot == KEEPER else END + int(seen.ratings[OWN, slot, rating])
+        skill = PENALTY if seen.restart == Restart.PENALTY.value else FREE_KICK
+        return NEVER if slot == KEEPER else END + int(seen.ratings[OWN, slot, skill])
     power = seen.points + seen.ratings[OWN, sight.on_ball[OWN], CROSS] + seen.ratings[OWN, slot, HEADER]
     faces = scoring_faces(seen, sight, int(power) - pitch.shot_loss[point])
     if not (free and faces):
         return NEVER
-    return (PASS + 64 if faces >= GOOD_CHANCE else ATTEMPT) + faces
+    return (PASS + 64 if faces >= GOOD_SHOT else ATTEMPT) + faces
 
 
 @inlined
-def _to_substitute(pitch: Struct, seen: Struct, sight: Struct, slot: int, place: int) -> int:
-    """The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one."""
+def _substitution_priority(pitch: Struct, seen: Struct, sight: Struct, slot: int, place: int) -> int:
+    """Return the priority of bringing on the reserve in `place` on the bench for the piece in `slot`.
+
+    The best reserve replaces an injured piece. The only tactical change is a keeper for a side without one.
+    """
     new_keeper = sight.pieces[OWN, KEEPER] == pitch.off and seen.bench[OWN, place] == Reserve.KEEPER.value
     if not (new_keeper or seen.phase == Phase.INJURY.value):
         return NEVER
-    urge = ERRAND
-    for rating in SHOT, TACKLE, SAVE:
-        urge += int(seen.ratings[OWN, SLOTS + place, rating] - seen.ratings[OWN, slot, rating])
-    return urge
+    priority = ERRAND
+    for skill in SHOT, TACKLE, SAVE:
+        priority += int(seen.ratings[OWN, SLOTS + place, skill] - seen.ratings[OWN, slot, skill])
+    return priority

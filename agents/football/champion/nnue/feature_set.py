@@ -33,9 +33,7 @@ SHOOTERS = 6  # The kinds of shooter are the keeper, and five grades of `shot` l
 TACKLERS = 4  # The kinds of tackler are four grades of `tackle`.
 FAR, CUT_OFF = 7, 8  # These stand for the moves to the focus if it takes seven or more, and if there is no way there.
 NO_DUEL = 4  # This stands for an edge in `tackle`, which is clipped to ±3, if no opponent stands on the focus.
-MAX_ACTIVE = (
-    128  # The length of a position's list of active features. It is padded with feature 0, which has no effect.
-)
+MAX_ACTIVE = 128  # A position's list of active features is padded to this length with feature 0, which has no effect.
 _FACTOR_SCALE = 0.3  # It makes the first layer learn more slowly than the others, since a position sums many features.
 
 
