@@ -18,7 +18,7 @@ def on_both(name, game):
 
 
 def positions(game, seed):
-    """From wild play with many injuries, and from the play of the rules of thumb."""
+    """From wild play with many injuries, and from the play of the scripted agents."""
     for state, actions in decisions(game, 32, 50, seed):
         yield game.observe(state), game.legal(state)
         game.step(state, actions)
@@ -44,7 +44,7 @@ def test_both_make_the_same_choices_under_random_rules():
         observations, masks = map(np.concatenate, zip(*positions(game, seed), strict=True))
         plain, compiled = on_both("heuristic", game)
         assert compiled._compiled
-        # Taking the favourite away compares the lesser urges too.
+        # Taking the favourite away compares the lower priorities too.
         for _ in range(4):
             live = masks.any(axis=1)
             observations, masks = observations[live], masks[live]

@@ -33,7 +33,7 @@ def every_order(observation):
 
 def by_engine(state):
     """Player 0's expected score after each action, in matches that look alike to the players."""
-    worth = np.full(7, np.nan)
+    values = np.full(7, np.nan)
     for action in np.flatnonzero(GAME.legal(state)[0]):
         after = state.copy()
         GAME.step(after, np.full(len(state), action))
@@ -45,8 +45,8 @@ def by_engine(state):
         for rows in alike.values():
             best = np.nanmin if after.to_move[rows[0]] else np.nanmax
             total += len(rows) * best(by_engine(after.take(np.array(rows))))
-        worth[action] = total / len(state)
-    return worth
+        values[action] = total / len(state)
+    return values
 
 
 def without(cards, *gone):
@@ -64,14 +64,14 @@ def about_to_draw(theirs, own, unseen, ahead):
 
 
 def by_hand(drawn, theirs, own, unseen, ahead):
-    worth = {0: 1 - about_to_draw(own, theirs, unseen, -ahead)}
+    values = {0: 1 - about_to_draw(own, theirs, unseen, -ahead)}
     for place, card in enumerate(theirs):
         if 0 < card <= drawn and (place < 3 or 0 in theirs[place - 3 : place - 1]):
-            worth[place + 1] = 1 - about_to_draw(own, (*theirs[:place], 0, *theirs[place + 1 :]), unseen, -ahead)
+            values[place + 1] = 1 - about_to_draw(own, (*theirs[:place], 0, *theirs[place + 1 :]), unseen, -ahead)
     if 0 in theirs[3:]:
         outcomes = [after_shot(theirs, own, without(unseen, goalie), ahead + (drawn >= goalie)) for goalie in unseen]
-        worth[6] = sum(outcomes) / len(outcomes)
-    return worth
+        values[6] = sum(outcomes) / len(outcomes)
+    return values
 
 
 @cache
@@ -108,19 +108,19 @@ RINKS = [
 @pytest.mark.parametrize("deck", range(3, MAX_DECK + 1))
 def test_equals_a_plain_search_up_to_the_largest_deck(deck):
     """The unseen cards are of three ranks, or the plain search would take hours."""
-    chance = np.random.default_rng(deck)
+    generator = np.random.default_rng(deck)
     for _ in range({7: 5, 8: 3}.get(deck, 12)):
-        theirs, own = (RINKS[number] for number in chance.integers(len(RINKS), size=2))
-        unseen = tuple(sorted(chance.permutation([4, 9, 13] * 4)[: deck + 2].tolist()))
-        drawn, ahead = int(chance.integers(4, 15)), int(chance.integers(-1, 2))
+        theirs, own = (RINKS[number] for number in generator.integers(len(RINKS), size=2))
+        unseen = tuple(sorted(generator.permutation([4, 9, 13] * 4)[: deck + 2].tolist()))
+        drawn, ahead = int(generator.integers(4, 15)), int(generator.integers(-1, 2))
         expected = by_hand(drawn, theirs, own, unseen, ahead)
-        worth = solved(*seen(drawn, theirs, own, unseen, ahead))[0]
-        assert {action: worth[action] for action in np.flatnonzero(~np.isnan(worth))} == pytest.approx(expected)
+        values = solved(*seen(drawn, theirs, own, unseen, ahead))[0]
+        assert {action: values[action] for action in np.flatnonzero(~np.isnan(values))} == pytest.approx(expected)
 
 
 def test_a_last_shot_is_worth_its_chance_of_a_goal():
-    worth = solved(*seen(9, (3, 0, 11, 0, 6), (2, 2, 2, 2, 3), (9, 13)))[0]
-    assert (worth[0], worth[6]) == (0.5, 0.75)
+    values = solved(*seen(9, (3, 0, 11, 0, 6), (2, 2, 2, 2, 3), (9, 13)))[0]
+    assert (values[0], values[6]) == (0.5, 0.75)
 
 
 def test_a_batch_of_mixed_decks_is_solved_as_its_rows_are():
@@ -135,3 +135,6 @@ def test_a_batch_of_mixed_decks_is_solved_as_its_rows_are():
 def test_a_larger_deck_is_refused():
     with pytest.raises(InputError, match="exact_deck must be a whole number from 0 to 8"):
         Solver(GAME, exact_deck=9)
+    observations, _ = seen(9, (3, 0, 11, 0, 6), (2, 2, 2, 2, 3), range(4, 15))
+    with pytest.raises(InputError, match="at most 8 cards can be solved exactly, not one of 9"):
+        solve_endgames(Table.seen_in(observations), integers(observations, "drawn"), np.array([[0, 0.5, 1]]))

@@ -35,17 +35,17 @@ def test_beats_the_heuristic(hasty):
 def test_weighs_the_legal_plays_and_takes_the_best_with_any_number_of_periods(name, periods):
     observations, masks, _ = decisions("random", 3, periods=periods)
     agent = load_agent(name, "hockey", periods=periods)
-    worth, actions = agent.preferences(observations, masks), agent.act(observations, masks)
-    np.testing.assert_array_equal((worth >= 0) & (worth <= 1), masks)
-    np.testing.assert_allclose(worth[np.arange(len(worth)), actions], np.nanmax(worth, axis=1), atol=2e-6)
+    values, actions = agent.preferences(observations, masks), agent.act(observations, masks)
+    np.testing.assert_array_equal((values >= 0) & (values <= 1), masks)
+    np.testing.assert_allclose(values[np.arange(len(values)), actions], np.nanmax(values, axis=1), atol=2e-6)
 
 
-def test_the_worth_is_the_score_that_follows(hasty):
+def test_the_value_is_the_score_that_follows(hasty):
     observations, masks, scores = decisions(hasty, 600)
-    worth = np.nanmax(hasty.preferences(observations, masks), axis=1)
+    values = np.nanmax(hasty.preferences(observations, masks), axis=1)
     for fifth in range(5):
-        rows = np.minimum(5 * worth, 4).astype(int) == fifth
-        assert worth[rows].mean() == pytest.approx(scores[rows].mean(), abs=0.04)
+        rows = np.minimum(5 * values, 4).astype(int) == fifth
+        assert values[rows].mean() == pytest.approx(scores[rows].mean(), abs=0.04)
 
 
 def test_plays_for_the_win_and_not_for_goals(agent):
@@ -80,8 +80,8 @@ def test_left_and_right_are_alike(agent):
     mirrored, order = observations.copy(), [0, *np.add(MIRROR, 1), 6]
     for rink in ("their_rink", "own_rink"):
         mirrored[:, LAYOUT.slices[rink]] = LAYOUT.read(observations, rink)[:, MIRROR]
-    worth = agent.preferences(observations, masks)
-    np.testing.assert_allclose(agent.preferences(mirrored, masks[:, order]), worth[:, order], atol=1e-4)
+    values = agent.preferences(observations, masks)
+    np.testing.assert_allclose(agent.preferences(mirrored, masks[:, order]), values[:, order], atol=1e-4)
 
 
 def test_a_pickled_copy_plays_alone_as_the_agent_does_in_a_batch(agent):

@@ -47,20 +47,22 @@ def test_the_coming_dice_do_not_change_its_line():
     assert lines[0] == lines[1]
 
 
-def test_its_worths_favour_its_choice_and_follow_the_score():
+def test_its_values_favour_its_choice_and_follow_the_score():
     agent, best = load_agent("champion", "football"), []
     for score in [0, 3], [0, 0], [3, 0]:
         seen = table(minute=80, score=score).observe("player_0")
         arguments = seen["observation"][None], seen["action_mask"][None] > 0, as_seeds(0)
-        worths = agent.preferences(*arguments)[0]
-        assert np.isnan(worths[seen["action_mask"] == 0]).all()
-        assert np.nanargmax(worths) == agent.choose(*arguments)[0]
-        best.append(np.nanmax(worths))
+        values = agent.preferences(*arguments)[0]
+        assert np.isnan(values[seen["action_mask"] == 0]).all()
+        (action,), (searched,) = agent.search(*arguments[:2])
+        assert np.nanargmax(values) == agent.choose(*arguments)[0] == action
+        assert searched[action] == searched.max()  # `preferences` would put any choice first.
+        best.append(np.nanmax(values))
     assert best[0] < 0.2 < 0.5 < best[1] < 0.9 < best[2] <= 1
 
 
-def decisions(count=60):
-    pool = random_decisions(make_game("football", half_length=10), as_seeds(0, 3))
+def decisions(count=60, **rules):
+    pool = random_decisions(make_game("football", half_length=10, **rules), as_seeds(0, 3))
     found = pool.take(np.random.default_rng(0).choice(len(pool), count, replace=False))
     return found.observe(), found.mask
 
@@ -68,23 +70,27 @@ def decisions(count=60):
 def test_it_has_no_memory_in_any_order_thread_or_process():
     (observations, masks), agent = decisions(), load_agent("champion", "football")
     together = agent.act(observations, masks)
-    assert masks[np.arange(len(masks)), together].all()
     copy = pickle.loads(pickle.dumps(agent))
     with ThreadPoolExecutor(3) as threads:
         alone = threads.map(lambda row: copy.act(observations[[row]], masks[[row]])[0], range(len(masks))[::-1])
     assert list(alone)[::-1] == together.tolist()
 
 
-def test_it_goes_by_the_rule_options_that_it_observes():
-    told = load_agent("champion", "football", half_length=10)
-    assert (load_agent("champion", "football").act(*decisions()) == told.act(*decisions())).all()
+@pytest.mark.parametrize("rules", [{}, {"advanced": False}, {"off_ball_fouls": True}, {"row_tackles": True}])
+def test_it_goes_by_the_rule_options_that_it_observes(rules):
+    told, seen = load_agent("champion", "football", half_length=10, **rules), decisions(**rules)
+    np.testing.assert_array_equal(load_agent("champion", "football").search(*seen)[1], told.search(*seen)[1])
 
 
 def test_it_keeps_to_a_narrower_mask():
     (observations, masks), agent = decisions(), load_agent("champion", "football")
     rows = np.flatnonzero(masks.sum(axis=1) > 1)
     masks[rows, agent.act(observations, masks)[rows]] = False
-    assert masks[np.arange(len(masks)), agent.act(observations, masks)].all()
+    actions, values = agent.search(observations, masks)
+    assert masks[np.arange(len(masks)), actions].all()
+    # An agent falls back on a legal action anyway, so only the values show that the search itself kept to the mask.
+    assert (values[~masks] == -np.inf).all()
+    np.testing.assert_array_equal(values[np.arange(len(masks)), actions], values.max(axis=1))
 
 
 @pytest.mark.parametrize(("field", "value"), [("points", 99), ("board", 9), ("ball", 20), ("minute", 500)])
@@ -148,7 +154,7 @@ def change(barred=(), **position):
     arguments, agent = dead_ball(**position), load_agent("champion", "football")
     arguments[1][0, list(barred)] = False
     (action,) = agent.choose(*arguments)
-    assert np.nanargmax(agent.preferences(*arguments)) == action
+    assert agent.search(*arguments[:2])[1].argmax() == action
     return None if action == Action.END else divmod(action - Action.SUBSTITUTE, 5)
 
 
@@ -161,8 +167,8 @@ def test_it_brings_on_the_best_shot_for_the_weaker_striker():
 
 def test_a_substitution_costs_more_the_fewer_are_left():
     agent = load_agent("champion", "football")
-    worths = np.array([agent.search(*dead_ball(substitutions=[left, 3])[:2])[1][0] for left in (1, 2, 3)])
-    assert (np.diff(worths[:, BEST_CHANGE] - worths[:, Action.END]) > 0).all()
+    values = np.array([agent.search(*dead_ball(substitutions=[left, 3])[:2])[1][0] for left in (1, 2, 3)])
+    assert (np.diff(values[:, BEST_CHANGE] - values[:, Action.END]) > 0).all()
 
 
 def test_it_keeps_its_last_substitution_for_an_injury_unless_it_gains_much():

@@ -77,9 +77,11 @@ GAMES = [
 def test_it_computes_what_torch_does_from_features_of_the_right_groups(rules):
     game, network = make_game("football", **rules), ValueNetwork()
     features, values = evaluated(game, turns(game))
-    for each, end in zip(GROUPS, [*(each.start for each in GROUPS[1:]), FEATURE_COUNT], strict=True):
-        used = features[:, each.place][features[:, each.place] != 0]
-        assert ((used >= each.start) & (used < end)).all()
+    ends = [*((each.place, each.start) for each in GROUPS[1:]), (MAX_ACTIVE, FEATURE_COUNT)]
+    for each, (last_place, end) in zip(GROUPS, ends, strict=True):
+        listed = features[:, each.place : last_place]
+        assert listed.any(axis=1).all()
+        assert ((listed == 0) | ((listed >= each.start) & (listed < end))).all()
     set_weights(network, read_weights(CHAMPION))
     with torch.no_grad():
         assert np.abs(network(features).numpy() - values).mean() < 0.01
