@@ -1,109 +1,142 @@
-"""Agents by name."""
+"""Turns a name, a function or an object into an agent.
 
-import re
+An agent is read once, here. Whatever is returned holds all that it consists of, and pickles as exactly that, so a
+worker never looks a name up again.
+"""
+
+import sys
 import warnings
 from functools import partial
-from os import PathLike, fspath
-from os.path import expanduser, isdir, isfile
+from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..envs.core.checks import InputError
 from ..envs.core.game import Game
 from ..envs.games import make_game
-from .core.agent import Agent
-from .core.catalog import RANDOM, Entry, catalog_for
-from .external.agent import ExternalAgent, checked_for, is_ours
-from .external.imported import Imported, is_outside_name, model_file
-from .storage.agent_files import DESCRIPTION, describe_agent
+from .core.agent import Agent, NativeAgent
+from .core.catalog import Entry, built_in_agents, catalog_for
+from .core.names import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, AgentName, hides_a_file, parse_name, weighted_entries
+from .core.user_code import UserCode, search_last_in
+from .external.agent import ExternalAgent, ImportedAgent, checked_for
+from .policy.onnx_agent import GraphAgent
+from .storage.agent_files import describe_agent
 
-
-def built_in_agents(game: str | Game[Any]) -> dict[str, Entry]:
-    catalog = catalog_for(game)
-    return {"random": RANDOM, **catalog.agents, **catalog.newer_agents}
+LoadedAgent: TypeAlias = NativeAgent | ExternalAgent
 
 
 def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, **rules: Any) -> Agent:
-    """An agent for `game`, whose `act(observations, masks)` gives actions.
+    """Return an agent for `game`, whose `act(observations, masks)` gives actions.
 
     `name` is a built-in agent, a run folder, an .onnx file, "module:attribute", "file.py:attribute" or an SB3 .zip
-    file; the last three run code. So does "RUN@file.py:Class", a run with a network of the user's own. `rules` are the
-    game's options, which must be those of the matches that it is to play. A folder with a built-in agent's name is
-    given as a Path, or as "./ppo".
+    file. The last three run code, and so does "RUN@file.py:Class", a run with a network of the user's own. A built-in
+    name comes first, so give a folder of that name as a Path, or as "./ppo". `seed` is for the agent's own random
+    choices in `act`. `rules` are the game's options, which must be those of the matches that it is to play.
+
+    Raises an InputError that names the cause if there is no such agent, or if it cannot be loaded.
     """
-    game = make_game(game, **rules)
     if not isinstance(name, str | PathLike):
         raise InputError(f"an agent is given by its name or path, not as {type(name).__name__}")
-    text = fspath(name)
-    if isinstance(name, str) and is_built_in(text, game):
-        if _is_on_disk(text):
-            warnings.warn(f"{text} is the built-in agent; for your own of that name, write ./{text}", stacklevel=2)
-        return built_in(text.lower(), game, seed)
-    folder, outside = expanduser(text), is_outside_name(text, Path.cwd())
-    if isdir(folder) and (not outside or isfile(Path(folder, DESCRIPTION))):
-        return _from_run(Path(folder), game, seed)
-    if named := run_and_network(text):
-        return _from_run(Path(expanduser(named[0])), game, seed, named[1])
-    if outside:
-        return Imported(game, seed, text, Path.cwd())
-    known = re.sub(r"(level-1), .*(level-10)", r"\1 to \2", ", ".join(built_in_agents(game)))
-    raise InputError(f"unknown {game.name} agent {text!r}: use {known}, a run folder, FILE.onnx or module:attribute")
+    return as_agent(name, make_game(game, **rules), seed)
 
 
-def run_and_network(name: str) -> tuple[str, str] | None:
-    """The two parts of "RUN@NETWORK". Either may have an @ of its own."""
-    parts = ((name[:place], name[place + 1 :]) for place, letter in enumerate(name) if letter == "@")
-    return next((pair for pair in parts if isfile(Path(expanduser(pair[0]), DESCRIPTION))), None)
+def as_agent(given: Any, game: Game[Any], seed: int = 0, *, try_out: bool = True) -> LoadedAgent:
+    """Load an agent if it is given by name, and wrap it if it is the user's function or object.
 
-
-def is_built_in(name: str, game: str | Game[Any]) -> bool:
-    """Whether `load_agent` takes this text for a built-in agent, which for most holds even if a folder has its name."""
-    base = name.lower().partition(":")[0]
-    if base in catalog_for(game).newer_agents:
-        return not _is_on_disk(name) and not (":" in name and is_outside_name(name, Path.cwd()))
-    return base in built_in_agents(game)
-
-
-def _is_on_disk(name: str) -> bool:
-    return isfile(Path(name, DESCRIPTION)) or model_file(name, Path()) is not None
-
-
-def built_in(name: str, game: Game[Any], seed: int) -> Agent:
-    """NAME:VALUE passes the value to a class that names a keyword as its `setting`."""
-    base, colon, value = name.partition(":")
-    found = built_in_agents(game)[base]
-    if not colon:
-        return from_entry(found, game, seed)
-    if not isinstance(found, str) or (kind := resolve_name(found)).setting is None:
-        raise InputError(f"{game.name}'s {base} takes no setting, so {name!r} is no agent")
-    agent: Agent = kind(game, seed, **{kind.setting: int(value) if value.isdecimal() and len(value) < 10 else value})
+    With `try_out=False`, an external agent is asked for no action, as is right for one that is to have a time limit.
+    """
+    agent: LoadedAgent
+    if isinstance(given, str | PathLike):
+        agent = _load(parse_name(given, game), game, seed)
+    elif isinstance(given, NativeAgent | ExternalAgent):
+        checked_for(agent := given, game)
+    else:
+        agent = ExternalAgent(game, seed, given)
+    if try_out and isinstance(agent, ExternalAgent):
+        agent.try_out()
     return agent
 
 
-def from_entry(entry: Entry, game: Game[Any], seed: int) -> Agent:
+def load_mix(given: Any, game: Game[Any]) -> list[tuple[Agent, float]]:
+    """Load an environment's opponents, each with its weight. `given` is as for `weighted_entries`.
+
+    One with the weight 0 keeps its place in the list, since the infos name the opponents by their places.
+    """
+    mix = []
+    for agent, weight in weighted_entries(given):
+        word = agent.lower() if isinstance(agent, str) else None
+        if word == SELF:
+            raise InputError("an env has no opponent 'self': pass your policy, or play both sides with opponent=None")
+        mix += [(part, weight) for part in (MIX_MEANS if word == MIX else [agent])]
+    if not 1 <= len(mix) <= MAX_OPPONENTS:
+        raise InputError(f"a mix has from 1 to {MAX_OPPONENTS} opponents, not {len(mix)}")
+    if not any(weight for _, weight in mix):
+        raise InputError("a mix needs an opponent whose weight is above 0")
+    return [(as_agent(agent, game), weight) for agent, weight in mix]
+
+
+def from_entry(entry: Entry, game: Game[Any], seed: int) -> NativeAgent:
+    """Make the agent that an entry in a game's catalog describes."""
     if isinstance(entry, Path):
         return _from_run(entry, game, seed)
     kind, *arguments = entry if isinstance(entry, tuple) else (entry,)
-    agent: Agent = resolve_name(kind)(game, seed, *arguments)
+    agent: NativeAgent = resolve_name(kind)(game, seed, *arguments)
     return agent
 
 
-def _from_run(folder: Path, game: Game[Any], seed: int, network: str | None = None) -> Agent:
+def _load(name: AgentName, game: Game[Any], seed: int) -> LoadedAgent:
+    if name.kind == "built-in":
+        return _built_in(name.place, name.detail, game, seed)
+    if name.kind == "run":
+        return _from_run(Path(name.place), game, seed, name.detail)
+    if name.kind == "code":
+        return _from_code(name.place, str(name.detail), game, seed)
+    if not (path := Path(name.place).resolve()).is_file():
+        raise InputError(f"there is no file {path}")
+    if name.kind == "graph":
+        agent = ExternalAgent(game, seed, GraphAgent(game, seed, path))
+    else:
+        from .external.sb3 import file_agent  # This imports torch.
+
+        search_last_in(Path.cwd())  # The model may have been built from the user's own classes.
+        agent = ExternalAgent(game, seed, file_agent(path, game, seed))
+    agent.file = path
+    return agent
+
+
+def _built_in(name: str, setting: str | None, game: Game[Any], seed: int) -> NativeAgent:
+    entry = built_in_agents(game)[name]
+    if setting is None:
+        if hides_a_file(name):
+            warnings.warn(f"{name} is the built-in agent; for your own of that name, write ./{name}", stacklevel=5)
+        return from_entry(entry, game, seed)
+    kind = resolve_name(entry) if isinstance(entry, str) else None
+    if kind is None or kind.setting is None:
+        advice = f"for a module of that name, write {name}.py:{setting}"
+        raise InputError(f"{game.name}'s {name} takes no setting, so '{name}:{setting}' is no agent; {advice}")
+    value = int(setting) if setting.isdecimal() and len(setting) < 10 else setting
+    agent: NativeAgent = kind(game, seed, **{kind.setting: value})
+    return agent
+
+
+def _from_run(folder: Path, game: Game[Any], seed: int, network: str | None = None) -> NativeAgent:
     architecture = str(describe_agent(folder, game)["architecture"])
     if network is None and (search := catalog_for(game).searches.get(architecture)):
-        agent: Agent = resolve_name(search)(game, seed, folder)
+        agent: NativeAgent = resolve_name(search)(game, seed, folder)
         return agent
 
-    from .policy.own_network import OwnNetwork  # these import torch
+    from .policy.own_network import OwnNetwork  # These import torch.
     from .policy.trained import Trained, read_network
 
     own = None if network is None else partial(OwnNetwork, game, name=network)
     return Trained(game, seed, read_network(folder, game, own))
 
 
-def as_agent(agent: Any, game: Game[Any], seed: int = 0) -> Agent:
-    """An agent as it is, loaded if this is its name, or adapted if it is a function or an object with `act`."""
-    if isinstance(agent, str | PathLike):
-        return load_agent(agent, game, seed)
-    return checked_for(agent, game) if is_ours(agent) else ExternalAgent(game, seed, agent)
+def _from_code(place: str, attribute: str, game: Game[Any], seed: int) -> ExternalAgent:
+    code = UserCode.load(place, Path.cwd())
+    if sys.modules.get(place) is sys.modules["__main__"]:  # The running script or notebook cannot be run again.
+        agent = ExternalAgent(game, seed, code.attribute(attribute))
+        agent.file, agent.attribute = code.file, attribute
+        return agent
+    return ImportedAgent(game, seed, code, attribute)

@@ -44,7 +44,7 @@ def play(
     """Play either game in a browser, against an agent or a friend, or watch two agents."""
     import uvicorn
 
-    from ..agents.arena.timed import checked_move_time
+    from ..agents.external.timed import checked_move_time
     from ..envs import InputError
     from .page.app import make_app
     from .page.guard import in_url

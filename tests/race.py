@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from torch import nn
 
-from bordsport.agents import Agent
+from bordsport.agents.core.agent import NativeAgent
 from bordsport.agents.core.catalog import Catalog
 from bordsport.agents.policy.network import Network, layer
 from bordsport.envs.core.chance import Stream, below
@@ -96,7 +96,7 @@ class SecondRace(Race):
     version, faces = "race_v1", 7
 
 
-class Runner(Agent):
+class Runner(NativeAgent):
     def choose(self, observations, masks, keys):
         return np.full(len(masks), RUN)
 

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
-from os.path import expanduser
+from os.path import exists, expanduser
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -20,13 +20,14 @@ from torch import Tensor, nn
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
+from ...envs.core.guards import Caught
 from ...envs.games import GAMES, make_game, stored_class
 from ..core.catalog import catalog_for
+from ..core.names import is_built_in, parse_name
 from ..core.random_play import random_decisions
-from ..external.guards import Caught
-from ..external.imported import model_file
-from ..external.sb3 import ModelAgent, RecurrentAgent, file_agent
-from ..loading import is_built_in, load_agent, run_and_network
+from ..external.agent import ExternalAgent
+from ..external.sb3 import ModelAgent, RecurrentAgent
+from ..loading import load_agent
 from ..policy.network import Inputs, LegalActions, Network
 from ..policy.onnx_agent import ENV_KEY, OUTPUT, GraphAgent, import_onnx_package, legal_softmax
 from ..policy.trained import Trained
@@ -148,8 +149,10 @@ def _game_of(run: str) -> str:
     """Return the game that a run folder or an SB3 model plays."""
     if games := [game for game in GAMES if is_built_in(run, game)]:
         raise InputError(f"name the game too, as in `bordsport export {games[0]} {run} --onnx FILE`")
-    path = Path(expanduser((run_and_network(run) or [run])[0]), DESCRIPTION)
-    if not path.is_file() and model_file(run, Path.cwd()):
+    if not (exists(expanduser(run)) or "@" in run or exists(expanduser(f"{run}.zip"))):
+        raise InputError(f"there is no run folder {run}")
+    name = parse_name(run, next(iter(GAMES)))
+    if name.kind != "run":
         refusals = []
         for game in GAMES:
             try:
@@ -157,16 +160,15 @@ def _game_of(run: str) -> str:
             except InputError as error:
                 refusals.append(str(error))
         raise InputError(f"{run} can play no game: {'; '.join(dict.fromkeys(refusals))}")
-    if not path.parent.is_dir():
-        raise InputError(f"there is no run folder {run}")
+    path = Path(name.place, DESCRIPTION)
     return stored_class(read_json(path, FORMAT, VERSION, ("env",))["env"], f"the agent in {run}").version
 
 
 def _load_policy(run: str, game: Game[Any]) -> Trained | ModelAgent:
-    if isinstance(agent := load_agent(run, game), Trained | ModelAgent):
-        return agent
-    if not is_built_in(run, game) and (path := model_file(run, Path.cwd())):
-        return file_agent(path, game, 0)
+    agent = load_agent(run, game)
+    policy = agent.adapted if isinstance(agent, ExternalAgent) else agent
+    if isinstance(policy, Trained | ModelAgent):
+        return policy
     raise InputError(f"only ppo, runs from `train` and SB3 models have a policy network to export, and not {run}")
 
 

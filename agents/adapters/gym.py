@@ -9,7 +9,7 @@ from ...envs.adapters.options import Observer
 from ...envs.adapters.versus import Versus
 from ...envs.core.game import Game
 from ...envs.games import make_game
-from ..mixes import load_mix
+from ..loading import load_mix
 
 
 def make_versus(

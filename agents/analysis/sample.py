@@ -20,8 +20,8 @@ from ...envs.core.playout import STOP, Chooser, Endings, play_out
 from ...envs.games import make_game
 from ...envs.records import Record, read_records
 from ..core.luck import luck_by_move, luck_class
+from ..core.names import display_name
 from ..loading import as_agent
-from ..sources import given_name
 from .batch import StoredMatches
 from .lens import lens_for
 from .policies import BATCH, seated
@@ -125,7 +125,7 @@ def simulate(
     start = dict(keyed("start", {} if start is None else start, (), game.start_options))
     seeds, home = series(seed, np.arange(count)), as_agent(first, game, seed)
     policy = seated(home, home if second is None else as_agent(second, game, seed))
-    names = [given_name(first), given_name(first if second is None else second)]
+    names = [display_name(first), display_name(first if second is None else second)]
     batches, frames = [], []
     for part in blocks(count, BATCH):
         counts = _Counts(game, len(seeds[part]))

@@ -12,12 +12,13 @@ from ...envs.core.checks import InputError, items, whole_number
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.playout import play_out
+from ...envs.core.seat import Seat
 from ...envs.games import make_game
 from ..core.agent import Agent
 from ..loading import as_agent
 from .averages import gain_interval, worth_interval
 from .lens import lens_for
-from .policies import BATCH, ask, seated
+from .policies import BATCH, seated
 
 MAX_ROLLOUTS = 10**6
 
@@ -51,7 +52,7 @@ def action_worths(
     else:
         own = as_agent(lens.agent if agent is None else agent, game, seed)
         other = own if opponent is None else as_agent(opponent, game, seed)
-        choice = int(ask(own, match)[0])
+        choice = int(Seat(own).choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         wanted = sorted({choice, *wanted})
         scores = roll_out(game, position, np.array(wanted)[:, None], own, other, rollouts, seed)
         gains = scores - scores[wanted.index(choice)]

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,14 +13,13 @@ import numpy as np
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import series
 from ...envs.core.game import Game
-from ...envs.core.matches import Memory
+from ...envs.core.seat import Memory
 from ..core.agent import Agent
 from ..core.luck import luck_by_move
 from ..external.agent import ExternalAgent
-from ..forfeits import Forfeit
+from ..external.timed import TimedAgent
 from .play import play_pairs, records_of
 from .tally import Tally
-from .timed import Timed
 from .workers import Spread, WorkerLost
 
 
@@ -71,10 +70,9 @@ def _play(batch: Batch) -> Played:
     with ExitStack() as stack:
         first, second = batch.agents
         for agent in first, second:
-            if isinstance(agent, Timed):
+            if isinstance(agent, TimedAgent):
                 stack.callback(agent.close)
-                with suppress(Forfeit):  # its first move will tell
-                    agent.start()
+                agent.start()
         outcomes = play_pairs(batch.game, first, second, seeds, batch.keep_records or batch.adjust_luck)
     luck = luck_by_move(batch.game, seeds.repeat(2), outcomes.actions).sum(axis=1) if batch.adjust_luck else None
     lines = (f"{record.to_json()}\n" for record in records_of(batch.game, batch.names, seeds, outcomes))
@@ -87,7 +85,7 @@ def _play_alone(spread: Spread, batch: Batch) -> Played:
     with TemporaryDirectory() as folder:
         marks = [Path(folder, str(side)) for side in range(2)]
         watched = (
-            _Watched(agent, mark) if isinstance(agent, ExternalAgent) and not isinstance(agent, Timed) else agent
+            _Watched(agent, mark) if isinstance(agent, ExternalAgent) else agent
             for agent, mark in zip(batch.agents, marks, strict=True)
         )
         try:
@@ -96,17 +94,17 @@ def _play_alone(spread: Spread, batch: Batch) -> Played:
         except WorkerLost:
             if not any(to_blame := [mark.exists() for mark in marks]):
                 raise
-    gone = ExternalAgent(batch.game, 0, _gone)
+    gone = _Gone(batch.game)
     agents = tuple(gone if blamed else agent for agent, blamed in zip(batch.agents, to_blame, strict=True))
     return _play_alone(spread, replace(batch, agents=agents))
 
 
-class _Watched(ExternalAgent):
-    """The file `mark` exists while the agent decides, and so outlasts a process that it ends."""
+class _Watched(Agent):
+    """The file `mark` exists while the agent decides, and so outlasts a process that the agent ends."""
 
-    def __init__(self, agent: ExternalAgent, mark: Path) -> None:
-        self.game, self.batched, self._agent, self._mark = agent.game, agent.batched, agent, mark
-        self.remembers = agent.remembers
+    def __init__(self, agent: Agent, mark: Path) -> None:
+        super().__init__(agent.game)
+        self.capabilities, self._agent, self._mark = agent.capabilities, agent, mark
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         return self.choose_with((), observations, masks, keys)
@@ -119,5 +117,8 @@ class _Watched(ExternalAgent):
             self._mark.unlink()
 
 
-def _gone(observations: Floats, masks: Bools) -> Ints:
-    raise ChildProcessError("it ended its worker process, and forfeits all games of that batch")
+class _Gone(Agent):
+    """Stands in for an agent that has ended its worker."""
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        raise ChildProcessError("it ended its worker process, and forfeits all games of that batch")

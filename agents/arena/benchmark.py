@@ -21,10 +21,8 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..core.catalog import Suite, catalog_for
-from ..loading import built_in
-from ..sources import built_in_source
 from ..storage.files import output_path
-from .plan import FEWEST_PAIRS, MAX_AGENTS, MOST_PAIRS, Entrant, Plan, enter_all, pair_count
+from .plan import FEWEST_PAIRS, MAX_AGENTS, MOST_PAIRS, Plan, enter, enter_all, pair_count
 from .reports import write_csv, write_results
 from .schedule import play_plan
 from .statistics import PAIR_SCORES, Interval, bounded, expected_scores, luck_pays, student_quantile
@@ -117,9 +115,7 @@ def rate(
     if several and not 1 <= len(agent) <= MAX_AGENTS:
         raise InputError(f"rate takes 1 to {MAX_AGENTS} agents, not {len(agent)}")
     entrants = enter_all(agent if several else [agent], game, seed, move_time)
-    for member in suite.members:  # never a user's folder of that name
-        frozen = built_in(member.name, game, seed)
-        entrants.append(Entrant(member.name, member.name, frozen, built_in_source(member.name, frozen)))
+    entrants += [enter(member.name, game, seed) for member in suite.members]
     plan: Plan = _RatingPlan("rate", game, entrants, seed, games, None, batch, True, move_time)
     plan, tallies = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = replace(_summarise(plan, suite, tallies), provenance=plan.provenance())

@@ -10,16 +10,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+import cloudpickle
 import ray
-from ray import cloudpickle
 from ray.exceptions import RayError, RayTaskError
 
 from ...envs.core.checks import InputError
 
 ATTEMPTS = 3  # at a task whose worker is lost
 SILENT_WAIT = 10  # seconds with no task running, before the user is told
-
-_dumps: Callable[[Any], bytes] = cloudpickle.dumps
 
 
 class TaskLost(Exception):
@@ -28,7 +26,7 @@ class TaskLost(Exception):
 
 @dataclass
 class _Attempt:
-    call: bytes
+    call: Callable[[], Any]
     number: int
     running: bool = False
 
@@ -52,8 +50,8 @@ def joined() -> Iterator[None]:
 
 
 def run(calls: Iterable[Callable[[], Any]], jobs: int | None) -> Generator[Any, None, None]:
-    """The results as they arrive, with at most `jobs` tasks sent at a time, or else one for each CPU."""
-    unsent, sent = map(_pickled, calls), dict[Any, _Attempt]()
+    """Yield the calls' results as they arrive. At most `jobs` are sent at a time, or else one for each CPU."""
+    unsent, sent = iter(calls), dict[Any, _Attempt]()
     try:
         while True:
             room = (jobs or _cpus(ray.cluster_resources()) or 1) - len(sent)  # nodes come and go
@@ -84,18 +82,10 @@ def run(calls: Iterable[Callable[[], Any]], jobs: int | None) -> Generator[Any, 
 
 
 @ray.remote(num_cpus=1, max_retries=0, scheduling_strategy="SPREAD")
-def _task(call: bytes) -> Iterator[bytes]:
-    """It reports twice: that it is running, and its result."""
+def _task(call: Callable[[], Any]) -> Iterator[bytes]:
+    """Run a call on a worker. It reports twice: first that it is running, and then its pickled result."""
     yield b""
-    yield _dumps(pickle.loads(call)())
-
-
-def _pickled(call: Callable[[], Any]) -> bytes:
-    """Ray's own pickling would make arrays read-only, which compiled rules do not take."""
-    try:
-        return _dumps(call)
-    except TypeError as error:
-        raise pickle.PicklingError from error
+    yield cloudpickle.dumps(call())  # Ray's own pickling would make arrays read-only.
 
 
 def _next_to_report(sent: dict[Any, _Attempt]) -> Any:

@@ -4,7 +4,6 @@ Where the cuts fall depends on the plan and on earlier results alone, so the wor
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import count
 from math import ceil
@@ -16,14 +15,13 @@ import numpy as np
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, flag, whole_number
 from ...envs.core.game import Game
-from ..core.agent import Agent
 from ..core.luck import luck_class
-from ..external.function import untried
-from ..loading import as_agent
-from ..sources import Source, given_name, provenance, source_of
+from ..core.names import display_name
+from ..external.timed import checked_move_time
+from ..loading import LoadedAgent, as_agent
+from ..provenance import Source, provenance, source_of
 from .statistics import PAIR_SCORES, score_interval
 from .tally import Tally
-from .timed import checked_move_time
 
 MAX_AGENTS, MAX_GAMES = 50, 10**9
 FINEST_PRECISION = 0.0001
@@ -33,16 +31,18 @@ PILOT_PAIRS = 50  # played before the first look at an interval
 
 
 class Entrant(NamedTuple):
-    name: str  # to show
-    given: str  # the name or path that it was loaded by
-    agent: Agent
+    """An agent that takes part in a match, a tournament or a rating."""
+
+    name: str  # The name that results show.
+    given: str  # The name or path that it was loaded by.
+    agent: LoadedAgent
     source: Source
 
 
 def enter(given: Any, game: Game[Any], seed: int, move_time: float | None = None) -> Entrant:
-    with untried() if checked_move_time(move_time) else nullcontext():
-        agent, text = as_agent(given, game, seed), given_name(given)
-    return Entrant(text, text, agent, source_of(given, agent))
+    """Load an agent. Under a time limit, an external one is not called here, as it might hang."""
+    agent, name = as_agent(given, game, seed, try_out=not checked_move_time(move_time)), display_name(given)
+    return Entrant(name, name, agent, source_of(given, agent))
 
 
 def enter_all(agents: Iterable[Any], game: Game[Any], seed: int, move_time: float | None) -> list[Entrant]:

@@ -1,8 +1,6 @@
 """Two agents play a batch of matches to the end."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -12,14 +10,11 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Ints, Keys
 from ...envs.core.events import Event
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, Memory
-from ...envs.core.playout import Endings, play_out
+from ...envs.core.matches import Matches
+from ...envs.core.playout import play_out
+from ...envs.core.seat import Seat
 from ...envs.records import Record
 from ..core.agent import Agent
-from ..external.agent import ExternalAgent
-from ..external.guards import seeded_globals
-from ..forfeits import decide, remembers
-from .timed import Timed
 
 
 @dataclass(frozen=True)
@@ -37,53 +32,39 @@ class Outcomes:
 
 
 def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_actions: bool = False) -> Outcomes:
-    """Play each seed twice, with the agents changing seats. To raise or to act illegally forfeits that match."""
-    with (
-        seeded_globals(int(seeds[0]))
-        if isinstance(first, ExternalAgent) or isinstance(second, ExternalAgent)
-        else nullcontext()
-    ):
-        return _play(game, (first, second), seeds, keep_actions)
-
-
-def _play(game: Game[Any], agents: tuple[Agent, Agent], seeds: Keys, keep_actions: bool) -> Outcomes:
+    """Play each seed twice, with the agents changing seats. An exception or an illegal action forfeits that match."""
     total = 2 * len(seeds)  # the first agent has seat 0 in the even matches
     counts = {kind: np.zeros(2, np.int64) for kind in game.statistics.values()}
     moves, seconds = np.zeros(2, np.int64), np.zeros(2)
     reasons: dict[int, str] = {}
     played: list[Ints] = []
-    memories: dict[tuple[int, int], Memory] = defaultdict(dict)  # by match and side
+    seats = Seat(first), Seat(second)
 
-    def policy(matches: Matches, places: Ints, move: int) -> Ints:
-        numbers = group[places]
-        observations, keys, sides = matches.observe(), matches.keys(), matches.state.to_move ^ numbers % 2
+    def policy(matches: Matches, numbers: Ints, move: int) -> Ints:
+        observations, keys = matches.observe(), matches.keys()
+        movers = matches.state.to_move ^ (numbers % 2)  # This is 0 where the first agent is to move.
         actions = np.zeros(len(matches), np.intp)
-        for side, agent in enumerate(agents):
-            if len(rows := np.flatnonzero(sides == side)):
-                own = [memories[number, side] for number in numbers[rows]] if remembers(agent) else None
+        for side, seat in enumerate(seats):
+            if len(rows := np.flatnonzero(movers == side)):
                 shown, began = (observations[rows], matches.mask[rows], keys[rows]), perf_counter()
-                actions[rows], faults = decide(agent, *shown, own)
+                actions[rows], forfeits = seat.decide(*shown, numbers[rows])
                 seconds[side] += perf_counter() - began
                 moves[side] += len(rows)
-                if faults:
-                    matches.forfeit(rows[list(faults)])
-                    reasons.update({int(numbers[rows[row]]): reason for row, reason in faults.items()})
+                if forfeits:
+                    matches.forfeit(rows[list(forfeits)])
+                    reasons.update({int(numbers[rows[row]]): str(forfeit) for row, forfeit in forfeits.items()})
         if keep_actions:
             if move > len(played):
                 played.append(np.full(total, -1, np.int16))
             played[move - 1][numbers] = np.where(matches.forfeited, -1, actions)
         return actions
 
-    def count(events: list[Event], places: Ints, _move: int) -> None:
+    def count(events: list[Event], numbers: Ints, _move: int) -> None:
         for event in events:
             if event.kind in counts:
-                counts[event.kind] += np.bincount(event.player ^ group[places[event.rows]] % 2, minlength=2)
+                counts[event.kind] += np.bincount(event.player ^ (numbers[event.rows] % 2), minlength=2)
 
-    # To stop an agent that hangs wipes all its memories, so such a one plays a match at a time.
-    alone, parts = any(isinstance(agent, Timed) and agent.remembers for agent in agents), []
-    for group in np.split(np.arange(total), total if alone else 1):
-        parts.append(play_out(Matches(game, seeds[group // 2]), policy, count))
-    endings = Endings(*map(np.concatenate, zip(*parts, strict=True)))
+    endings = play_out(Matches(game, seeds.repeat(2)), policy, count)
     goals = endings.goals.reshape(-1, 2, 2)
     return Outcomes(
         results=endings.results.reshape(-1, 2) * [1, -1],

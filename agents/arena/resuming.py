@@ -9,8 +9,8 @@ from itertools import permutations, product
 from os.path import expanduser
 from pathlib import Path
 
-from ..external.imported import Imported
-from ..sources import BUILT_IN, OBJECT, Source, as_in_0_1, change, change_note
+from ..external.agent import ExternalAgent
+from ..provenance import BUILT_IN, OBJECT, Source, as_in_0_1, change, change_note
 from .plan import Entrant, Plan
 from .store import ResultStore
 
@@ -53,16 +53,15 @@ def _source_in_0_1(fingerprint: str | None, entrant: Entrant) -> Source | None:
         return now if fingerprint == entrant.given else None
     if not given or (now.entry and not given.endswith(f":{now.entry}")):
         return None
-    if isinstance(agent, Imported):
-        forms = [[agent.file.read_bytes()]]
+    file = agent.file if isinstance(agent, ExternalAgent) else None
+    if file:
+        forms = [[file.read_bytes()]]
     else:
         forms = [list(_savings(path)) for path in sorted(Path(expanduser(entrant.given)).glob("*.safetensors"))]
     digests = [[hashlib.sha256(content).digest() for content in contents] for contents in forms]
     if any(hashlib.sha256(b"".join(parts)).hexdigest()[:12] == digest for parts in product(*digests)):
         return now
-    return (
-        replace(now, files={agent.file.name: digest}) if isinstance(agent, Imported) else replace(now, weights=digest)
-    )
+    return replace(now, files={file.name: digest}) if file else replace(now, weights=digest)
 
 
 def _savings(path: Path) -> Iterator[bytes]:

@@ -6,14 +6,15 @@ in any order and are stored as they arrive.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
 from ..core.agent import Agent
 from ..external.agent import ExternalAgent
-from ..sources import probe
+from ..external.timed import TimedAgent
+from ..provenance import probe
 from ..storage.files import output_path
 from .batches import Batch, play_batches
 from .plan import Entrant, Plan
@@ -21,7 +22,6 @@ from .reports import claim_records_file
 from .resuming import resumed
 from .store import ResultStore, open_store
 from .tally import Tally, tally_from_0_1_is_sound
-from .timed import Timed
 from .workers import Spread, WorkerLost, workers
 
 
@@ -104,12 +104,16 @@ def _names(plan: Plan) -> list[tuple[str, str]]:
 
 def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
     """Put an external agent under the plan's time limit, if there is one."""
-    return Timed(agent, float(plan.move_time)) if plan.move_time and isinstance(agent, ExternalAgent) else agent
+    if not plan.move_time or not isinstance(agent, ExternalAgent):
+        return agent
+    with closing(TimedAgent(agent, float(plan.move_time))) as timed:
+        timed.start()  # If it hangs in its first calls, that is found out once and not in every batch.
+    return timed
 
 
 def _probed(entrant: Entrant, spread: Spread) -> Entrant:
-    """Add a digest of the agent's decisions in fixed positions, by which a resume tells whether it has changed."""
+    """Add the agent's decisions in fixed positions, by which a resume tells whether it has changed."""
     with suppress(WorkerLost):  # its games will show what is wrong
-        (decisions,) = spread(probe, [(entrant.agent,)])
+        (decisions,) = spread(probe, [(entrant.agent, entrant.source)])
         return entrant._replace(source=replace(entrant.source, decisions=decisions))
     return entrant

@@ -1,18 +1,22 @@
-"""Runs tasks in this process, in several through joblib, or on a Ray cluster."""
+"""Runs tasks in this process, in several through joblib, or on a Ray cluster.
+
+A task reaches a worker as one pickle, which holds its agents whole. The worker looks nothing up by name.
+"""
 
 import os
+import pickle
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache, partial
+from functools import partial
 from importlib.util import find_spec
-from pickle import PicklingError
 from typing import Any, TypeAlias
 
 from ...envs.core.checks import InputError, flag, whole_number
+from ..core.user_code import pickle_for_workers
 
 MAX_JOBS = 4096
 
@@ -31,17 +35,17 @@ class WorkerLost(ChildProcessError):
 
 @contextmanager
 def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
-    """`jobs` workers: by default one on this machine, or one for each free CPU of the cluster. -1 takes all CPUs."""
+    """Give a `Spread` over `jobs` workers, where -1 takes all CPUs. Bad arguments are an InputError.
+
+    By default the tasks run in this process, or with `ray` on every free CPU of the cluster.
+    """
     if jobs is not None and jobs != -1:
         whole_number("jobs, unless it is -1 for all CPUs,", jobs, 1, MAX_JOBS)
     if not flag("ray", ray) and jobs in (None, 1):
         yield lambda function, tasks: (function(*task) for task in tasks)
         return
     with (_on_cluster if ray else _in_processes)(jobs) as spread:
-        try:
-            yield spread
-        except PicklingError as error:
-            raise InputError("an agent cannot be pickled for the workers: give it as file.py:attribute") from error
+        yield spread
 
 
 @contextmanager
@@ -52,13 +56,20 @@ def _in_processes(jobs: int | None) -> Iterator[Spread]:
         # joblib sees a leak in a worker that loads torch after its first task, and replaces it. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         parallel = stack.enter_context(
-            Parallel(jobs, backend="loky", return_as="generator_unordered", batch_size=1, max_nbytes=None)
+            Parallel(
+                jobs,
+                backend="loky",
+                return_as="generator_unordered",
+                batch_size=1,
+                initializer=_die_with,
+                initargs=(os.getpid(),),
+            )
         )
-        parent, home = os.getpid(), os.getcwd()
+        home = os.getcwd()
 
         def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
             try:
-                results = parallel(delayed(_work)(parent, home, function, task) for task in tasks)
+                results = parallel(delayed(_work)(home, pickle_for_workers((function, task))) for task in tasks)
                 stack.callback(_abandon, results)
                 for result in results:  # noqa: UP028  # `yield from` would close the results, and joblib then warns
                     yield result
@@ -78,7 +89,7 @@ def _on_cluster(jobs: int | None) -> Iterator[Spread]:
         home = os.getcwd()
 
         def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
-            calls = (partial(_work, None, home, function, task) for task in tasks)
+            calls = (partial(_work, home, pickle_for_workers((function, task))) for task in tasks)
             try:
                 yield from stack.enter_context(closing(cluster.run(calls, None if jobs == -1 else jobs)))
             except cluster.TaskLost as error:
@@ -92,17 +103,15 @@ def _abandon(results: Any) -> None:
         results.close()
 
 
-def _work(parent: int | None, home: str, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
-    if parent not in (None, os.getpid()):
-        die_with(parent)
-    if os.path.isdir(home):  # a worker may have begun elsewhere, and agents read files by relative paths
+def _work(home: str, pickled: bytes) -> Any:
+    if os.path.isdir(home):  # A worker may have begun elsewhere, and agents read files by relative paths.
         os.chdir(home)
-    return function(*task)
+    function, arguments = pickle.loads(pickled)
+    return function(*arguments)
 
 
-@cache
-def die_with(parent: int) -> None:
-    """End this process when that one ends. Else a killed sweep's worker would write to a run that is being resumed."""
+def _die_with(parent: int) -> None:
+    """End this worker when its parent ends. A killed sweep's worker would else write to a run that is resumed."""
 
     def watch() -> None:
         while os.getppid() == parent:

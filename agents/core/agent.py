@@ -1,6 +1,7 @@
-"""What all agents have in common."""
+"""The base classes of all agents, and the simplest agent."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -8,17 +9,19 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import Stream, as_seeds, random_bits, stream
 from ...envs.core.game import Game
+from ...envs.core.seat import Capabilities, Memory
 from .picking import pick
 
 
 class Agent(ABC):
     """A player that sees observations and masks, and nothing else.
 
-    Subclasses write `choose`, and take all their chance from its keys. Inside environments and the arena the keys
-    belong to the match, so that a match is the same in any batch.
+    A subclass writes `choose`, and takes all its randomness from the keys that it is given there. In environments and
+    the arena the keys belong to the match, so that a match is the same in any batch. `seed` gives those of `act`.
     """
 
-    preference_kind: Literal["choice", "probability", "value"] = "choice"  # what `preferences` gives
+    capabilities = Capabilities()
+    preference_kind: Literal["choice", "probability", "value"] = "choice"  # What `preferences` returns.
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
         self.game = game
@@ -26,34 +29,44 @@ class Agent(ABC):
         self._decisions = 0
 
     def act(self, observations: Any, masks: Any) -> Ints:
-        """Observations [N, F] and masks [N, A], with 1 for a legal action -> actions [N]."""
+        """Return actions [N] for observations [N, F] and masks [N, A], in which 1 marks a legal action.
+
+        A finished match, whose mask allows nothing, gets action 0. Arguments that do not fit are an InputError.
+        """
         observations, masks = self._checked(observations, masks)
-        keys = random_bits(self._key, self._decisions + np.arange(len(masks)))
-        self._decisions += len(masks)
+        keys = self._next_keys(len(masks))
         chosen, live = np.zeros(len(masks), np.intp), np.flatnonzero(masks.any(axis=1))
         if len(live):
             rows = live if len(live) < len(masks) else slice(None)
             chosen[rows] = self.choose(observations[rows], masks[rows], keys[rows])
         return chosen
 
+    def _next_keys(self, count: int) -> Keys:
+        self._decisions += count
+        return random_bits(self._key, np.arange(self._decisions - count, self._decisions))
+
     def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
         observations, masks = self.game.as_batch(observations, masks)
-        if self._needs_flat():
+        if self.capabilities.observations == "flat":
             self.game.check_observations(observations, masks)
         return observations, masks
 
-    def _needs_flat(self) -> bool:
-        """What a user's own code does with other numbers is up to it."""
-        return type(self).__module__.startswith("bordsport.") and not getattr(self, "blind", False)
-
     @abstractmethod
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """Like `act`, unchecked, for N ≥ 1 live matches, with fresh random bits [N]. It changes no argument."""
+        """Do as `act` does, without checks, for N ≥ 1 live matches. `keys` [N] are 64 fresh random bits for each.
+
+        It must not change its arguments.
+        """
+
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Do as `choose` does, with each match's memory. Only an agent that declares `remembers` overrides this."""
+        return self.choose(observations, masks, keys)
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
-        """[N, A]: the agent's view of the actions, NaN where it has none. The highest is the one it prefers.
+        """Return [N, A] numbers that are highest for the action that the agent prefers, and NaN where it has no view.
 
-        By `preference_kind`: 1 for its choice and else 0; its probabilities; or the score (0 to 1) it expects.
+        `preference_kind` says what they are: 1 for its "choice" and 0 for the other legal actions, each action's
+        "probability", or its "value", which is the expected score from 0 to 1.
         """
         chosen = self.choose(observations, masks, keys)
         return np.where(masks, np.arange(masks.shape[1]) == chosen[:, None], np.nan)
@@ -62,6 +75,7 @@ class Agent(ABC):
 class NativeAgent(Agent):
     """An agent whose code is bordsport's own, so that it needs none of the guards that other people's code gets."""
 
+    capabilities = Capabilities(native=True, observations="flat")
     revision: ClassVar[int] = 1  # Raise this whenever the play changes, so that a resume mixes no old games with new.
     setting: ClassVar[str | None] = None  # The constructor's keyword that the name "NAME:VALUE" sets, if it has one.
 
@@ -71,9 +85,9 @@ class NativeAgent(Agent):
 
 
 class RandomAgent(NativeAgent):
-    """Any legal action, each as likely as the next."""
+    """Plays any legal action, each as likely as the next."""
 
-    blind = True  # it reads no observations, so an env need not make them
+    capabilities = Capabilities(native=True, observations="unread")
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         if self.game.backend == "numba":

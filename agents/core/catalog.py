@@ -37,9 +37,7 @@ class Suite(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Catalog:
-    agents: Mapping[str, Entry] = field(default_factory=dict)  # beside `random`: a class, or a run folder
-    # Release 0.1 lacked these, so a user's folder or file of the same name comes first. A class may have arguments.
-    newer_agents: Mapping[str, Entry] = field(default_factory=dict)
+    agents: Mapping[str, Entry] = field(default_factory=dict)  # The built-in agents beside `random`, by name.
     searches: Mapping[str, str] = field(default_factory=dict)  # by architecture: the class that plays such a folder
     networks: Mapping[str, str] = field(default_factory=dict)  # by the architecture that files store; the newest last
     torch_features: str | None = None  # a function that makes the state features in torch, for exported graphs
@@ -54,7 +52,7 @@ class Catalog:
 
 
 def levels(weaker: str, champion: Entry) -> dict[str, Entry]:
-    """`level-1` and up, for `newer_agents`. The class `weaker` takes a level's number, and the last is `champion`."""
+    """`level-1` and up, for `agents`. The class `weaker` takes a level's number, and the last is `champion`."""
     return {f"level-{level}": (weaker, level) if level < LEVELS else champion for level in range(1, LEVELS + 1)}
 
 
@@ -71,3 +69,8 @@ def catalog_for(game: str | Game[Any]) -> Catalog:
     if kind.name not in _CATALOGS and find_spec(home := f"bordsport.agents.{kind.name}"):
         import_module(home)
     return _CATALOGS.get(kind.version) or _CATALOGS.get(kind.name) or Catalog()
+
+
+def built_in_agents(game: str | Game[Any]) -> dict[str, Entry]:
+    """Return all the game's built-in agents by name."""
+    return {"random": RANDOM, **catalog_for(game).agents}

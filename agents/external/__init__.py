@@ -1,1 +1,1 @@
-"""Other people's agents: a function, an object with `act`, an SB3 model, or the name of one. Loading them runs code."""
+"""External agents, which are other people's: their forms, the guards around them, and their time limit."""

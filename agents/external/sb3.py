@@ -33,11 +33,12 @@ from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError
 from ...envs.core.forms import Form
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, Memory
+from ...envs.core.guards import Caught, seeded_globals
+from ...envs.core.matches import Matches
+from ...envs.core.seat import Capabilities, Memory
 from ..adapters.sb3_policy import NetworkPolicy
 from ..core.agent import NativeAgent
-from .guards import Caught, seeded_globals
-from .memory import Remembering
+from .functions import NEEDS_A_MATCH
 
 # Only these entries of a file are unpickled. The others serve training alone, and may need modules that are not
 # installed here, as a learning-rate schedule can.
@@ -79,8 +80,6 @@ class ModelAgent(NativeAgent):
     `normaliser` has the statistics that the policy was trained under. They are copied, and no longer updated.
     """
 
-    file_contents: bytes | None = None  # The .zip file that the policy came from, if any. A pickle holds this instead.
-
     def __init__(self, game: Game[Any], seed: int, policy: Any, normaliser: VecNormalize | None = None) -> None:
         super().__init__(game, seed)
         space = policy.observation_space
@@ -97,14 +96,6 @@ class ModelAgent(NativeAgent):
             raise InputError("the VecNormalize statistics are of other observations than the model's")
         self.policy: Any = _under_rules_of(game, policy)
         self.normaliser = Normaliser(normaliser) if normaliser else None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"policy": None} if self.file_contents else vars(self)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if self.file_contents:
-            self.policy = _under_rules_of(self.game, _load_model(self.file_contents)[0])
 
     def recognises(self, seen: Any) -> bool:
         """Tell whether a batch that the model met in training is just as our envs give it."""
@@ -145,8 +136,13 @@ class ModelAgent(NativeAgent):
         return weights
 
 
-class RecurrentAgent(Remembering, ModelAgent):
+class RecurrentAgent(ModelAgent):
     """A match's memory is the actor's LSTM state: hidden and cell, each [layers, size]."""
+
+    capabilities = Capabilities(native=True, observations="flat", remembers=True)
+
+    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        raise InputError(NEEDS_A_MATCH)
 
     @torch.no_grad()
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
@@ -197,7 +193,6 @@ def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
             f"the statistics in {statistics} do not give the observations that the model last trained on, so they are "
             f"another model's or from another time: when you save the model, {advice}"
         )
-    agent.file_contents = contents
     return agent
 
 

@@ -17,8 +17,6 @@ register(
             "fortress": f"{__name__}.scripted.fortress:Fortress",
             "ppo": WEIGHTS / "ppo",
             "champion": CHAMPION,
-        },
-        newer_agents={
             "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
             **levels(f"{__name__}.champion.agents:Level", CHAMPION),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.

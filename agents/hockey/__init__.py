@@ -16,8 +16,6 @@ register(
             "ppo": WEIGHTS / "ppo",
             "solver": f"{__name__}.champion.agents:Solver",
             "champion": f"{__name__}.champion.agents:Champion",
-        },
-        newer_agents={
             **levels(f"{__name__}.champion.agents:Level", f"{__name__}.champion.agents:Champion"),
             # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
             "random-v0": RANDOM,

@@ -12,9 +12,10 @@ from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, short
 from ...envs.core.features import Features
 from ...envs.core.game import Game
+from ...envs.core.guards import Caught, seeded_globals
 from ...envs.core.matches import Matches
-from ..external.guards import Caught, seeded_globals
-from ..external.imported import import_named
+from ..core.names import split_attribute
+from ..core.user_code import UserCode
 from .network import OWN_ARCHITECTURE, Inputs, Network
 from .trained import set_weights, weights_of
 
@@ -28,12 +29,12 @@ class OwnNetwork(Network):
     def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, home: Path | None = None) -> None:
         """`name` is "module:Class" or "file.py:Class", as seen from the folder `home`. This runs the user's code."""
         super().__init__(game, width, 1)
-        self._name, self._home = name, home or Path.cwd()
-        self._build(_class_named(name, self._home), seed)
+        self._name, self._code = name, _code_of(name, home or Path.cwd())
+        self._build(_class_in(self._code, name), seed)
 
     def _build(self, kind: Any, seed: int) -> None:
         sizes = self.features.state_layout.size, self.features.action_layout.size, self.game.action_count, self.width
-        with seeded_globals(seed):
+        with seeded_globals(seed), self._code:
             with Caught() as caught:
                 self.module: nn.Module = kind(*sizes)
             if caught.fault:
@@ -73,16 +74,18 @@ class OwnNetwork(Network):
         return Features(state, rows, actions, per_action, *names)  # type: ignore[arg-type]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process imports the class by name. One from a script or notebook is left to cloudpickle."""
+        """The class travels as the source that was read. One from a script or notebook is left to cloudpickle."""
         kind = type(self.module) if self._name.startswith("__main__:") else None
-        return _rebuilt, (self.game, self.width, self._name, self._home, kind, weights_of(self))
+        return _rebuilt, (self.game, self.width, self._name, self._code, kind, weights_of(self))
 
 
-def _rebuilt(game: Game[Any], width: int, name: str, home: Path, kind: Any, weights: dict[str, Array]) -> OwnNetwork:
+def _rebuilt(
+    game: Game[Any], width: int, name: str, code: UserCode, kind: Any, weights: dict[str, Array]
+) -> OwnNetwork:
     network = OwnNetwork.__new__(OwnNetwork)
     Network.__init__(network, game, width, 1)
-    network._name, network._home = name, home
-    network._build(kind or _class_named(name, home), 0)
+    network._name, network._code = name, code
+    network._build(kind or _class_in(code, name), 0)
     set_weights(network, weights)
     return network
 
@@ -99,11 +102,14 @@ def name_of_class(kind: Any) -> str:
     return f"{kind.__module__}:{kind.__qualname__}"
 
 
-def _class_named(name: str, home: Path) -> type[nn.Module]:
-    place, _, attribute = name.rpartition(":")
-    if not place or not attribute.replace(".", "_").isidentifier():
+def _code_of(name: str, home: Path) -> UserCode:
+    if not (parts := split_attribute(name)):
         raise InputError(f'a network is named as "module:Class" or "file.py:Class", not as {short(name)}')
-    kind = import_named(place, attribute, home)
+    return UserCode.load(parts[0], home)
+
+
+def _class_in(code: UserCode, name: str) -> type[nn.Module]:
+    kind = code.attribute(name.rpartition(":")[2])
     if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
         raise InputError(f"the network {name} must be a subclass of torch.nn.Module")
     return kind

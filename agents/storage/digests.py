@@ -20,6 +20,11 @@ def weights_digest(weights: Mapping[str, Array]) -> str | None:
     )
 
 
+def bytes_digest(content: bytes) -> str:
+    """Return the digest that `file_digest` gives of a plain file with this content."""
+    return hashlib.sha256(content).hexdigest()[:_LENGTH]
+
+
 def file_digest(path: Path) -> str | None:
     """None if the file cannot be read."""
     with suppress(OSError):

@@ -11,7 +11,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena.tally import MatchResult
 from ..core.catalog import catalog_for
-from ..mixes import MIX, SELF
+from ..core.names import MIX, SELF
 from .run import Progress, train
 from .settings import agent_name
 

@@ -8,15 +8,16 @@ from typing import Any
 
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
-from ..loading import load_agent
-from ..sources import BUILT_IN, Source, as_in_0_1, change, change_note, probe, provenance, source_of
+from ..loading import as_agent
+from ..provenance import BUILT_IN, Source, as_in_0_1, change, change_note, probe, provenance, source_of
 
 
 class Cast:
     def __init__(self, game: Game[Any], names: Iterable[str], seed: int) -> None:
-        self.agents = {name: load_agent(name, game, seed) for name in dict.fromkeys(names)}
+        self.agents = {name: as_agent(name, game, seed) for name in dict.fromkeys(names)}
+        sources = {name: source_of(name, agent) for name, agent in self.agents.items()}
         self._sources = {
-            name: replace(source_of(name, agent), decisions=probe(agent)) for name, agent in self.agents.items()
+            name: replace(each, decisions=probe(self.agents[name], each)) for name, each in sources.items()
         }
         self._notes: list[str] = []
 

@@ -19,7 +19,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game, stored_class
 from ..arena.tally import MatchResult
 from ..core.catalog import catalog_for
-from ..mixes import MAX_OPPONENTS, SELF
+from ..core.names import MAX_OPPONENTS, SELF
 from ..storage.files import SCRATCH, read_arrays, read_json, write_arrays, write_json
 from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings
 

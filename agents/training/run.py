@@ -15,17 +15,17 @@ import numpy as np
 from ...envs.core.chance import MAX_SEED, Stream
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
-from ...envs.core.matches import Player
+from ...envs.core.guards import seeded_globals
+from ...envs.core.seat import Player
 from ...envs.games import make_game
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
+from ..core.names import SELF
 from ..external.agent import ExternalAgent
-from ..external.guards import seeded_globals
-from ..mixes import SELF
 from ..policy.network import OWN_ARCHITECTURE, Network, make_network
 from ..policy.own_network import OwnNetwork
 from ..policy.trained import Trained, set_weights, weights_of, write_network
-from ..sources import source_of
+from ..provenance import source_of
 from ..storage.agent_files import WEIGHTS
 from . import folder as files
 from .callbacks import as_callback

@@ -13,16 +13,14 @@ from ...envs.adapters.opponents import Mix, Opponents
 from ...envs.adapters.options import Observer
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
-from ...envs.core.checks import InputError
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, Memory, Player, as_actions
+from ...envs.core.matches import Matches
 from ...envs.core.playout import play_out
+from ...envs.core.seat import Player
 from ...envs.core.state import State
 from ..adapters.sb3_vec_env import WholeBatch
-from ..core.agent import RandomAgent
+from ..core.agent import NativeAgent, RandomAgent
 from ..core.catalog import catalog_for
-from ..external.agent import ExternalAgent
-from ..external.guards import Caught
 from ..policy.network import Network
 from ..policy.trained import set_weights
 from .settings import Settings
@@ -30,12 +28,13 @@ from .settings import Settings
 _SNAPSHOT_STEPS = 64  # for which one snapshot plays
 
 
-class SnapshotOpponent:
+class SnapshotOpponent(NativeAgent):
     """Plays as a snapshot of the learner from an earlier checkpoint, and every so often changes to another."""
 
     def __init__(
         self, network: Network, snapshots: Sequence[Mapping[str, Array]], generator: np.random.Generator
     ) -> None:
+        super().__init__(network.game)
         self._network = deepcopy(network).to(network.device).eval()
         self._snapshots, self._generator, self._steps = snapshots, generator, 0
 
@@ -46,22 +45,6 @@ class SnapshotOpponent:
         inputs = self._network.encode(observations, masks)
         probabilities, _ = self._network.policy_and_value(inputs)
         return inputs.legal.actions[inputs.legal.sample(probabilities, keys / 2.0**64)]
-
-
-class _StopsTheRun:
-    """An opponent of the user's. In the arena its exception would forfeit a match; here it ends the run."""
-
-    def __init__(self, opponent: ExternalAgent) -> None:
-        self._opponent, self.remembers = opponent, opponent.remembers
-
-    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        return self.choose_with((), observations, masks, keys)
-
-    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        with Caught() as caught:
-            chosen = self._opponent.choose_with(memories, observations, masks, keys)
-            return as_actions(chosen, self._opponent.game, len(masks))
-        raise InputError(f"an opponent of your own failed: {caught}") from caught.fault
 
 
 class Transition(NamedTuple):
@@ -93,11 +76,8 @@ class SelfPlayVecEnv(WholeBatch):
 
     def set_mix(self, both_sides: float, opponents: Mix, generator: np.random.Generator) -> None:
         """For the next `reset`. `both_sides` is the weight of the matches in which the learner has no opponent."""
-        guarded = [
-            (_StopsTheRun(each) if isinstance(each, ExternalAgent) else each, weight) for each, weight in opponents
-        ]
         self._opponents, self._generator = Opponents(self.num_envs), generator
-        self._opponents.set_mix([(cast(Player, None), both_sides), *guarded])  # the first is never asked
+        self._opponents.set_mix([(cast(Player, None), both_sides), *opponents])  # the first is never asked
 
     def reset(self) -> Floats:
         seeds = series(int(self._generator.integers(MAX_SEED)), np.arange(self.num_envs), Stream.TRAINING)
@@ -109,7 +89,7 @@ class SelfPlayVecEnv(WholeBatch):
         """[N]: the opponents' actions, and those that are forced. The learner fills in the rows `to_decide`."""
         actions: Ints = self.matches.mask.argmax(axis=1)
         if len(rows := self._opponents_rows):
-            actions[rows] = self._opponents.choose(self.matches.take(rows), rows)
+            actions[rows] = self._opponents.choose(self.matches.take(rows), rows, wrap_faults=True)
         return actions
 
     def step_wait(self) -> VecEnvStepReturn:

@@ -14,9 +14,9 @@ from pydantic.dataclasses import dataclass
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
-from ..core.catalog import catalog_for
-from ..loading import built_in_agents, is_built_in, load_agent, run_and_network
-from ..mixes import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, weighted_entries
+from ..core.catalog import built_in_agents, catalog_for
+from ..core.names import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, is_built_in, run_and_network, weighted_entries
+from ..loading import load_agent
 
 if TYPE_CHECKING:
     from ..policy.trained import Trained

@@ -18,7 +18,7 @@ from ..arena.plan import MAX_AGENTS
 from ..arena.reports import write_csv, write_results
 from ..arena.store import FILE, ResultStore, open_store
 from ..arena.workers import workers
-from ..mixes import SELF
+from ..core.names import SELF
 from ..storage.files import output_path
 from . import folder as runs
 from .cast import Cast

@@ -1,59 +1,51 @@
 """Which opponent plays in each match of a batch."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Ints, Keys
 from ..core.chance import Stream, stream
-from ..core.matches import Matches, Memory, Player, as_actions
+from ..core.matches import Matches
+from ..core.seat import Player, Seat
 
-Mix = Sequence[tuple[Player, float]]  # opponents with their weights
+Mix = Sequence[tuple[Player, float]]  # Opponents, each with its weight.
 
 
 class Opponents:
     """Each match draws its opponent from the mix by its seed, and keeps it to the end, even if the mix is changed."""
 
     def __init__(self, count: int) -> None:
-        self.places = np.zeros(count, np.int64)  # each match's opponent, by its place in the mix that it came from
-        self._players: list[Player] = []  # those of earlier mixes that still play, and then the present mix's
-        self._playing = np.full(count, -1, np.intp)  # by place in that list
-        self._memories: dict[int, Memory] = {}  # by row
+        self.places = np.zeros(count, np.int64)  # Each match's opponent, by its place in the mix that it came from.
+        self._seats: list[Seat] = []  # Those of earlier mixes that still play, and then those of the present mix.
+        self._playing = np.full(count, -1, np.intp)  # Each match's place in that list, or -1 before it has begun.
 
     def set_mix(self, mix: Mix) -> None:
+        """Draw the opponents of all matches that begin from now on from this mix."""
         begun = self._playing >= 0
-        kept, self._playing[begun] = np.unique(self._playing[begun], return_inverse=True)
-        self._players = [*(self._players[number] for number in kept), *(player for player, _ in mix)]
+        still_playing, self._playing[begun] = np.unique(self._playing[begun], return_inverse=True)
+        self._seats = [*(self._seats[place] for place in still_playing), *(Seat(player) for player, _ in mix)]
         weights = np.array([weight for _, weight in mix])
-        self._first, self._bounds = len(kept), weights.cumsum()[:-1] / weights.sum()
+        self._first_of_mix, self._bounds = len(still_playing), weights.cumsum()[:-1] / weights.sum()
 
     @property
     def mixed(self) -> bool:
+        """Whether the present mix has more than one opponent."""
         return len(self._bounds) > 0
 
     def assign(self, rows: Ints, seeds: Keys) -> None:
-        """These rows begin new matches."""
+        """Draw opponents for the new matches that begin in these rows, with these seeds."""
         places = self._bounds.searchsorted(stream(seeds, Stream.OPPONENT) / 2.0**64, "right") if self.mixed else 0
-        self.places[rows], self._playing[rows] = places, self._first + places
-        for row in self._memories.keys() & rows.tolist() if self._memories else ():
-            del self._memories[row]
+        self.places[rows], self._playing[rows] = places, self._first_of_mix + places
+        for seat in self._seats:
+            seat.forget(rows)
 
-    def choose(self, matches: Matches, rows: Ints) -> Ints:
-        """The opponents' actions in `matches`, which are those in `rows`."""
-        if len(self._players) == 1:
-            return self._ask(self._players[0], matches, rows)
+    def choose(self, matches: Matches, rows: Ints, *, wrap_faults: bool = False) -> Ints:
+        """Return the opponents' legal actions in `matches`, which are the batch's `rows`. See `Seat.choose`."""
+        if len(self._seats) == 1:
+            return self._seats[0].choose(matches, rows, wrap_faults=wrap_faults)
         playing, actions = self._playing[rows], np.empty(len(rows), np.intp)
-        for number in np.unique(playing):
-            own = np.flatnonzero(playing == number)
-            actions[own] = self._ask(self._players[number], matches.take(own), rows[own])
+        for place in np.unique(playing):
+            own = np.flatnonzero(playing == place)
+            actions[own] = self._seats[place].choose(matches.take(own), rows[own], wrap_faults=wrap_faults)
         return actions
-
-    def _ask(self, player: Any, matches: Matches, rows: Ints) -> Ints:
-        seen = np.empty((len(matches), 0), np.float32) if getattr(player, "blind", False) else matches.observe()
-        if getattr(player, "remembers", False):
-            memories = [self._memories.setdefault(row, {}) for row in rows.tolist()]
-            actions = player.choose_with(memories, seen, matches.mask, matches.keys())
-        else:
-            actions = player.choose(seen, matches.mask, matches.keys())
-        return as_actions(actions, matches.game, len(matches))

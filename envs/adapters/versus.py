@@ -144,6 +144,7 @@ class Versus:
         actions = as_actions(actions, self.game, self.count, ignored)
         if len(rows):  # a truncated match is still live, so a legal action stands in
             actions[rows] = matches.mask[rows].argmax(axis=1)
+        self.referee.judge(matches, actions)
         self._play(matches, actions)
         self._steps += 1
         signs = 1 - 2 * self._seats  # These turn player 0's rewards into those of the side that has just acted.
@@ -189,8 +190,7 @@ class Versus:
         return infos
 
     def _play(self, matches: Matches, actions: Ints, rows: Ints | None = None) -> None:
-        """Judge and play actions, and tell the screen. `matches` is the whole batch, or a copy of its `rows`."""
-        self.referee.judge(matches, actions)
+        """Play legal actions, and tell the screen. `matches` is the whole batch, or a copy of its `rows`."""
         events: list[Event] = []
         matches.play(actions, events if self.screen.renders else None)
         if self.screen.renders:

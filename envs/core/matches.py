@@ -1,7 +1,7 @@
 """A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits, agents' chance."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,19 +14,6 @@ from .state import State
 
 REWARDS = ("win", "goals")
 BLOCK = 16_384  # a larger batch is played in parts of at most this size, whose working arrays stay in the CPU's cache
-
-
-Memory: TypeAlias = dict[str, Any]  # what a player keeps of one match. It begins empty.
-
-
-class Player(Protocol):
-    """What an environment needs of an opponent.
-
-    One whose `remembers` is true is asked by `choose_with`, which first takes a `Memory` for each match.
-    """
-
-    def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """[N, F], [N, A] and fresh random bits [N] -> actions [N]."""
 
 
 def as_array(actions: Any) -> Array:

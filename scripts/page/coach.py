@@ -8,9 +8,9 @@ import numpy as np
 
 from ...agents.analysis.review import costliest, reviewing, verdict
 from ...agents.core.agent import Agent
-from ...agents.forfeits import Forfeit, decide
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
+from ...envs.core.seat import Forfeit, Seat
 from ...envs.core.svg import printable
 from ...envs.records import Record
 from .controls import Controls
@@ -32,9 +32,9 @@ def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
     weighed = [choice for choice in controls.choices() if np.isfinite(values[0, choice.action])]
     weighed.sort(key=lambda choice: -values[0, choice.action])
     if agent.preference_kind != "probability":  # among equals, only the agent knows which it would take
-        actions, faults = decide(agent, *shown)
-        if faults:
-            raise InputError(f"the adviser failed: {faults[0]}")
+        actions, forfeits = Seat(agent).decide(*shown, np.zeros(1, np.intp))
+        if forfeits:
+            raise InputError(f"the adviser failed: {forfeits[0]}")
         weighed.sort(key=lambda choice: choice.action != actions[0])
     best = weighed[: 1 if agent.preference_kind == "choice" else HINTED_CHOICES]
     return {

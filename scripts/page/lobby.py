@@ -8,9 +8,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ...agents.arena.timed import MAX_SECONDS
 from ...agents.core.agent import Agent
 from ...agents.core.catalog import LEVELS
+from ...agents.external.timed import MAX_SECONDS
 from ...envs.core.checks import InputError, keyed, one_of
 from ...envs.games import GAMES, make_game
 from ...envs.records import Record
@@ -79,7 +79,7 @@ class Lobby:
         name = one_of("the game", name, self.games)
         keyed("the rules", rules, (), [setting.key for setting in controls_for(self._games[name]).settings])
         game = make_game(self._games[name], **rules)
-        agents = [None if agent is None else self._roster.load(agent, game) for agent, _ in seats]
+        agents = [None if agent is None else self._roster.agent(agent, game) for agent, _ in seats]
         names = [
             unicodedata.normalize("NFC", given).strip() or (default if agent is None else agent)
             for (agent, given), default in zip(seats, _DEFAULT_NAMES, strict=True)
@@ -122,7 +122,7 @@ class Lobby:
         self._open.pop(key, None)
 
     def adviser(self, match: OpenMatch, name: str) -> Agent:
-        return self._roster.load(name, match.game)
+        return self._roster.agent(name, match.game)
 
     def shut(self) -> None:
         self._is_shut = True
@@ -135,7 +135,7 @@ class Lobby:
 
     def _restored(self, stored: Stored) -> OpenMatch:
         record = Record.from_json(stored.record)
-        agents = [None if name is None else self._roster.load_if_offered(name, record.game) for name in stored.agents]
+        agents = [None if name is None else self._roster.agent_if_offered(name, record.game) for name in stored.agents]
         match = OpenMatch.of_record(record, agents, stored.agent_seed, goes_on=stored.on)
         match.agent_names, match.taken_back = stored.agents, stored.taken_back
         return match

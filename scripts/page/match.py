@@ -1,21 +1,20 @@
 """A match that is open on the page: its moves so far, who decides, and what may be told of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from ...agents.core.agent import Agent
-from ...agents.forfeits import decide
-from ...envs.core.arrays import Ints
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of
 from ...envs.core.game import Game
-from ...envs.core.matches import Matches, Memory
+from ...envs.core.matches import Matches
 from ...envs.core.scene import HEIGHT, WIDTH
+from ...envs.core.seat import Decisions, Seat
 from ...envs.records import Record, Step, replay
 from ..film import scene_at
 from .coach import Reviewer
@@ -24,8 +23,6 @@ from .controls import Controls, controls_for
 from .shelf import Stored
 
 _ROW = np.zeros(1, np.intp)
-
-Answer = tuple[Ints, dict[int, str]]  # as `decide` gives
 
 
 class Conflict(Exception):
@@ -57,7 +54,8 @@ class OpenMatch:
         self._seed, self._start, self._agent_seed = seed, start or {}, agent_seed
         self._bottom = int(agents[0] is not None and agents[1] is None)
         self._controls = controls_for(game)
-        self._memories: list[Memory] = [{}, {}]
+        self._seats = [agent and Seat(agent) for agent in agents]
+        self._shown = [0, 0]  # For each player, the number of steps that its seat has been shown.
         self._forfeit: str | None = None
         self._lines: list[Line] = []
         self.steps: list[Step] = []
@@ -92,21 +90,36 @@ class OpenMatch:
             raise InputError(matches.objection(0, action))
         self._play(action)
 
-    def question(self, move: int, taken_back: int = 0) -> Callable[[], Answer]:
-        """A function that asks the agent whose turn it is, and changes nothing."""
-        matches, agent = self._due(move, taken_back)
-        if agent is None:
+    def question(self, move: int, taken_back: int = 0) -> Callable[[], Decisions]:
+        """Return a function that asks the agent whose turn it is. `advance` then plays its answer."""
+        matches, _ = self._due(move, taken_back)
+        player = int(matches.state.to_move[0])
+        if (seat := self._seats[player]) is None:
             raise Conflict("it is a person's turn, not an agent's")
-        keys, memory = random_bits(as_seeds(self._agent_seed), move), self._memories[matches.state.to_move[0]]
-        return partial(decide, agent, matches.observe(), matches.mask.copy(), keys, [memory])
+        if not 0 < self._shown[player] <= move:  # The server is new, or the agent has seen more than has been played.
+            seat.forget(_ROW)
+            self._shown[player] = 0
+        # An agent with a memory first sees those of its earlier decisions that it does not remember.
+        first = self._shown[player] if seat.player.capabilities.remembers else move
+        positions = [(number, self.steps[number].matches) for number in range(first, move + 1)]
+        self._shown[player] = move + 1
 
-    def advance(self, move: int, answer: Answer, taken_back: int = 0) -> None:
+        def ask() -> Decisions:
+            for number, position in positions:
+                if position.state.to_move[0] == player:
+                    keys = random_bits(as_seeds(self._agent_seed), number)
+                    answer = seat.decide(position.observe(), position.mask.copy(), keys, _ROW)
+            return answer
+
+        return ask
+
+    def advance(self, move: int, answer: Decisions, taken_back: int = 0) -> None:
         """Play an agent's answer. If it has failed, it forfeits."""
-        (matches, _), (actions, faults) = self._due(move, taken_back), answer
-        if not faults:
+        (matches, _), (actions, forfeits) = self._due(move, taken_back), answer
+        if not forfeits:
             self._play(int(actions[0]))
             return
-        self._forfeit, after = faults[0], matches.take(_ROW)
+        self._forfeit, after = str(forfeits[0]), matches.take(_ROW)
         after.forfeit(_ROW)
         self._add(Step(move, int(matches.state.to_move[0]), None, f"forfeit: {self._forfeit}", [], after))
 
@@ -117,6 +130,7 @@ class OpenMatch:
         del self.steps[kept + 1 :]
         self._lines = [line for line in self._lines if line.move <= kept]
         self.taken_back += 1
+        self._shown = [0, 0]
 
     def stop(self, move: int, taken_back: int = 0) -> None:
         """End the match where it stands, which frees its record."""

@@ -5,92 +5,78 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from threading import Lock
 from typing import Any
+from weakref import WeakSet
 
-from ...agents.arena.timed import Timed
-from ...agents.core.agent import Agent
-from ...agents.core.catalog import catalog_for
+import numpy as np
+
+from ...agents.core.agent import Agent, NativeAgent
+from ...agents.core.catalog import built_in_agents, catalog_for
 from ...agents.core.random_play import random_decisions
-from ...agents.external.agent import ExternalAgent
-from ...agents.external.function import untried
-from ...agents.forfeits import decide
-from ...agents.loading import built_in, built_in_agents, load_agent
+from ...agents.external.agent import ExternalAgent, ImportedAgent
+from ...agents.external.timed import TimedAgent, TooSlow
+from ...agents.loading import LoadedAgent, as_agent
+from ...agents.provenance import source_of
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, one_of
 from ...envs.core.game import Game
+from ...envs.core.seat import Seat
 
 _TRIAL_SECONDS, _TRIAL_POSITIONS = 2.0, 8
 _KEPT_AGENTS = 16
 
 
 class Roster:
-    """`guests` are named on the command line. Each goes to the `games` that it fits."""
+    """The built-in agents, and the `guests` that the command line names, each for those of the `games` that it fits.
+
+    Guests are read when the server starts. An external one plays under the limit of `move_time` seconds a move.
+    """
 
     def __init__(self, games: Mapping[str, Game[Any]], guests: Sequence[str], move_time: float) -> None:
-        self.guests: dict[str, list[str]] = {name: [] for name in games}
+        self.guests: dict[str, dict[str, LoadedAgent]] = {name: {} for name in games}  # By game, and then by name.
         self._move_time, self._lock = move_time, Lock()
-        self._loaded: dict[tuple[str, str], Agent] = {}
-        self._running: list[_Guest] = []
+        self._in_use: dict[tuple[str, str], Agent] = {}  # By name and rules, and the longest unused first.
+        self._timed: WeakSet[TimedAgent] = WeakSet()
         for guest in guests:
-            for name in _games_of(guest, games):
-                self.guests[name].append(guest)
+            for name, agent in _load_where_it_fits(guest, games).items():
+                self.guests[name][guest] = agent
 
     def names(self, game: Game[Any]) -> list[str]:
-        """Without the benchmark's frozen copies."""
+        """Return the names on offer for a game. The benchmark's frozen copies are left out."""
         suite = catalog_for(game).benchmark
         frozen = {member.name for member in suite.members} if suite else set()
         ours = [name for name in built_in_agents(game) if name not in frozen]
         return list(dict.fromkeys([*ours, *self.guests[game.name]]))
 
-    def load(self, name: str, game: Game[Any]) -> Agent:
-        """Matches under the same rules share an agent, and so its process."""
+    def agent(self, name: str, game: Game[Any]) -> Agent:
+        """Return the agent with this name, or raise an InputError. Matches under the same rules share one."""
         key = one_of("the agent", name, self.names(game)), json.dumps([game.version, game.options()])
         with self._lock:
-            self._loaded[key] = agent = self._loaded.pop(key, None) or self._new(name, game)
-            if len(self._loaded) > _KEPT_AGENTS and isinstance(
-                old := self._loaded.pop(next(iter(self._loaded))), _Guest
-            ):
-                old.rest()
+            self._in_use[key] = agent = self._in_use.pop(key, None) or self._made_for(game, name)
+            dropped = self._in_use.pop(next(iter(self._in_use))) if len(self._in_use) > _KEPT_AGENTS else None
+        if isinstance(dropped, TimedAgent):
+            dropped.close()
         return agent
 
-    def load_if_offered(self, name: str, game: Game[Any]) -> Agent:
-        return self.load(name, game) if name in self.names(game) else _Absent(game, name)
+    def agent_if_offered(self, name: str, game: Game[Any]) -> Agent:
+        """Do as `agent` does, but for a name that is not on offer return a stand-in that says so when it is asked."""
+        return self.agent(name, game) if name in self.names(game) else _Absent(game, name)
 
     def shut(self) -> None:
         """End the guests' processes, even in the middle of a move."""
-        for guest in self._running:
-            guest.end()
+        for agent in list(self._timed):
+            agent.stop()
 
-    def _new(self, name: str, game: Game[Any]) -> Agent:
-        if name not in self.guests[game.name]:
-            return built_in(name, game, 0)
-        with untried():
-            agent = load_agent(name, game)
+    def _made_for(self, game: Game[Any], name: str) -> Agent:
+        guest = self.guests[game.name].get(name)
+        agent = as_agent(name, game) if guest is None else _under_other_rules(guest, name, game)
         if not isinstance(agent, ExternalAgent):
             return agent
-        self._running.append(_Guest(agent, self._move_time))
-        return self._running[-1]
+        self._timed.add(timed := TimedAgent(agent, self._move_time))
+        return timed
 
 
-class _Guest(Timed):
-    """For requests that come in several threads."""
-
-    def __init__(self, agent: ExternalAgent, seconds: float) -> None:
-        super().__init__(agent, seconds)
-        self._turn = Lock()
-
-    def _ask(self, *question: Any) -> Any:
-        with self._turn:
-            return super()._ask(*question)
-
-    def rest(self) -> None:
-        """Free its process, unless it is in use."""
-        if self._turn.acquire(blocking=False):
-            self.close()
-            self._turn.release()
-
-
-class _Absent(Agent):
+class _Absent(NativeAgent):
     def __init__(self, game: Game[Any], name: str) -> None:
         super().__init__(game)
         self._name = name
@@ -99,27 +85,40 @@ class _Absent(Agent):
         raise InputError(f"to go on with this match, start the server with its agent: bordsport play {self._name}")
 
 
-def _games_of(guest: str, games: Mapping[str, Game[Any]]) -> list[str]:
-    """Code does not say which game it is for, so it is tried. If it fails in all, its matches will tell why."""
+def _under_other_rules(guest: LoadedAgent, name: str, game: Game[Any]) -> LoadedAgent:
+    """Return the guest as it was read at the start, made for this game's rules."""
+    if guest.game.options() == game.options():
+        return guest
+    if isinstance(guest, ImportedAgent):
+        return guest.for_game(game)
+    agent = as_agent(name, game, try_out=False)
+    if source_of(name, as_agent(name, guest.game, try_out=False)) != source_of(name, guest):
+        raise InputError(f"{name} has changed since the server started: start it again to play under other rules")
+    return agent
+
+
+def _load_where_it_fits(guest: str, games: Mapping[str, Game[Any]]) -> dict[str, LoadedAgent]:
+    """Code does not say which game it is for, so it is tried in each. If it fails in all, its matches will tell why."""
     loaded, refusals = {}, []
     for name, game in games.items():
         try:
-            with untried():
-                loaded[name] = load_agent(guest, game)
+            loaded[name] = as_agent(guest, game, try_out=False)
         except InputError as error:
             refusals.append(str(error))
     if not loaded:
         raise InputError("; ".join(dict.fromkeys(refusals)))
-    return [name for name, agent in loaded.items() if len(loaded) == 1 or not _fails(agent)] or list(loaded)
+    return {name: agent for name, agent in loaded.items() if len(loaded) == 1 or not _fails(agent)} or loaded
 
 
 def _fails(agent: Agent) -> bool:
-    """Within its first few decisions. To be slow is not to fail."""
+    """Tell whether the agent forfeits within its first few decisions. To be slow is not to fail."""
     if not isinstance(agent, ExternalAgent):
         return False
     positions = random_decisions(agent.game, as_seeds(0))
-    with closing(Timed(agent, _TRIAL_SECONDS, warms_up=False)) as timed:
-        for rows in ([row] for row in range(min(_TRIAL_POSITIONS, len(positions)))):
-            if faults := decide(timed, positions.observe()[rows], positions.mask[rows], positions.keys()[rows])[1]:
-                return faults[0] != timed.too_slow()
+    with closing(TimedAgent(agent, _TRIAL_SECONDS, warms_up=False)) as timed:
+        seat = Seat(timed)
+        for row in range(min(_TRIAL_POSITIONS, len(positions))):
+            one = positions.take(np.array([row]))
+            if forfeits := seat.decide(one.observe(), one.mask, one.keys(), np.zeros(1, np.intp)).forfeits:
+                return not isinstance(forfeits[0], TooSlow)
     return False

@@ -8,7 +8,7 @@ import pytest
 from bordsport.agents import load_agent, match
 from bordsport.agents.analysis import goal_chances
 from bordsport.agents.core.random_play import random_decisions
-from bordsport.agents.sources import source_of
+from bordsport.agents.provenance import source_of
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from tests.agents.football.champion.test_champion import OWN, THEIRS, play_turn, table
@@ -45,12 +45,13 @@ def test_footballs_beginner_takes_a_loose_ball_and_an_open_goal(minute):
     assert env.position()["score"] == [1, 0]
 
 
-def test_a_users_folder_of_the_same_name_comes_first(tmp_path, monkeypatch):
+def test_a_built_in_name_comes_before_a_folder_of_that_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("level-2").mkdir()
     shutil.copytree(STORED / "hockey-run", "level-3")
-    kinds = [source_of(name, load_agent(name, "hockey")).kind for name in ("level-2", "level-3", "LEVEL-4")]
-    assert kinds == ["built-in", "run folder", "built-in"]
+    with pytest.warns(UserWarning, match="write ./level-3"):
+        kinds = [source_of(name, load_agent(name, "hockey")).kind for name in ("level-2", "level-3", "./level-3")]
+    assert kinds == ["built-in", "built-in", "run folder"]
 
 
 def test_there_is_no_eleventh():

@@ -19,7 +19,7 @@ from stable_baselines3 import PPO
 from bordsport.agents import SB3VecEnv, load_agent, match, sweep, tournament, train
 from bordsport.agents.core.catalog import catalog_for
 from bordsport.agents.hockey.scripted.heuristic import Heuristic
-from bordsport.agents.sources import source_of
+from bordsport.agents.provenance import source_of
 from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError, make_game
 
@@ -230,8 +230,7 @@ def test_shipped_weights_have_a_digest(name):
 
 
 @pytest.mark.filterwarnings("ignore:.*what was damaged")
-def test_no_flipped_bit_gives_another_result_or_a_traceback(monkeypatch):
-    monkeypatch.setattr("bordsport.agents.arena.schedule.probe", lambda agent: "")
+def test_no_flipped_bit_gives_another_result_or_a_traceback():
     whole = play("heuristic", records="out/games.jsonl")
     path, records = Path("out/progress.sqlite"), Path("out/games.jsonl").read_bytes()
     content, outcomes = np.frombuffer(path.read_bytes(), np.uint8), set()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.agents.loading import built_in_agents
+from bordsport.agents.core.catalog import built_in_agents
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches

@@ -12,12 +12,12 @@ from ....envs.core.checks import InputError, whole_number
 from ....envs.core.events import Event
 from ....envs.core.files import open_input
 from ....envs.core.matches import Matches
+from ....envs.core.seat import Seat
 from ....envs.football.game import Football
 from ....envs.football.position_checks import check_attainable
 from ....envs.football.state import Phase
 from ....envs.games import make_game
 from ...analysis.averages import worth_interval
-from ...analysis.policies import ask
 from ...analysis.worth import MAX_ROLLOUTS, fresh_match, roll_out
 from ...core.agent import Agent
 from ...loading import as_agent
@@ -85,10 +85,10 @@ def advise_football(
 
 def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play, ...], str | None, float]:
     line: list[Play] = []
-    state = match.state
+    state, seat = match.state, Seat(agent)
     mover, in_turn = state.to_move[0], state.phase[0] < Phase.TAKER
     while True:
-        action = int(ask(agent, match)[0])
+        action = int(seat.choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         cost = int(game.cost(state, 0, action))
         line.append(Play(action, game.describe(state, 0, action), cost, int(state.points[0]) - cost))
         chance = float(football_chances(game.pitch, state, match.mask)[0, action])

@@ -142,7 +142,7 @@ def test_a_late_answer_forfeits_and_our_own_agents_have_no_limit(mine):
 
 
 def test_an_agent_that_never_answers_is_not_called_outside_its_process(mine, tmp_path, monkeypatch):
-    monkeypatch.setattr("bordsport.agents.arena.timed._WARM_UP", 0.1)
+    monkeypatch.setattr("bordsport.agents.external.timed.WARM_UP_SECONDS", 0.1)
     assert match(GAME, mine("never"), "random", games=2, move_time=0.01, out=tmp_path / "out").forfeits == (2, 0)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bordsport.agents import load_agent, train
+from bordsport.agents import Agent, load_agent, train
 from bordsport.agents.policy.network import make_network
 from bordsport.agents.policy.trained import Trained, weights_of
 from bordsport.agents.training.folder import Checkpoint
@@ -13,8 +13,9 @@ from bordsport.envs.core.matches import Matches
 from bordsport.envs.core.playout import every_decision
 
 
-class Counted:
+class Counted(Agent):
     def __init__(self, game):
+        super().__init__(game)
         self.agent, self.decisions = load_agent("random", game), 0
 
     def choose(self, observations, masks, keys):

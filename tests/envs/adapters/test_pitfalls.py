@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from bordsport.agents import Agent, load_agent
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from tests.envs.adapters.seats import SHORT, AecSeat, SB3Seat, SingleSeat, VectorSeat, goals, plain, play_on
 from tests.envs.hockey.reference import seeded_deck
 
@@ -157,9 +157,9 @@ def test_a_forfeit_costs_more_in_a_longer_match():
     assert [make_game("football", half_length=minutes).forfeit_cost for minutes in (45, 46, 500)] == [50, 100, 600]
 
 
-@pytest.mark.filterwarnings("ignore:action .* is illegal")
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("sit", [SingleSeat, VectorSeat, SB3Seat])
-def test_an_opponents_forfeit_is_a_win_even_before_the_first_step(game, sit, seat):
+def test_an_opponents_illegal_action_is_raised_even_where_the_learners_would_forfeit(game, sit, seat):
     table = sit(game, seat, opponent=Cheat(make_game(game, **SHORT[game])), illegal="forfeit")
-    assert sum(turn.reward for turn in play_on(table, table.reset(0))) == 1
+    with pytest.raises(InputError, match=f"by its mask: action .* is illegal for player_{1 - seat}"):
+        list(play_on(table, table.reset(0)))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from bordsport.agents.core.agent import Agent
-from bordsport.agents.core.catalog import catalog_for
-from bordsport.agents.loading import built_in_agents, load_agent
+from bordsport.agents.core.catalog import built_in_agents, catalog_for
+from bordsport.agents.loading import load_agent
 from bordsport.envs import InputError, hockey_v0, make_game
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD

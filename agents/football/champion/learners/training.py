@@ -25,7 +25,7 @@ from ....arena.match import play_series
 from ....arena.tally import MatchResult
 from ....loading import load_agent
 from ....policy.trained import set_weights, weights_of
-from ....sources import source_of
+from ....provenance import source_of
 from ....storage.agent_files import write_agent
 from ....training import folder as files
 from ....training.adam import Adam

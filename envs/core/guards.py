@@ -1,6 +1,5 @@
-"""What keeps outside code from harming the program around it: its exceptions, its chance and its working folder."""
+"""Guards around other people's code, which keep its exceptions and its use of global random generators to itself."""
 
-import os
 import random
 import sys
 from collections.abc import Iterator
@@ -12,7 +11,10 @@ import numpy as np
 
 
 class Caught:
-    """A block whose exception ends up in `fault`, even SystemExit or CancelledError. Only Ctrl-C is the user's own."""
+    """A `with` block whose exception is kept in `fault` and not raised.
+
+    That includes SystemExit and CancelledError. Only KeyboardInterrupt passes, as Ctrl-C is the user's own.
+    """
 
     fault: BaseException | None = None
 
@@ -24,30 +26,13 @@ class Caught:
         return not isinstance(fault, KeyboardInterrupt)
 
     def __str__(self) -> str:
+        """Return the exception's type and message, such as "KeyError: 'ace'"."""
         return f"{type(self.fault).__name__}: {self.fault}".removesuffix(": ")
-
-
-class OwnFolder:
-    """A working folder for the code in the block alone. If the code changes it, the next block goes on from there."""
-
-    _own: str | None = None
-
-    def __enter__(self) -> None:
-        self._callers = os.getcwd()
-        if self._own:
-            os.chdir(self._own)
-
-    def __exit__(self, *_: object) -> None:
-        try:
-            if (now := os.getcwd()) != self._callers:
-                self._own = now
-        finally:
-            os.chdir(self._callers)
 
 
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
-    """Seed the global generators of random, numpy and torch, which outside agents use, and put them back afterwards."""
+    """Seed the global generators of random, numpy and torch for the block, and put them back afterwards."""
     with ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
         random.seed(seed)

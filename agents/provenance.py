@@ -1,0 +1,129 @@
+"""What an agent is made of. Results record it, and a resume compares it, so that two agents never pass for one."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..envs.core.chance import as_seeds
+from ..envs.core.seat import Seat
+from .core.agent import Agent
+from .core.names import display_name, is_built_in
+from .core.random_play import random_decisions
+from .external.agent import ExternalAgent
+from .loading import LoadedAgent
+from .storage.digests import file_digest, weights_digest
+
+BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
+
+# Stored answers are compared with new ones, so the probe's positions, batches and seed must never change.
+_PROBE_MATCHES, _PROBE_BATCH_STARTS, _PROBE_POSITIONS = 8, (0, 4, 20, 84), 256
+_NO_ANSWER = "?"
+_NEAR_TIES = 1  # This many answers may differ by another processor's rounding.
+
+# Release 0.1 stored the names of built-in agents and no more. Their revision was 1, and their weights among these.
+_WEIGHTS_OF_0_1 = (None, "0276947d8b49", "576178ec0976", "ba22b0f75ecb")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """The identity of an agent, as it is stored."""
+
+    kind: str  # BUILT_IN, RUN, IMPORTED or OBJECT.
+    entry: str  # A built-in agent's name, an imported one's attribute, or an object's own name.
+    revision: int | None = None  # That of a built-in agent's code.
+    weights: str | None = None  # A digest.
+    files: dict[str, str | None] = field(default_factory=dict)  # Digests, by path from the agent's own file.
+    decisions: str = ""  # The answers that `probe` got. They show a change that neither weights nor files do.
+
+
+def source_of(given: Any, agent: LoadedAgent) -> Source:
+    """Return the identity of `agent`, which `as_agent` made of `given`. No file is read again for it."""
+    weights = weights_digest(agent.weights())
+    if isinstance(agent, ExternalAgent):
+        if agent.file is None:
+            return Source(kind=OBJECT, entry=display_name(given), weights=weights)
+        files = {_relative(path, agent.file): digest for path, digest in sorted(agent.files().items())}
+        return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=files)
+    if is_built_in(given, agent.game):
+        return Source(kind=BUILT_IN, entry=given.lower(), revision=agent.revision, weights=weights)
+    if isinstance(given, str | PathLike):
+        return Source(kind=RUN, entry="", weights=weights)
+    return Source(kind=OBJECT, entry=display_name(given), weights=weights)
+
+
+def as_in_0_1(source: Source) -> Source:
+    """The source that release 0.1 would have stored. Only for a built-in agent can it differ from today's."""
+    if source.kind != BUILT_IN:
+        return source
+    weights = source.weights if source.weights in _WEIGHTS_OF_0_1 else "those of 0.1"
+    return Source(kind=BUILT_IN, entry=source.entry, revision=1, weights=weights)
+
+
+def probe(agent: Agent, source: Source) -> str:
+    """Return the agent's actions in 256 fixed positions from random play, separated by spaces.
+
+    An agent that is built in is not asked, as its revision and weights say all.
+    """
+    if source.kind == BUILT_IN:
+        return ""
+    found = random_decisions(agent.game, as_seeds(0, _PROBE_MATCHES))
+    with_a_choice = np.flatnonzero(np.count_nonzero(found.mask, axis=1) > 1)
+    rows = with_a_choice[found.keys()[with_a_choice].argsort()[:_PROBE_POSITIONS]]
+    answers = []
+    for start, stop in pairwise((*_PROBE_BATCH_STARTS, _PROBE_POSITIONS)):
+        if len(part := found.take(rows[start:stop])):
+            actions, forfeits = Seat(agent).decide(part.observe(), part.mask, part.keys(), np.arange(len(part)), seed=0)
+            answers += [_NO_ANSWER if row in forfeits else str(action) for row, action in enumerate(actions)]
+    return " ".join(answers)
+
+
+def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
+    """Say what differs between a stored source and the present one, which is `agent`'s. None if nothing does."""
+    folder = agent.file.parent if isinstance(agent, ExternalAgent) and agent.file else Path()
+    for name, digest in then.files.items():
+        if name in now.files:
+            same = now.files[name] == digest
+        else:  # It may have been renamed, or not have been read yet.
+            same = digest in now.files.values() or file_digest(folder / name) == digest
+        if not same and not name.endswith((".nbi", ".nbc")):  # Release 0.2 counted numba's cache files too.
+            return f"its file {name} has changed"
+    if then.weights != now.weights:
+        return "its weights have changed"
+    if then.revision != now.revision:
+        return "its code has changed"
+    differing, compared = _differences(then.decisions, now.decisions)
+    # An agent with a random generator of its own differs from itself as well, and then the probe tells nothing.
+    if differing > _NEAR_TIES and _differences(now.decisions, probe(agent, now))[0] <= _NEAR_TIES:
+        return f"it now decides otherwise in {differing} of {compared} fixed positions"
+    return None
+
+
+def change_note(name: str, cause: str) -> str:
+    """Return the words that tell of a built-in agent which a new release has changed."""
+    return f"the built-in agent {name} is another in bordsport {version('bordsport')}, as {cause}"
+
+
+def provenance(sources: Iterable[tuple[str, Source]], notes: Iterable[str]) -> dict[str, Any]:
+    """Return what a result says of its making: the release, each named agent, and notes on what changed on the way."""
+    agents = [
+        {"name": name, "kind": each.kind, "revision": each.revision, "weights": each.weights, "files": each.files}
+        for name, each in sources
+    ]
+    return {"bordsport": version("bordsport"), "agents": agents, "notes": list(notes)}
+
+
+def _differences(first: str, second: str) -> tuple[int, int]:
+    """Count the positions in which two probes got different answers, and those in which both got one."""
+    answered = [pair for pair in zip(first.split(), second.split(), strict=False) if _NO_ANSWER not in pair]
+    return sum(one != other for one, other in answered), len(answered)
+
+
+def _relative(path: Path, own_file: Path) -> str:
+    return Path(os.path.relpath(path, own_file.parent) if path.drive == own_file.drive else path).as_posix()

@@ -1,0 +1,193 @@
+"""An agent is read once: what plays, in any process, is what the result names."""
+
+import copy
+import importlib
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import psutil
+import pytest
+from stable_baselines3 import PPO
+
+from bordsport.agents import SB3VecEnv, load_agent, match
+from bordsport.envs import InputError, make_game
+
+GAME = make_game("hockey", periods=1)
+STORED = Path(__file__).parents[2] / "stored"
+SHOOTER = "def act(seen, mask):\n    return 6 if mask[6] and seen[0] >= LEAST else int(mask[:6].nonzero()[0][-1])\n"
+SHOOTS, NEVER_SHOOTS = "LEAST = 9\n", "LEAST = 99\n"
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield
+    for name in "mine", "helper":
+        sys.modules.pop(name, None)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    importlib.invalidate_caches()
+
+
+def play(agent, **options):
+    return match(GAME, agent, "heuristic", **{"games": 40, "batch": 4} | options)
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("mine.py:act", {"mine.py": f"from helper import LEAST\n{SHOOTER}", "helper.py": SHOOTS}),
+        ("mine:act", {"mine.py": f"from helper import LEAST\n{SHOOTER}", "helper.py": SHOOTS}),
+        (
+            "club.bots.mine:act",
+            {"club/bots/mine.py": f"from ..helper import LEAST\n{SHOOTER}", "club/helper.py": SHOOTS},
+        ),
+        (
+            "mine.py:act",
+            {"mine.py": "def act(*shown):\n    import helper\n    return helper.act(*shown)", "helper.py": SHOOTS},
+        ),
+    ],
+    ids=["file", "module", "namespace package", "imported when called"],
+)
+def test_code_that_is_edited_during_a_match_plays_as_it_was_in_every_worker(name, files):
+    helper = list(files)[1]
+    write(files | {helper: SHOOTS + SHOOTER})
+    before = play(name)
+    edited = play(name, jobs=2, progress=lambda _: write({helper: NEVER_SHOOTS + SHOOTER}))
+    assert (edited, edited.provenance) == (before, before.provenance)
+    for jobs in 1, 2:
+        after = play(name, jobs=jobs)
+        assert (before.goals_for > 0, after.goals_for, after.forfeits) == (True, 0, (0, 0))
+        assert after.provenance != before.provenance
+
+
+def test_a_name_means_the_file_even_if_an_older_version_has_been_imported():
+    write({"mine.py": NEVER_SHOOTS + SHOOTER})
+    imported = importlib.import_module("mine")
+    write({"mine.py": SHOOTS + SHOOTER})
+    assert play("mine:act").goals_for > 0
+    assert (sys.modules["mine"], imported.LEAST) == (imported, 99)
+
+
+def test_a_function_reaches_the_workers_as_it_is_in_memory():
+    write({"mine.py": NEVER_SHOOTS + SHOOTER})
+    (imported := importlib.import_module("mine")).LEAST = 9
+    assert play(imported.act, jobs=2) == play(imported.act) != play("mine:act")
+
+
+def test_two_agents_each_have_their_own_helper_module():
+    for folder, helper in ("a", SHOOTS), ("b", NEVER_SHOOTS):
+        write({f"{folder}/agent.py": f"from helper import LEAST\n{SHOOTER}", f"{folder}/helper.py": helper})
+    result = match(GAME, "a/agent.py:act", "b/agent.py:act", games=20)
+    assert result.goals_for > result.goals_against == 0
+
+
+@pytest.mark.parametrize("read", ["int(open('least.txt').read())", "__import__('numpy').loadtxt('least.txt')"])
+def test_a_data_file_that_has_changed_before_a_worker_reads_it_is_refused(read):
+    write({"mine.py": f"LEAST = {read}\n{SHOOTER}", "least.txt": "9"})
+    agent = load_agent("mine.py:act", GAME)
+    write({"least.txt": "99"})
+    assert play(agent).goals_for > 0
+    with pytest.raises(InputError, match=r"least\.txt has changed since"):
+        play(agent, jobs=2)
+
+
+@pytest.mark.parametrize("stored", ["0.2/hockey.zip", "0.2/hockey.onnx", "0.1/hockey-run"])
+def test_stored_weights_are_not_read_again(stored):
+    source, name = STORED / stored, Path(stored).name
+    (shutil.copytree if source.is_dir() else shutil.copy)(source, name)
+    agent = load_agent(name, "hockey")
+    expected = match("hockey", agent, "heuristic", games=20)
+    (shutil.rmtree if source.is_dir() else os.remove)(name)
+    assert match("hockey", pickle.loads(pickle.dumps(agent)), "heuristic", games=20) == expected
+
+
+def test_machine_code_that_an_agent_caches_is_not_among_its_files():
+    write({"mine.py": f"open('act.nbi').close()\n{SHOOTS}{SHOOTER}", "act.nbi": ""})
+    assert list(play("mine.py:act").provenance["agents"][0]["files"]) == ["mine.py"]
+
+
+class Counting:
+    def for_new_match(self):
+        asked = []
+
+        def act(observation, mask):
+            asked.append(observation)
+            return np.flatnonzero(mask)[len(asked) % mask.sum()]
+
+        return act
+
+
+def dicey(observation, mask):
+    return np.random.choice(np.flatnonzero(mask))  # noqa: NPY002
+
+
+def begun(opponent):
+    env = gymnasium.make("bordsport.envs:bordsport/Hockey-v0", opponent=opponent)
+    env.reset(seed=3)
+    go_on(env, 5)
+    return env
+
+
+def go_on(env, steps=20):
+    return [env.step(0)[0].tolist() for _ in range(steps)]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("opponent", [Counting(), dicey])
+def test_a_copy_of_an_env_goes_on_alike_and_leaves_the_original_alone(duplicate, opponent):
+    env = begun(opponent)
+    assert go_on(duplicate(env)) == go_on(env) == go_on(begun(opponent))
+
+
+def test_a_slow_first_call_is_not_counted():
+    slow = "import functools, time\nwarm_up = functools.cache(lambda: time.sleep(6))\n"
+    write({"mine.py": f"{slow}def act(seen, mask):\n    warm_up()\n    print('thinking')\n    return 0"})
+    assert play("mine.py:act", games=2, move_time=4).forfeits == (0, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a worker tells by its parent's id")
+@pytest.mark.parametrize("options", ["jobs=3", "move_time=1000"])
+def test_no_process_outlives_a_killed_command(options):
+    hangs = "    if os.getppid() != int(os.environ['TESTER']):\n        open('hung', 'w')\n        time.sleep(1000)\n"
+    write({"mine.py": f"import os, time\ndef act(seen, mask):\n{hangs}    return 0"})
+    program = f"from bordsport.agents import match; match('hockey', 'mine.py:act', 'random', games=2, {options})"
+    with subprocess.Popen([sys.executable, "-c", program], env=os.environ | {"TESTER": str(os.getpid())}) as command:
+        while not os.path.exists("hung"):
+            assert command.poll() is None
+            time.sleep(0.05)
+        children = [child for child in psutil.Process(command.pid).children() if "tracker" not in str(child.cmdline())]
+        command.kill()
+
+    def is_alive(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 120
+    while (alive := list(filter(is_alive, children))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for child in alive:
+        child.kill()
+    assert (bool(children), alive) == (True, [])
+
+
+def test_a_model_built_from_the_users_own_class_reaches_the_workers():
+    write({"mine.py": "import torch\nclass Bent(torch.nn.Tanh):\n    pass"})
+    own = {"activation_fn": importlib.import_module("mine").Bent}
+    PPO("MlpPolicy", SB3VecEnv(GAME, 1), n_steps=64, policy_kwargs=own, seed=0).save("model")
+    assert play("model.zip", jobs=2, progress=lambda _: write({"mine.py": ""})) == play("model.zip")
