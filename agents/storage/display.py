@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...envs.core.checks import is_plain_text
 from .files import replacing
 
 if TYPE_CHECKING:  # matplotlib is slow to import, and every command imports this module
@@ -14,7 +15,7 @@ LONGEST_LABEL = 44
 
 def escaped(text: str) -> str:
     """Return `text` on one line, with its control characters spelt out."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if is_plain_text(letter) else ascii(letter)[1:-1] for letter in text)
 
 
 def label(text: str, longest: int = LONGEST_LABEL) -> str:

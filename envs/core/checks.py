@@ -1,5 +1,6 @@
 """Checks on what users pass in. Each raises an InputError that names the value and what would do."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
 from reprlib import Repr
@@ -20,6 +21,15 @@ class _Brief(Repr):
 
 
 short = _Brief().repr  # a user's value, cut to fit in a message
+
+# Invisible characters that are part of how text is spelt: the joiners in emoji and in scripts such as Persian, and the
+# tags in a flag such as Scotland's. The block of emoji is here since Python does not know the newest of them.
+_SPELLING = re.compile("[\u200c\u200d\U000e0020-\U000e007f\U0001f000-\U0001faff]")
+
+
+def is_plain_text(text: str) -> bool:
+    """Return whether `text` is free of control characters, which would steer a terminal or the text around them."""
+    return _SPELLING.sub("", text).isprintable()
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
@@ -64,3 +74,15 @@ def keyed(name: str, value: Any, required: Collection[str], optional: Collection
         if key not in value:
             raise InputError(f"{name} lacks the key {key!r}")
     return value
+
+
+def without_format(value: Any, version: int) -> Any:
+    """Drop the key "format" from a mapping, such as a user's own reader makes of a file. Other values pass through.
+
+    A format other than `version` is an InputError.
+    """
+    if not isinstance(value, Mapping):
+        return value
+    if (stated := value.get("format", version)) != version:
+        raise InputError(f"this version of bordsport reads format = {version}, not format = {short(stated)}")
+    return {key: each for key, each in value.items() if key != "format"}

@@ -8,6 +8,8 @@ from html import escape
 from math import atan2, degrees, hypot
 from typing import Any
 
+from .checks import is_plain_text
+
 FONTS = "DejaVu Sans, Verdana, sans-serif"
 
 
@@ -98,7 +100,7 @@ def text(
 
 def printable(words: str) -> str:
     """Without the characters that XML forbids or that would steer the text around them."""
-    return "".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in words)
+    return "".join(letter if is_plain_text(letter) else "\N{REPLACEMENT CHARACTER}" for letter in words)
 
 
 def _ems(words: str, bold: bool) -> float:

@@ -5,16 +5,16 @@ import io
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import Any
 
-from ..core.checks import InputError, short
+from ..core.checks import InputError, items, short, without_format
 from ..core.files import as_text, open_input, refuse_workbook
-from .board import Board
+from .board import DEFAULT_BOARD, Board
 from .shifted_rows import BLANKS, refuse_shift
-from .squad import KEEPER_RATINGS, RATINGS, Member, Squad
+from .squad import DEFAULT_SQUAD, KEEPER_RATINGS, RATINGS, Member, Squad
 
 MAX_FILE_BYTES = 100_000
 BOARD_FORMAT = SQUAD_FORMAT = 1
@@ -37,10 +37,37 @@ NORWEGIAN = {
 _FORMAT_ROW = re.compile(r"\W*format\W+([0-9]{1,9})\W*$", re.IGNORECASE | re.MULTILINE)
 
 
+def as_board(given: Any) -> Board:
+    """Return the board that the option `board` gives: None for the default, a Board, a file's path or its keys."""
+    if given is None or isinstance(given, Board):
+        return given or DEFAULT_BOARD
+    if isinstance(given, str | PathLike):
+        return read_board(given)
+    return Board.from_data(without_format(_respelt(given), BOARD_FORMAT))
+
+
+def as_squad(given: Any) -> Squad:
+    """Return one side's squad: None for the default, a Squad, a file's path, or a list with a mapping for each row.
+
+    The mappings may be as `csv.DictReader` or pandas makes them of a squad file, with text or floats for the ratings.
+    """
+    if given is None or isinstance(given, Squad):
+        return given or DEFAULT_SQUAD
+    if isinstance(given, str | PathLike):
+        return read_squad(given)
+    cards = []
+    for number, row in enumerate(items("a squad", given), 1):
+        with _blaming(f"squad row {number}"):
+            card = _respelt(row)
+            cards.append({key: _parsed(key, cell) for key, cell in card.items()} if isinstance(card, dict) else card)
+    return Squad.from_data(cards)
+
+
 def read_board(path: str | PathLike[str]) -> Board:
     """The board in a TOML file that has `format = 1` and the keys of `Board`."""
     with _blaming(fspath(path)):
         text = _text(path, "save it as UTF-8 text, in TOML")
+        text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")  # as when it is pasted from a page
         try:
             written = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
@@ -49,16 +76,9 @@ def read_board(path: str | PathLike[str]) -> Board:
             raise InputError("a number has thousands of digits; a board's have at most two") from None
         except RecursionError:
             raise InputError("lists are nested too deeply; a board has none inside another") from None
-        data: dict[str, Any] = {}
-        for key, value in written.items():
-            if _word(key) in data:
-                raise InputError(f"the key {short(key)} is there twice")
-            data[_word(key)] = value
-        if "format" not in data:
+        if "format" not in map(_word, written):
             raise InputError(f"the key 'format' is missing; begin the file with format = {BOARD_FORMAT}")
-        if (version := data.pop("format")) != BOARD_FORMAT:
-            raise InputError(f"this version of bordsport reads format = {BOARD_FORMAT}, not format = {short(version)}")
-        return Board.from_data(data)
+        return as_board(written)
 
 
 def read_squad(path: str | PathLike[str]) -> Squad:
@@ -111,8 +131,27 @@ def _text(path: str | PathLike[str], advice: str) -> str:
 
 def _word(cell: str) -> str:
     """A column, key or role as the code spells it: "Free kick" and "FRISPARK" are both "free_kick"."""
-    word = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip().casefold())
+    word = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).lstrip("\ufeff").strip().casefold())
     return NORWEGIAN.get(word, word)
+
+
+def _respelt(given: Any) -> Any:
+    """Return a mapping as a dict whose keys are spelt as in the code. Any other value passes through."""
+    if not isinstance(given, Mapping):
+        return given
+    respelt = {}
+    for key, value in given.items():
+        if (word := _word(key) if isinstance(key, str) else key) in respelt:
+            raise InputError(f"the key {short(key)} is there twice")
+        respelt[word] = value
+    return respelt
+
+
+def _parsed(column: str, cell: Any) -> Any:
+    """Return the value of one cell of a squad that another program has read."""
+    if column in RATINGS and isinstance(cell, str | float):
+        return _rating(column, str(cell).strip())
+    return _word(cell) if column == "role" and isinstance(cell, str) else cell
 
 
 def _table(text: str) -> list[tuple[int, list[str]]]:
@@ -120,9 +159,10 @@ def _table(text: str) -> list[tuple[int, list[str]]]:
     best: list[tuple[int, list[str]]] = []
     most = 1
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(io.StringIO(text + "\n", newline=""), delimiter=separator, skipinitialspace=True)
         rows = [(number, cells) for number, cells in enumerate(reader, 1) if "".join(cells).strip()]
-        for at, (_, cells) in enumerate(rows):
+        for at, (number, cells) in enumerate(rows):
+            _refuse_open_quote(number, cells, separator)
             if (named := len({_word(cell) for cell in cells}.intersection(COLUMNS))) > most:
                 best, most = rows[at:], named
     if not best:
@@ -131,6 +171,17 @@ def _table(text: str) -> list[tuple[int, list[str]]]:
             "with commas, semicolons or tabs between them, in UTF-8 text"
         )
     return best
+
+
+def _refuse_open_quote(number: int, cells: list[str], separator: str) -> None:
+    """Refuse a cell that has swallowed whole rows. A quoted note may run over lines, but they look like no member's."""
+    fewest = len(COLUMNS) - len(KEEPER_RATINGS) - 1  # separators in a member's row
+    for cell in cells:
+        if ("\n" in cell or "\r" in cell) and any(line.count(separator) >= fewest for line in cell.splitlines()):
+            raise InputError(
+                f"row {number}: the quotation mark before {short(cell.splitlines()[0])} is not closed in that row; "
+                "close it or remove it"
+            )
 
 
 def _check_header(header: list[str]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cached_property
 from math import ceil
-from os import PathLike
 from typing import Any, ClassVar
 
 from ..core.arrays import Bools, Floats, Ints, Keys
@@ -16,15 +15,15 @@ from ..core.scene import PLAYERS, Scene
 from ..core.svg import Picture
 from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
-from .board import DEFAULT_BOARD, Board
+from .board import DEFAULT_BOARD
 from .context import Context, Rules
 from .dice import read_dice
-from .files import read_board, read_squad
+from .files import as_board, as_squad
 from .observation_check import FootballObservationCheck
 from .pitch import Pitch
 from .planes import Planes
 from .position_checks import check_positions
-from .squad import DEFAULT_SQUAD, Squad, for_each_side
+from .squad import DEFAULT_SQUAD, for_each_side
 from .start import begin, kick_offs, with_new_dice
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
 
@@ -68,9 +67,9 @@ class Football(Game[FootballState]):
             row_tackles=flag("row_tackles", row_tackles),
         )
         self.forfeit_cost = 50 * ceil(self.rules.half_length / 45)  # random play loses by about 13 goals in 90 minutes
-        self.board = _board(board)
+        self.board = as_board(board)
         self.pitch = Pitch(self.board)
-        self._listed = [_squad(squad) for squad in for_each_side("squads", squads, Mapping)]
+        self._listed = [as_squad(squad) for squad in for_each_side("squads", squads, Mapping)]
         self.squads = tuple(  # each in the order of its slots and bench
             squad if names is None else squad.lined_up(names, f"player_{player}'s lineup")
             for player, (squad, names) in enumerate(
@@ -160,15 +159,3 @@ class Football(Game[FootballState]):
         die, minute, player = int(state.points[row]), int(state.minute[row]), int(state.to_move[row])
         roll = {"minute": minute, "restart": Restart.KICK_OFF.value, "die": die, "points": die}
         return [{"kind": "turn", "player": player} | roll]
-
-
-def _board(given: Any) -> Board:
-    if given is None or isinstance(given, Board):
-        return given or DEFAULT_BOARD
-    return read_board(given) if isinstance(given, str | PathLike) else Board.from_data(given)
-
-
-def _squad(given: Any) -> Squad:
-    if given is None or isinstance(given, Squad):
-        return given or DEFAULT_SQUAD
-    return read_squad(given) if isinstance(given, str | PathLike) else Squad.from_data(given)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..core.arrays import Bools
-from ..core.checks import InputError, flag, items, keyed, one_of, whole_number
+from ..core.checks import InputError, flag, items, keyed, one_of, whole_number, without_format
 from .actions import BENCH, KEEPER, SLOTS
 from .board import Board
 from .context import Rules
@@ -30,6 +30,7 @@ from .state import (
 
 Code = TypeVar("Code", bound=IntEnum)
 
+POSITION_FORMAT = 1  # the version that a position file may state
 _TURN_FLAGS = ("locked", "in_air", "may_head")
 _REQUIRED = ("to_move", "points", "ball", "pieces")
 _OPTIONAL = (
@@ -74,7 +75,7 @@ def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: Footbal
 
 def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squad], data: Any) -> FootballState:
     """One match that goes on from a position."""
-    given = keyed("the position", data, _REQUIRED, _OPTIONAL)
+    given = keyed("the position", without_format(data, POSITION_FORMAT), _REQUIRED, _OPTIONAL)
     if flag("over", given.get("over", False)):
         raise InputError("the position is that of a finished match")
     match = set_out(rules, pitch, squads)

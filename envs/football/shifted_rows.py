@@ -10,7 +10,7 @@ from statistics import median_low
 from ..core.checks import InputError, short
 from .squad import KEEPER_RATINGS, RATINGS
 
-BLANKS = ("", "-", "–")
+BLANKS = ("", "-", "–", "NA", "N/A", "n/a", "NaN", "nan")  # how people, R and pandas write a missing rating
 
 Row = Sequence[str]
 

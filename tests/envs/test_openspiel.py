@@ -204,7 +204,7 @@ def test_bad_input_is_refused():
         load("football", lineups="[Ås]")
     with pytest.raises(InputError, match=r"action 2 is illegal here; the legal actions are \[0, 1\]"):
         load("hockey").new_initial_state().apply_action(2)
-    with pytest.raises(InputError, match="more than periods=1"):
+    with pytest.raises(InputError, match="its period is not"):
         load("hockey", periods=1).state_from_observation(make_game("hockey").observe(Hockey().new(as_seeds(0)))[0])
 
 

@@ -1,12 +1,17 @@
 """Board and squad files as people really save them. The clean files are the manual's examples."""
 
+import csv
+import io
 import re
+import tomllib
 import unicodedata
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from bordsport.envs import InputError
+from bordsport.envs import InputError, football_v0, make_game
+from bordsport.envs.core.svg import printable
 from bordsport.envs.football.board import Board
 from bordsport.envs.football.files import MAX_FILE_BYTES, read_board, read_squad
 from bordsport.envs.football.squad import DEFAULT_SQUAD
@@ -47,6 +52,8 @@ SAME_SQUAD = {
     "a stray comma": SQUAD.replace(ROWS[0], ROWS[0] + ",").replace(ROWS[1], ROWS[1] + ",,"),
     "padding": SQUAD.replace("\n", ",,,\n"),
     "a few notes": SQUAD.replace(HEADER, HEADER + ",notes").replace(ROWS[1], ROWS[1] + ",2 caps"),
+    "a note of two lines": SQUAD.replace(HEADER, HEADER + ",notes").replace(ROWS[1], ROWS[1] + ',"quick,\nbut small"'),
+    "NA, as R writes": SQUAD.replace(",,\n", ",NA,NA\n"),
     "dashes": SQUAD.replace(",,\n", ",-,-\n"),
     "decimals": re.sub(r"\d", r"\g<0>,00", SQUAD.replace(",", ";")),
     "column order": "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER, *ROWS]),
@@ -97,6 +104,7 @@ def test_a_faulty_squad_is_refused_with_its_row_as_a_spreadsheet_counts(save, ol
 def test_a_board_saved_another_way_is_the_same_board(save):
     text = "# Brettet vårt\n\n" + BOARD.replace("keeper_point", "Keeper-Point").replace('"d1"', '"D1"')
     assert read_board(save(text.replace("\n", "\r\n"), "utf-8-sig")) == Board()
+    assert read_board(save(text.replace("\n", "\r").replace(" ", "\N{NO-BREAK SPACE}"))) == Board()
 
 
 @pytest.mark.parametrize(
@@ -175,3 +183,55 @@ def test_decomposed_letters_are_the_same_letters(save):
     squad = read_squad(save(unicodedata.normalize("NFD", text)))
     assert squad == read_squad(save(text))
     assert squad.index(unicodedata.normalize("NFD", "HÅKON"), "a lineup") == 10
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("edits", "row"),
+    [
+        ({ROWS[10]: ROWS[10] + ',"the wall'}, 12),
+        ({ROWS[10]: ROWS[10] + ',"the wall', ROWS[13]: ROWS[13] + ',6 ft 2"'}, 12),
+        ({ROWS[-1]: '"' + ROWS[-1]}, 17),
+        ({"name,": '"Our squad\nname,'}, 1),
+    ],
+)
+def test_an_unclosed_quote_that_would_swallow_rows_is_refused(save, separator, edits, row):
+    text = SQUAD.replace(HEADER, HEADER + ",notes").strip()
+    for old, new in edits.items():
+        text = text.replace(old, new)
+    with pytest.raises(InputError, match=f"row {row}: the quotation mark before .* is not closed"):
+        read_squad(save(text.replace(",", separator)))
+
+
+def test_a_file_that_the_user_has_read_gives_the_same_as_its_path(save):
+    board, squad = (
+        BOARD.replace('"all"', '"even"').replace("files", "Files"),
+        SQUAD.replace("outfield,7", "Utespiller,9"),
+    )
+    assert make_game("football", board=tomllib.loads(board)).board == Board(diagonals="even")
+    for rows in list(csv.DictReader(io.StringIO(squad))), pd.read_csv(io.StringIO(squad)).to_dict("records"):
+        assert make_game("football", squads=rows).squads[0] == read_squad(save(squad)) != DEFAULT_SQUAD
+    with pytest.raises(InputError, match="reads format = 1, not format = 2"):
+        make_game("football", board=tomllib.loads(board) | {"format": 2})
+
+
+def test_a_position_may_state_its_format():
+    env = football_v0.env()
+    env.reset(seed=0)
+    position = env.position() | {"minute": 7}
+    env.reset(options={"position": position | {"format": 1}})
+    assert env.position() == position
+    with pytest.raises(InputError, match="not format = 2"):
+        env.reset(options={"position": position | {"format": 2}})
+
+
+SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+
+
+@pytest.mark.parametrize(
+    "name", ["Kari \U0001f3c3\u200d\u2640\ufe0f", f"Ian {SCOTLAND}", "\u0639\u200c\u0631", "\U0001fae8"]
+)
+def test_a_name_keeps_its_joiners_and_emoji(save, name):
+    assert read_squad(save(SQUAD.replace("Poacher", name))).members[10].name == name == printable(name)
+    with pytest.raises(InputError, match="no control characters"):
+        read_squad(save(SQUAD.replace("Poacher", name + "\u202e")))

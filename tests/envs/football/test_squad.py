@@ -72,7 +72,7 @@ def test_options_carry_squads_and_lineups_as_data():
         ({"squads": ROWS[1:]}, "squad row 1: the first starter must be a keeper"),
         ({"squads": changed(4, role="keeper", save=1, distribution=1)}, "squad row 4: 'Right centre back' is a keeper"),
         ({"squads": changed(12, save=None)}, "squad row 12: a keeper needs a save rating"),
-        ({"squads": changed(3, shot="high")}, "squad row 3: shot must be a whole number from 0 to 20, not 'high'"),
+        ({"squads": changed(3, shot="high")}, "squad row 3: shot must be a whole number, not 'high'"),
         ({"squads": changed(3, tackle=21)}, "squad row 3: tackle must be a whole number from 0 to 20"),
         ({"squads": changed(3, role="libero")}, "squad row 3: role must be one of 'keeper', 'outfield'"),
         ({"squads": changed(3, pace=5)}, "unknown key 'pace' in squad row 3"),
