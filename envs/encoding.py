@@ -10,7 +10,11 @@ from .games import make_game
 
 
 def encode(game: str | Game[Any], observations: Any, form: str, **rules: Any) -> Floats:
-    """Flat observations [N, F], or one [F], as the envs give them with `observation=form`."""
+    """Turn flat observations [N, F], or one [F], into the form that the envs give with `observation=form`.
+
+    `rules` are the game's options, which Football needs on any board but the default one. The result is a new array. An
+    unknown form, or an observation that does not fit the game, is an InputError.
+    """
     game = make_game(game, **rules)
     if np.ndim(observations) == 1:
         one: Floats = encode(game, np.asarray(observations)[None], form)[0]

@@ -1,4 +1,4 @@
-"""The features of either game, for anyone's learner."""
+"""The public way to either game's features: the inputs of our own networks, for anyone's learner."""
 
 from functools import lru_cache
 from typing import Any
@@ -11,12 +11,13 @@ from .games import make_game
 
 
 def features(game: str | Game[Any], observations: ArrayLike, masks: ArrayLike, **rules: Any) -> Features:
-    """All that `ppo` reads of flat observations [N, F] and their masks [N, A], in named columns.
+    """Return all that `ppo` reads of the movers' flat observations [N, F] and their masks [N, A], in named columns.
 
-    `rules` are the game's options, which Football needs on any board but the default one.
+    `rules` are the game's options, which Football needs on any board but the default one. An observation that does not
+    fit the game is an InputError.
     """
-    known = isinstance(game, str | Game) and not rules
-    game, maker = _kept_game_and_maker(game) if known else _game_and_maker(game, **rules)
+    reusable = isinstance(game, str | Game) and not rules
+    game, maker = _kept_game_and_maker(game) if reusable else _game_and_maker(game, **rules)
     seen, legal = game.as_batch(observations, masks)
     return maker(game.check_observations(seen, legal, as_mover=True), legal)
 

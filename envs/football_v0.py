@@ -12,9 +12,9 @@ register(Football)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Football. The options are every AEC env's and the rule options.
+    """Return a PettingZoo AEC env of Football. `options` are those of `TurnBasedEnv`, and the rule options.
 
-    Those are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
+    The rule options are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
     """
     return TurnBasedEnv(Football.version, render_mode=render_mode, **options)
 

@@ -11,6 +11,7 @@ GAMES: list[str] = []  # the plain names
 
 
 def add_version(kind: type[Game[Any]]) -> None:
+    """Make a game's class known by its `version` and its `name`. A version that another class has is a RuntimeError."""
     if VERSIONS.setdefault(kind.version, kind) is not kind:
         raise RuntimeError(f"{kind.version} is taken: other rules need a version of their own")
     if kind.name not in GAMES:
@@ -18,7 +19,10 @@ def add_version(kind: type[Game[Any]]) -> None:
 
 
 def game_class(name: Any) -> type[Game[Any]]:
-    """A plain name stands for the game's first version, for good, so that a program keeps its rules and agents."""
+    """Return the class for a game's name or version, in any letter case. An unknown one is an InputError.
+
+    A plain name stands for the game's first version for good, so that a program keeps its rules and agents.
+    """
     text = name.lower() if isinstance(name, str) else ""
     if kind := VERSIONS.get(text) or VERSIONS.get(f"{text}_v0"):
         return kind
@@ -27,21 +31,29 @@ def game_class(name: Any) -> type[Game[Any]]:
 
 
 def stored_class(version: Any, where: str) -> type[Game[Any]]:
-    """The rules that a file names."""
+    """Return the class for the exact `version` that a file names. If it is unknown, the InputError blames `where`."""
     if not isinstance(version, str) or version not in VERSIONS:
         raise InputError(f"{where} is of {short(version)}, and this bordsport plays {', '.join(VERSIONS)}")
     return VERSIONS[version]
 
 
 def make_game(game: str | Game[Any], /, **options: Any) -> Game[Any]:
-    """The engine of a game, under the given rule options. A Game is passed through, or remade if options change."""
+    """Return the engine of a game under these rule options. An unknown game or a bad option is an InputError.
+
+    `game` is a name, a version or a Game. A Game is returned as it is, or made again if any options are given.
+    """
     if not isinstance(game, Game):
         return _construct(game_class(game), options)
-    return _construct(type(game.on("numpy")), game.options() | options).on(game.backend) if options else game
+    if not options:
+        return game
+    return _construct(type(game.on("numpy")), game.options() | options).on(game.backend)
 
 
 def _construct(kind: type[Game[Any]], options: dict[str, Any]) -> Game[Any]:
-    """A subclass that takes `**options` has its base's keywords too."""
+    """Call `kind` with `options`, refusing unknown ones.
+
+    A subclass that takes `**options` has its base's keywords too.
+    """
     known: list[str] = []
     for base in kind.__mro__:
         parameters = signature(base).parameters.values()

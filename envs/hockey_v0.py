@@ -12,7 +12,7 @@ register(Hockey)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """A match of Hockey. The options are every AEC env's and the rule option `periods`."""
+    """Return a PettingZoo AEC env of Hockey. `options` are those of `TurnBasedEnv`, and the rule option `periods`."""
     return TurnBasedEnv(Hockey.version, render_mode=render_mode, **options)
 
 

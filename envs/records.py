@@ -1,4 +1,4 @@
-"""Match records: JSON Lines, a match a line, each with all that it takes to play the match again."""
+"""Match records. A file is JSON Lines with one match a line, which has all that it takes to play the match again."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .core.chance import MAX_SEED, as_seeds
-from .core.checks import InputError, items, keyed, short, whole_number
+from .core.checks import InputError, items, keyed, open_input, refuse_workbook, short, whole_number
 from .core.events import Event, events_of
-from .core.files import open_input, refuse_workbook
 from .core.game import Game
 from .core.matches import Matches
 from .games import make_game, stored_class
@@ -27,7 +26,7 @@ _KEYS = ("format", "version", "env", "options", "seed", "start", "players", "sco
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """One match. `score` and `result` repeat what the actions lead to, so that `replay` notices a misfit."""
+    """One match. `score` and `result` repeat what the actions lead to, so that `replay` notices if they do not fit."""
 
     game: Game[Any]
     seed: int
@@ -39,7 +38,7 @@ class Record:
     forfeit: str | None = None  # why the player to move forfeited after the last action
 
     def to_json(self) -> str:
-        """The record's line, without the line end."""
+        """Return the record as one line of JSON, without the line end."""
         players = [name[:MAX_TEXT] for name in self.players]
         values = (FORMAT, VERSION, self.game.version, self.game.options(), self.seed, dict(self.start), players)
         ending = (self.score, self.result, self.forfeit and self.forfeit[:MAX_TEXT], self.actions)
@@ -47,7 +46,7 @@ class Record:
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "Record":
-        """Read one line and check its form. Whether the match fits the rules shows in `replay`."""
+        """Read one line, and raise an InputError if it is no record. Only `replay` tests it against the rules."""
         if len(line) > MAX_BYTES:
             raise InputError(f"a record may have at most {MAX_BYTES:,} bytes")
         try:
@@ -86,6 +85,7 @@ def _text(name: str, value: Any) -> str:
 
 
 def _game(version: Any, options: Any) -> Game[Any]:
+    """Make the game that a record names, without reading any other file."""
     kind = stored_class(_text("env", version), "the record")
     if not isinstance(options, dict):
         raise InputError(f"options must be a mapping, not {short(options)}")
@@ -97,7 +97,7 @@ def _game(version: Any, options: Any) -> Game[Any]:
 
 
 class Step(NamedTuple):
-    """A moment of a match. The first step is the start, where nobody has acted."""
+    """One moment of a match. The first step is the start, where nobody has acted."""
 
     number: int  # how many actions have been played
     player: int | None  # who acted
@@ -108,6 +108,7 @@ class Step(NamedTuple):
 
 
 def _steps(record: Record) -> Iterator[Step]:
+    """Play a record's actions and yield each Step, without comparing the end with the record's score and result."""
     matches, row = Matches(record.game, as_seeds(record.seed), record.start), np.zeros(1, np.intp)
     yield Step(0, None, None, "", [], matches.take(row))
     for number, action in enumerate(record.actions, 1):
@@ -127,6 +128,7 @@ def _steps(record: Record) -> Iterator[Step]:
 
 
 def _ending(steps: Iterable[Step]) -> tuple[tuple[int, int], int | None]:
+    """Run through `steps`, and return the last one's score and its result, which is None in a live match."""
     for step in steps:
         state = step.matches.state
     return (int(state.score[0, 0]), int(state.score[0, 1])), int(state.result[0]) if state.done[0] else None
@@ -138,7 +140,7 @@ def _in_words(score: tuple[int, int], result: int | None) -> str:
 
 
 def replay(record: Record) -> Iterator[Step]:
-    """The start, and then the match after each action. An InputError comes where the record does not fit the rules."""
+    """Yield a Step for the start and for each action. Where the record does not fit the rules, raise an InputError."""
     for step in _steps(record):
         yield step
     if (ending := _ending([step])) != (record.score, record.result):
@@ -149,13 +151,17 @@ def replay(record: Record) -> Iterator[Step]:
 
 
 def record_match(game: Game[Any], seed: int, actions: Iterable[int], **details: Any) -> Record:
-    """The record of a match, finished or not, found by playing it. `details` are `players`, `start` and `forfeit`."""
+    """Play `actions` from `seed`, and return the record of the match, finished or not.
+
+    `details` are the Record's `players`, `start` and `forfeit`. An illegal action is an InputError.
+    """
     draft = Record(game=game, seed=int(seed), actions=tuple(map(int, actions)), score=(0, 0), result=None, **details)
     score, result = _ending(_steps(draft))
     return replace(draft, score=score, result=result)
 
 
 def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, bytes]]:
+    """Yield each line of a file that is not blank, with its number from 1."""
     with open_input(path) as file:
         for number in count(1):
             if not (line := file.readline(MAX_BYTES + 1)):
@@ -179,13 +185,13 @@ def _parse(path: str | PathLike[str], number: int, line: bytes) -> Record:
 
 
 def read_records(path: str | PathLike[str]) -> Iterator[Record]:
-    """A file's records, one at a time, so that the file may be of any length."""
+    """Yield a file's records one at a time, so that it may be of any length. A bad line is an InputError."""
     for number, line in _lines(path):
         yield _parse(path, number, line)
 
 
 def read_record(path: str | PathLike[str], match: int = 1) -> Record:
-    """A file's record with this number, counted from 1."""
+    """Return the record of a file's match with this number, counted from 1, or raise an InputError."""
     whole_number("the number of the match", match, 1, MAX_SEED)
     found = 0
     for found, (number, line) in enumerate(_lines(path), 1):
@@ -197,7 +203,7 @@ def read_record(path: str | PathLike[str], match: int = 1) -> Record:
 
 
 def check_records(path: str | PathLike[str]) -> int:
-    """Replay a whole file, and give its number of matches. The first misfit is an InputError."""
+    """Replay a whole file, and return its number of matches. The first that does not fit is an InputError."""
     found = 0
     for found, record in enumerate(read_records(path), 1):
         try:

@@ -11,6 +11,7 @@ from .games import add_version
 
 
 def register(kind: type[Game[Any]]) -> None:
+    """Register one version of a game with bordsport, PettingZoo and Gymnasium, as in `bordsport/Hockey-v0`."""
     add_version(kind)
     number, keywords = kind.version.rpartition("_")[2], {"game": kind.version}
     if hasattr(pettingzoo, "register"):  # its older versions have no registry

@@ -16,7 +16,7 @@ from .games import make_game
 
 
 class States:
-    """N matches at some point. They never change, and an index gives a copy of some of them."""
+    """A batch of N matches, each at some decision or at its end. They never change, and an index gives a copy."""
 
     def __init__(self, matches: Matches) -> None:
         self._matches = matches
@@ -28,43 +28,53 @@ class States:
         return f"<{len(self):,} states of {self._matches.game.version}>"
 
     def __getitem__(self, rows: Any) -> "States":
-        """A slice, a mask, or row numbers, which may repeat. One number gives a batch of one."""
+        """Copy the matches that a slice, a mask or row numbers pick.
+
+        Numbers may repeat, and one gives a batch of one.
+        """
         return States(self._matches.take(np.arange(len(self))[rows].reshape(-1)))
 
     @property
     def to_move(self) -> Ints:
-        """[N]: the player who decides next."""
+        """The player [N] who decides next in each match."""
         return np.array(self._matches.state.to_move, np.int64)
 
     @property
     def score(self) -> Ints:
-        """[N, 2]: each player's goals."""
+        """Each player's goals, [N, 2]."""
         return np.array(self._matches.state.score, np.int64)
 
     @property
     def done(self) -> Bools:
-        """[N]"""
+        """Whether each match [N] is over."""
         return np.array(self._matches.state.done)
 
     @property
     def result(self) -> Ints:
-        """[N]: +1 if player 0 has won, -1 if player 1 has, and 0 for a draw or a live match."""
+        """The results [N]: +1 if player 0 has won, -1 if player 1 has, and 0 for a draw or a live match."""
         return np.array(self._matches.state.result, np.int64)
 
 
 class Simulator:
-    """One game under the rule options `rules`. It holds no match, so one serves any number of searches."""
+    """One game under the rule options `rules`, on the back end "numpy" or "numba".
+
+    It holds no match, so one serves any number of searches. Every method raises an InputError for a bad argument.
+    """
 
     def __init__(self, game: str | Game[Any], backend: str = "numpy", **rules: Any) -> None:
         self.game = make_game(game, **rules).on(backend)
 
     def new(self, seeds: Any, options: Mapping[str, Any] | None = None) -> States:
-        """The matches that an env's `reset` gives for `seeds` [N] and `options`."""
+        """Start the matches that an env's `reset` gives for `seeds` [N] and `options`."""
         start = keyed("the options", {} if options is None else options, (), self.game.start_options)
         return States(Matches(self.game, _seeds(seeds, None, MAX_SEED), start))
 
     def from_observations(self, observations: Any, seeds: Any) -> States:
-        """Matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+        """Make matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N].
+
+        The observations may be either player's. They must state this simulator's rule options, and show positions that
+        `reset` would take, or finished matches.
+        """
         game = self.game.on("numpy")
         seen = game.check_observations(observations)
         state = game.rebuild(seen, _own_chance(seeds, len(seen)))
@@ -82,7 +92,7 @@ class Simulator:
         return States(Matches.of(self.game, self.game.adopt(state)))
 
     def resample(self, states: States, seeds: Any) -> States:
-        """The same public positions, with the hidden cards and the coming dice drawn anew from `seeds` [N]."""
+        """Return the same public positions, with the hidden cards and the coming dice drawn anew from `seeds` [N]."""
         matches = self._open(states)
         seen = matches.observe(np.zeros(len(matches), np.int8))  # so nothing hidden can get through
         state = self.game.rebuild(seen, _own_chance(seeds, len(matches)))
@@ -90,11 +100,11 @@ class Simulator:
         return States(Matches.of(self.game, state))
 
     def legal(self, states: States) -> Bools:
-        """[N, A]: what the player to move may do. A finished match allows nothing."""
+        """Return masks [N, A] of what the player to move may do. A finished match allows nothing."""
         return self._open(states).mask.copy()
 
     def observe(self, states: States, players: Any = None) -> Floats:
-        """[N, F]: flat observations for `players` [N], or else for the players to move."""
+        """Return flat observations [N, F] for `players`, one number or [N], or else for the players to move."""
         matches = self._open(states)
         if players is None:
             return matches.observe()
@@ -104,7 +114,10 @@ class Simulator:
         return matches.observe(np.broadcast_to(who, len(matches)).astype(np.int8))
 
     def step(self, states: States, actions: Any) -> States:
-        """The states after `actions` [N] and all the chance that follows. A finished match ignores its action."""
+        """Return the states after legal `actions` [N] and all the chance that follows.
+
+        A finished match ignores its action.
+        """
         matches = self._open(states)
         try:
             actions = as_actions(actions, self.game, len(matches))
@@ -115,6 +128,7 @@ class Simulator:
         return States(matches.after(actions))
 
     def _open(self, states: States) -> Matches:
+        """Return the matches inside `states`, on this simulator's back end. States of other rules are refused."""
         if not isinstance(states, States):
             raise InputError(f"expected states from a Simulator, not {type(states).__name__}")
         matches, game = states._matches, self.game
@@ -133,6 +147,7 @@ def _array(numbers: Any) -> Array:
 
 
 def _seeds(seeds: Any, count: int | None, most: int) -> Keys:
+    """Return a user's seeds as uint64: `count` of them, or any number if that is None, each from 0 to `most`."""
     array = _array(seeds)
     if array.dtype.kind == "f" and array.ndim == 1 and all(isinstance(seed, Integral) for seed in seeds):
         array = np.array(seeds, np.uint64) if array.min(initial=0) >= 0 else array  # numpy makes floats of [1, 2**63]
@@ -144,5 +159,8 @@ def _seeds(seeds: Any, count: int | None, most: int) -> Keys:
 
 
 def _own_chance(seeds: Any, count: int) -> Keys:
-    """From a stream of its own, so that even the real match's seed gives other cards and dice. An agent's keys do."""
+    """Derive `count` seeds from the user's, which may be any 64 bits, such as an agent's keys.
+
+    They come from a stream of their own, so that even the real match's seed gives other cards and dice.
+    """
     return stream(_seeds(seeds, count, 2**64 - 1), Stream.RESAMPLE)

@@ -6,8 +6,8 @@ from os.path import expanduser
 from pathlib import Path
 
 from ..envs.core.checks import InputError
-from ..envs.core.raster import save_gif
 from ..envs.core.scene import REMEMBERED_EVENTS, Scene
+from ..envs.core.svg import save_gif
 from ..envs.records import Record, Step
 from .output import progress_bar
 

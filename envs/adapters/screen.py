@@ -14,9 +14,8 @@ from ..core.arrays import Ints
 from ..core.checks import one_of
 from ..core.events import Event, events_of
 from ..core.matches import Matches
-from ..core.raster import pixels
 from ..core.scene import REMEMBERED_EVENTS, Scene
-from ..core.svg import Picture
+from ..core.svg import Picture, pixels
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "svg", "ansi"], "render_fps": 2}
 

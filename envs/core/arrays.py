@@ -1,4 +1,8 @@
-"""The array types in use, and work on their rows. Shapes in docstrings: N matches, A actions, F features."""
+"""The array types in use, and quick operations on the rows of a batch.
+
+Docstrings throughout give shapes in brackets: N matches, K of them that are picked out, A actions, and F numbers in a
+flat observation.
+"""
 
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -15,20 +19,20 @@ Keys: TypeAlias = NDArray[np.uint64]
 
 @lru_cache(maxsize=16)
 def row_starts(count: int, width: int, column: int = 0) -> Ints:
-    """[count], read-only: where a column of each row is in a flattened [count, width] array."""
+    """Return [count]: the index of `column` in each row of a flattened [count, width] array. It is read-only."""
     starts = np.arange(column, count * width, width)
     starts.flags.writeable = False
     return starts
 
 
 def blocks(count: int, most: int) -> list[slice]:
-    """Rows 0 to `count` in the fewest parts that have at most `most` each, all about equally long."""
-    parts = -(-count // most)
+    """Split the rows 0 to `count` into the fewest slices of at most `most` rows each, all about equally long."""
+    parts = (count + most - 1) // most
     return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
 
 def put_rows(array: Array, rows: Ints, new: Array) -> None:
-    """`array[rows] = new`, for a C-contiguous `array`."""
+    """Do `array[rows] = new` for a C-contiguous `array`, more quickly than numpy does when there are many rows."""
     if array.ndim == 1 or len(rows) < 128:
         array[rows] = new
     elif array.size:  # numpy copies a row several times as fast if it is one item

@@ -1,6 +1,7 @@
-"""Counter-based chance: the n-th number of a stream depends on the seed, the stream and n alone.
+"""Counter-based chance: the n-th random number of a stream depends on the seed, the stream and n alone.
 
-So a seed gives the same match in any batch, on any platform and with any numpy. The hash is SplitMix64.
+So a seed gives the same cards and dice in any batch, on any platform and with any numpy. A *stream* is one use of a
+seed, such as the dice. A *key* is 64 bits that stand for a sequence of random numbers. The hash is SplitMix64.
 """
 
 from enum import IntEnum
@@ -13,13 +14,14 @@ from .checks import whole_number
 
 MAX_SEED = 2**63 - 1
 
+# SplitMix64's increment, multipliers and shifts. As arrays they cost numpy less than as Python's numbers.
 GOLDEN, FIRST, SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _GOLDEN, _FIRST, _SECOND = (np.array(constant, np.uint64) for constant in (GOLDEN, FIRST, SECOND))
 _27, _30, _31, _32 = (np.array(shift, np.uint64) for shift in (27, 30, 31, 32))
 
 
 class Stream(IntEnum):
-    """The independent uses of one seed."""
+    """The independent uses of one seed. The numbers decide the matches, so they never change."""
 
     DEAL = 1
     COIN = 2
@@ -37,7 +39,10 @@ class Stream(IntEnum):
 
 
 def random_bits(keys: Keys, counters: Ints | int) -> Keys:
-    """The 64 random bits at each counter of each key's sequence. Broadcasts. The result is itself a good key."""
+    """Return the 64 random bits at each counter of each key's sequence. The arguments broadcast.
+
+    The result can itself serve as a key.
+    """
     bits = keys + np.multiply(np.asarray(counters).astype(np.uint64), _GOLDEN)
     bits ^= bits >> _30
     bits *= _FIRST
@@ -48,7 +53,7 @@ def random_bits(keys: Keys, counters: Ints | int) -> Keys:
 
 
 def stream(seeds: Keys, which: Stream) -> Keys:
-    """The keys of one stream: [N] -> [N]."""
+    """Return the keys [N] of the stream `which` of each of `seeds` [N]."""
     return random_bits(seeds, int(which))
 
 
@@ -59,7 +64,10 @@ def below(bits: Keys, limit: Ints | int) -> Ints:
 
 
 def as_seeds(seed: Any, count: int = 1) -> Keys:
-    """`seed`, `seed + 1` and so on, with 0 after MAX_SEED. None asks the operating system for a seed."""
+    """Return `count` seeds: `seed`, `seed + 1` and so on, with 0 after MAX_SEED.
+
+    None asks the operating system for a seed. Anything else but a whole number from 0 to MAX_SEED is an InputError.
+    """
     if seed is None:
         seed = int(np.random.SeedSequence().generate_state(1, np.uint64)[0]) & MAX_SEED
     first = np.uint64(whole_number("seed", seed, 0, MAX_SEED))
@@ -67,10 +75,13 @@ def as_seeds(seed: Any, count: int = 1) -> Keys:
 
 
 def series(seed: int, numbers: Ints, which: Stream = Stream.SERIES) -> Keys:
-    """The seeds of the given matches in a series. Series with another seed or stream share no matches with it."""
+    """Return the seeds [N] of the matches with these `numbers` [N] in the series of matches that `seed` stands for.
+
+    A series with another seed or stream shares no matches with it.
+    """
     return random_bits(stream(as_seeds(seed), which), numbers) & np.uint64(MAX_SEED)
 
 
 def next_seeds(seeds: Keys) -> Keys:
-    """The seeds of the matches that follow these when an environment is reset without a seed."""
+    """Return the seeds [N] of the matches that follow those of `seeds` when an env is reset without a seed."""
     return stream(seeds, Stream.NEXT_MATCH) & np.uint64(MAX_SEED)

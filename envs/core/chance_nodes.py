@@ -1,4 +1,4 @@
-"""A game's chance made explicit: one die or card at a time, each with its probability, in place of a seed."""
+"""A game's chance made explicit for OpenSpiel: one die or card at a time, with its probability, in place of a seed."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, Generic, TypeAlias, TypeVar
@@ -11,24 +11,25 @@ Odds: TypeAlias = list[tuple[int, float]]  # each possible outcome, in rising or
 
 
 class ChanceNodes(ABC, Generic[S]):
-    """For one match at a time. It holds no rules: it tries the game's own step with the `outcomes` so far.
+    """Plays one match with chance outcomes that the caller supplies. An *outcome* is the number of a die or card.
 
-    `begin` and `follow` give the match at its next decision or its end, or else the odds of one more outcome.
-    What they give depends on nothing that is hidden in the state.
+    It holds no rules: it tries the game's own step with the outcomes so far. If they suffice, the result is the match
+    at its next decision or its end. If not, it is the odds of one more outcome. Neither depends on what the state
+    hides.
     """
 
-    outcome_count: ClassVar[int]
-    most_decisions: int  # in a match
-    most_outcomes: int
+    outcome_count: ClassVar[int]  # every outcome is below this
+    most_decisions: int  # the most that one match can have
+    most_outcomes: int  # likewise
 
     @abstractmethod
     def begin(self, outcomes: tuple[int, ...]) -> S | Odds:
-        """A new match."""
+        """Return a new match that begins with these outcomes, or the odds of the next outcome that it needs."""
 
     @abstractmethod
     def follow(self, state: S, action: int, outcomes: tuple[int, ...]) -> S | Odds:
-        """What comes of a legal action. `state` is unchanged."""
+        """Return the match after a legal action and these outcomes, or the odds of the next. `state` is unchanged."""
 
     @abstractmethod
     def describe(self, outcome: int) -> str:
-        """An outcome in words."""
+        """Put an outcome into words."""

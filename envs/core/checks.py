@@ -1,14 +1,22 @@
-"""Checks on what users pass in. Each raises an InputError that names the value and what would do."""
+"""Checks of what users pass in, and the first steps in reading their files.
+
+A check raises an InputError that names the value and says what would do. Its argument `name` is what that message calls
+the value, such as "seed" or "a roll in dice".
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
+from os import PathLike
+from os.path import expanduser
 from reprlib import Repr
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+
+_OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .numbers begin, and how .xls does
 
 
 class InputError(ValueError):
@@ -33,18 +41,21 @@ def is_plain_text(text: str) -> bool:
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """Return `value` as an int from `low` to `high`, both included. A bool or a float is refused."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {short(value)}")
     return int(value)
 
 
 def flag(name: str, value: Any) -> bool:
+    """Return `value`, which must be True or False, as a bool."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {short(value)}")
     return bool(value)
 
 
 def one_of(name: str, value: Any, choices: Collection[T]) -> T:
+    """Return the entry of `choices` that equals `value`, which must be text, a whole number or None."""
     if value is None or (isinstance(value, str | Integral) and not isinstance(value, bool)):
         for choice in choices:
             if value == choice:
@@ -53,7 +64,7 @@ def one_of(name: str, value: Any, choices: Collection[T]) -> T:
 
 
 def items(name: str, value: Any, length: int | None = None) -> list[Any]:
-    """`value` as a list, of the given length if there is one."""
+    """Return a sequence or an array as a list, which must have `length` entries if that is given. Text is refused."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, str | bytes) or not isinstance(value, Sequence):
@@ -64,7 +75,7 @@ def items(name: str, value: Any, length: int | None = None) -> list[Any]:
 
 
 def keyed(name: str, value: Any, required: Collection[str], optional: Collection[str] = ()) -> Mapping[str, Any]:
-    """`value` as a mapping with all the required keys and none that is unknown."""
+    """Return `value`, which must be a mapping with all the `required` keys, and no others but `optional` ones."""
     if not isinstance(value, Mapping):
         raise InputError(f"{name} must be a mapping, not {short(value)}")
     for key in value:
@@ -86,3 +97,26 @@ def without_format(value: Any, version: int) -> Any:
     if (stated := value.get("format", version)) != version:
         raise InputError(f"this version of bordsport reads format = {version}, not format = {short(stated)}")
     return {key: each for key, each in value.items() if key != "format"}
+
+
+def open_input(path: str | PathLike[str]) -> BinaryIO:
+    """Open a user's file to read its bytes. The path may begin with ~. A missing file is the usual OSError."""
+    try:
+        return open(expanduser(path), "rb")
+    except ValueError:  # such as a null character
+        raise InputError(f"{short(str(path))} cannot be the name of a file") from None
+
+
+def refuse_workbook(content: bytes, way_out: str) -> None:
+    """Raise an InputError, which ends with the advice `way_out`, if `content` begins as a spreadsheet does."""
+    if content.startswith(_OFFICE):
+        raise InputError(f"the file is a spreadsheet (.xlsx, .xls, .ods) or another packed file, not text; {way_out}")
+
+
+def as_text(content: bytes, way_out: str) -> str:
+    """Decode a file's `content` as UTF-8, with or without a BOM. If it is none, the InputError advises `way_out`."""
+    refuse_workbook(content, way_out)
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"the file is not UTF-8 text; {way_out}") from None

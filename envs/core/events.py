@@ -18,7 +18,7 @@ class Event(NamedTuple):
 
 
 def events_of(events: Iterable[Event], row: int) -> list[dict[str, Any]]:
-    """One match's events in order, as JSON-ready rows with the keys `kind`, `player` and the details."""
+    """Return the events of the match in `row`, in order, as JSON-ready dicts of `kind`, `player` and the details."""
     return [
         {"kind": event.kind, "player": int(event.player[at])}
         | {name: values[at].tolist() for name, values in event.details.items()}

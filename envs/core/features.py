@@ -25,14 +25,21 @@ class Features:
 
 @dataclass(frozen=True)
 class Feature(Field):
-    """A quantity, which a network reads as `(clip(quantity, low, high) - centre) * scale`."""
+    """A field of a network's input.
+
+    The network reads its quantity as `(clip(quantity, low, high) - centre) * scale`.
+    """
 
     centre: float = 0
     scale: float = 1
 
 
 class FeatureLayout(Layout):
-    """Features laid end to end. Its `low` and `high` bound the columns as a network reads them."""
+    """Features laid end to end.
+
+    `names` has a name for each column, and `low` and `high` bound the columns after scaling. `scaling` [4, size] has
+    the bounds before scaling, the centres and the scales, for compiled code.
+    """
 
     def __init__(self, *features: Feature) -> None:
         super().__init__(*features)
@@ -56,7 +63,11 @@ class FeatureMaker(ABC):
         self._width, self._action_count = game.layout.size, game.action_count
 
     def __call__(self, observations: Floats, masks: Bools) -> Features:
-        """Make the features of the movers' observations [N, F] and masks [N, A]. The caller has checked them."""
+        """Make the features of the movers' observations [N, F] and their masks [N, A], which may allow nothing.
+
+        This is the path of our own loops, and checks only enough to keep compiled code within its arrays. Users call
+        `features`.
+        """
         legal = masks.reshape(-1).nonzero()[0]
         rows = legal // self._action_count
         actions = legal - rows * self._action_count
@@ -64,13 +75,16 @@ class FeatureMaker(ABC):
         return Features(state, rows, actions, per_action, self.state_layout.names, self.action_layout.names)
 
     def state(self, observations: Floats) -> Floats:
-        """[N, S]: the state features alone, which are all that a value needs."""
+        """Return the state features [N, S] of observations [N, F]. They are all that a value network needs."""
         none = np.empty(0, np.intp)
         return self._make(self._for_kernel(observations), none, none)[0]
 
     @abstractmethod
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
-        """[N, S] and [K, D]. An observation that the game cannot have given is an InputError."""
+        """Return the state features [N, S], and the features [K, D] of `actions` [K] in the positions `rows` [K].
+
+        A number outside the observation space is an InputError.
+        """
 
     def _for_kernel(self, observations: Floats) -> Floats:
         """Return the one kind of array that the kernels are compiled for. They check no shape, so this does."""

@@ -1,4 +1,7 @@
-"""The forms that an observation can take for a learner. Each is made from the flat one."""
+"""The forms that an observation can take for a learner, chosen by an env's `observation=`.
+
+Each is made from the flat one.
+"""
 
 from abc import ABC, abstractmethod
 
@@ -9,19 +12,23 @@ from .layout import Layout
 
 
 class Form(ABC):
+    """One way to present observations."""
+
     low: Floats  # the bounds of one observation, in its shape
     high: Floats
 
     @abstractmethod
     def encode(self, observations: Floats) -> Floats:
-        """Flat observations [N, F] -> [N, *shape]."""
+        """Turn flat observations [N, F], which the caller has checked, into this form, [N, *shape]."""
 
     @abstractmethod
     def could_be(self, observations: Array) -> bool:
-        """Whether a batch is in this form, and has not been normalised or otherwise changed."""
+        """Return whether a batch could be in this form, without having been normalised or otherwise changed."""
 
 
 class Flat(Form):
+    """The game's own observations, unchanged: whole numbers within the layout's bounds."""
+
     def __init__(self, layout: Layout) -> None:
         self.low, self.high = layout.low, layout.high
 
@@ -34,15 +41,15 @@ class Flat(Form):
 
 
 class Scaled(Form):
-    """Each field's `usual` range becomes -1 to 1. It is the same under all rule options, so a model carries over."""
+    """Maps each field's `usual` range to -1 to 1.
+
+    The map is the same under all rule options, so a model carries over.
+    """
 
     def __init__(self, layout: Layout) -> None:
-        low, high = (
-            np.concatenate(
-                [np.broadcast_to(field.usual_range[end], field.shape).ravel() for field in layout.fields.values()]
-            )
-            for end in (0, 1)
-        )
+        fields = layout.fields.values()
+        low = np.concatenate([np.broadcast_to(field.usual_range[0], field.shape).ravel() for field in fields])
+        high = np.concatenate([np.broadcast_to(field.usual_range[1], field.shape).ravel() for field in fields])
         self._flat = Flat(layout)
         self._centre, self._spread = ((low + high) / 2).astype(np.float32), ((high - low) / 2).astype(np.float32)
         self.low, self.high = np.minimum(self.encode(layout.low), 0), np.maximum(self.encode(layout.high), 0)

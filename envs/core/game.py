@@ -1,4 +1,4 @@
-"""The interface between a game's engine and all that runs it."""
+"""The interface between a game's engine and everything that runs it: adapters, the simulator, agents and the page."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -25,7 +25,12 @@ BACKENDS = ("numpy", "numba")
 
 
 class Game(ABC, Generic[S]):
-    """One game under one set of rule options, which are the constructor's keywords. It holds no match and pickles."""
+    """One game under one set of rule options, which are the constructor's keywords.
+
+    It holds no match, and it pickles. Matches are a `State`, which is a batch of N. The *mover* is the player to move.
+    A method that takes `state` and `row` is about the one match in that row. Shapes: A actions, F numbers in an
+    observation.
+    """
 
     name: ClassVar[str]  # in lower case, as users type it
     version: ClassVar[str]  # NAME_v0 and so on, as files store it; it changes when rules, actions or observations do
@@ -41,7 +46,10 @@ class Game(ABC, Generic[S]):
     compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
 
     def on(self, backend: str) -> Self:
-        """The same game on one of `BACKENDS`. A state belongs to the back end that made it: see `adopt`."""
+        """Return the same game on one of `BACKENDS`, or raise an InputError if it has no such back end.
+
+        A state belongs to the back end that made it, and `adopt` carries it over.
+        """
         if one_of("backend", backend, BACKENDS) == self.backend:
             return self
         if "compiled_class" not in vars(type(self)):
@@ -49,50 +57,62 @@ class Game(ABC, Generic[S]):
         return cast(Self, resolve_name(self.compiled_class)(self))
 
     def fastest(self) -> Self:
-        """The same game on the quickest back end that it has."""
+        """Return the same game on the quickest back end that it has."""
         return self.on("numba") if "compiled_class" in vars(type(self)) else self
 
     def adopt(self, state: S) -> S:
-        """Matches from any back end as this one keeps them. They are copied only if they are from another."""
+        """Return matches from any back end as this one keeps them. They are copied only if they are from another."""
         return state.as_numpy()
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
-        """All rule options as JSON-ready keywords that make this game again, without the need for any file."""
+        """Return all rule options as JSON-ready keywords that make this game again, without the need for any file."""
 
     @abstractmethod
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> S:
-        """A match for each seed, at its first decision. `start` is `reset`'s options; a bad one is an InputError."""
+        """Start a match for each of `seeds` [N], at its first decision.
+
+        `start` holds the options of an env's `reset`. A bad one is an InputError.
+        """
 
     @abstractmethod
     def legal(self, state: S) -> Bools:
-        """[N, A] in a new C-contiguous array: what the player to move may do. A finished match allows nothing."""
+        """Return the movers' masks [N, A] in a new C-contiguous array. A finished match allows nothing."""
 
     @abstractmethod
     def step(self, state: S, actions: Ints, events: list[Event] | None = None) -> None:
-        """Play one action [N] in each match, in place, and add to `events` if given.
+        """Play one action [N] in each match, in place, with all the chance that follows. Add to `events` if given.
 
         Nothing is checked here: every match must be live and every action legal.
         """
 
     def step_one(self, state: S, action: int, masks: Bools) -> Floats | None:
-        """`step` for a batch of one, which renews its `masks`. Gives `observe`'s result if it is at hand, or None."""
+        """Play `action` in a batch of one match, and overwrite `masks` [1, A] with the next mover's.
+
+        Returns the next mover's observation [1, F] if the back end made it on the way, and otherwise None.
+        """
         self.step(state, np.array([action]))
         masks[:] = self.legal(state)
         return None
 
     def play(self, state: S, actions: Ints, events: list[Event] | None = None) -> Bools:
-        """`step`, and then `legal`. On numba that is one pass, and finished matches ignore their actions."""
+        """Do `step`, and return the new masks [N, A].
+
+        On numba that is one pass, and finished matches ignore their actions.
+        """
         self.step(state, actions, events)
         return self.legal(state)
 
     @abstractmethod
     def observe(self, state: S, players: Ints | None = None) -> Floats:
-        """[N, F] in a new array: all that is public, from the side of `players` [N] or else of the player to move."""
+        """Return a new array [N, F] of all that is public, as `players` [N] or else the movers see it."""
 
     @abstractmethod
     def rebuild(self, observations: Floats, seeds: Keys) -> S:
-        """Matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N]."""
+        """Make matches that look like `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N].
+
+        Nothing is checked here. Users call `Simulator.from_observations`.
+        """
 
     def as_batch(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
         """Convert a user's observations to float32 [N, F] and masks to bool [N, A], both C-contiguous.
@@ -136,40 +156,44 @@ class Game(ABC, Generic[S]):
         """Raise a `Misfit` if a live match of a numpy `state` is in a position that `new` would refuse."""
 
     def feature_maker(self) -> FeatureMaker:
-        """What turns observations into a network's features. This is where numba is imported for them."""
+        """Return a new maker of a network's features. This imports numba."""
         maker: FeatureMaker = resolve_name(self.features_class)(self)
         return maker
 
     def forms(self) -> dict[str, Form]:
-        """Those that its observations can take, by the name that `observation=` gives."""
+        """Return the forms that the observations can take, by the name that an env's `observation=` gives."""
         return {"flat": Flat(self.layout), "scaled": Scaled(self.layout)}
 
     def form(self, name: str) -> Form:
+        """Return the form with this name, or raise an InputError that lists the game's forms."""
         forms = self.forms()
         return forms[one_of(f"observation, in {self.name},", name, forms)]
 
     @abstractmethod
     def position(self, state: S, row: int) -> dict[str, Any]:
-        """One match's public state as JSON-ready data, which `new` takes back as the start option "position"."""
+        """Return one match's public state as JSON-ready data, which `new` takes back as the start option "position"."""
 
     @abstractmethod
     def describe(self, state: S, row: int, action: int) -> str:
-        """A legal action in words, before it is played."""
+        """Put a legal action into words, before it is played."""
 
     @abstractmethod
     def comment(self, event: Mapping[str, Any], names: tuple[str, str] = PLAYERS) -> str:
-        """A line of commentary on one row from `events_of`. No verb changes with a side's name, which may be You."""
+        """Return a line of commentary on one event from `events_of`, which calls the players by `names`.
+
+        A name may be "You", so no verb may depend on it.
+        """
 
     @abstractmethod
     def text(self, state: S, row: int) -> str:
-        """One match as plain text, with nothing that is hidden from the players."""
+        """Return one match as plain text, with nothing that is hidden from the players."""
 
     @abstractmethod
     def picture(self, state: S, row: int, scene: Scene) -> Picture:
-        """One match as a picture, likewise with nothing that is hidden."""
+        """Draw one match, with nothing that is hidden from the players. `scene` gives names and the latest events."""
 
     def opening(self, state: S, row: int) -> list[dict[str, Any]]:
-        """What led to a new match's first decision, as rows like those of `events_of`."""
+        """Return what led to a new match's first decision, such as a roll, in the form of `events_of`."""
         return []
 
 

@@ -1,4 +1,4 @@
-"""The named slices of a flat observation."""
+"""The named slices of a flat observation, or of any other row of numbers."""
 
 from collections import namedtuple
 from dataclasses import KW_ONLY, dataclass
@@ -12,21 +12,27 @@ from .arrays import Array
 
 @dataclass(frozen=True)
 class Field:
+    """One named slice, whose numbers lie from `low` to `high`. The manual's tables show its `meaning`."""
+
     name: str
     shape: tuple[int, ...]  # () for one number
     low: int
     high: int
     meaning: str
     _: KW_ONLY
-    usual: tuple[Any, Any] | None = None  # in default matches; either end may be a list
+    usual: tuple[Any, Any] | None = None  # the range in default matches; either end may be a list, by last axis
 
     @property
     def usual_range(self) -> tuple[Any, Any]:
+        """The lowest and the highest value in a default match."""
         return self.usual or (self.low, self.high)
 
 
 class Layout:
-    """Fields laid end to end. `layout.read(observations, "name")` gives one of them."""
+    """Fields laid end to end in a row of `size` numbers.
+
+    `slices` gives each field's columns by its name, and `low` and `high` [size] are the bounds of each column.
+    """
 
     def __init__(self, *fields: Field) -> None:
         self.fields = {field.name: field for field in fields}
@@ -37,10 +43,10 @@ class Layout:
         self.high = np.repeat([field.high for field in fields], sizes).astype(np.float32)
 
     def starts(self) -> Any:
-        """Where each field begins, as a named tuple, which compiled code can read."""
+        """Return the column at which each field begins, in a named tuple, since compiled code can read those."""
         make: Any = namedtuple
         return make("Starts", self.slices)(*(part.start for part in self.slices.values()))
 
     def read(self, observations: Array, name: str) -> Array:
-        """A view of one field: [..., F] -> [..., *field.shape]."""
+        """Return a view [..., *field.shape] of the field `name` in `observations` [..., F]."""
         return observations[..., self.slices[name]].reshape(observations.shape[:-1] + self.fields[name].shape)

@@ -14,7 +14,7 @@ _UNCHANGED = 'pass what an env with observation="flat", the default, gave, witho
 
 
 class Misfit(InputError):
-    """One row of a batch does not fit the rules."""
+    """The match or observation in one `row` of a batch does not fit the rules. The message is the cause."""
 
     def __init__(self, cause: str, row: int = 0) -> None:
         super().__init__(cause)
@@ -33,10 +33,11 @@ def require(holds: Bools, cause: str | Callable[[int], str], rows: Ints | None =
 
 
 class ObservationCheck:
-    """Tests a batch of flat observations against one game's layout. `Game.check_observations` calls it.
+    """Tests a batch of flat observations against one game. `Game.check_observations` calls it.
 
-    A game's subclass may narrow `low` and `high`, the bounds [F] of each number, and writes the three public hooks.
-    Agents call this at every decision, so a hook does only what takes a few array operations.
+    A game's subclass may narrow `low` and `high`, the bounds [F] of each number, and writes `waiting`, `may_be_over`
+    and `check_particulars`. Those get the observations as int16. Agents run them at every decision, so they must be
+    quick.
     """
 
     def __init__(self, name: str, layout: Layout) -> None:

@@ -1,4 +1,7 @@
-"""What the games' drawings share: the size, the two sides' marks, the scoreboard, and what a drawing is told."""
+"""What the games' drawings share: the size, the two sides' marks, the scoreboard, and the `Scene` that they are given.
+
+Positions are in pixels from the top left. A *part* is SVG elements as text.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +28,7 @@ class Scene:
 
 
 def token(player: int, x: float, y: float, radius: float, fill: str | None = None) -> str:
-    """A side's mark: player 0's is round and player 1's square, so that colour is never the only difference."""
+    """Draw a side's mark, centred on (x, y). Player 0's is round and player 1's square, so colour is not needed."""
     style = {"fill": fill or SIDE_COLOURS[player], "stroke": PAPER, "stroke_width": radius / 8}
     if player == 0:
         return circle(x, y, radius, **style)
@@ -35,7 +38,11 @@ def token(player: int, x: float, y: float, radius: float, fill: str | None = Non
 def with_scoreboard(
     position: Mapping[str, Any], scene: Scene, clock: str, notes: Sequence[str], *parts: str
 ) -> Picture:
-    """A game's `parts` under the scoreboard, which has a line of `notes` for each player."""
+    """Return a whole picture: a game's `parts`, and above them a scoreboard.
+
+    That shows the score and the mover in `position`, the text `clock`, and under each player's name their line of
+    `notes`.
+    """
     score = "{}–{}".format(*position["score"])
     board = [text(MIDDLE, 22, score, 26, PAPER, bold=True, room=110), text(MIDDLE, 47, clock, 13, MUTED)]
     for player, (edge, inward, anchor) in enumerate(((0, 1, "start"), (WIDTH, -1, "end"))):
@@ -51,10 +58,11 @@ def with_scoreboard(
 
 
 def banner(x: float, y: float, words: str, width: float = 112, *, good_news: bool = True) -> str:
-    """News that must not be missed."""
+    """Draw `words` on a plate that is centred on (x, y), in gold for good news."""
     plate = box(0, 0, width, 40, rx=20, fill=GOLD if good_news else SLATE, stroke=INK, stroke_width=2)
     return at(x, y, plate, text(0, 0, words, 20, INK if good_news else PAPER, bold=True, room=width - 24))
 
 
 def verdict(y: float, scene: Scene, result: int) -> str:
+    """Draw a banner at the height `y` that tells the `result`: +1 if player 0 won, -1 if player 1 did, 0 for a draw."""
     return banner(MIDDLE, y, f"{scene.names[result < 0]} won" if result else "A draw", 260)

@@ -13,7 +13,10 @@ from .chance import Stream, random_bits, stream
 
 @dataclass(kw_only=True)
 class State:
-    """What all games have. Every field, here and in subclasses, is a C-contiguous array with the batch first."""
+    """The fields that all games have.
+
+    Every field, here and in subclasses, is a C-contiguous array with the batch first.
+    """
 
     seed: Keys  # [N] all the match's chance comes from it, so it is secret while the match is on
     to_move: Ints  # [N] int8: the player who decides next
@@ -25,31 +28,34 @@ class State:
         return len(self.seed)
 
     def bits(self, which: Stream, counters: Ints) -> Keys:
-        """[N]: the random bits at `counters` [N] in one stream of each match's seed."""
+        """Return the random bits [N] at `counters` [N] in the stream `which` of each match's seed."""
         return random_bits(stream(self.seed, which), counters)
 
     def take(self, rows: Ints) -> Self:
-        """A copy of the matches with these row numbers, which may repeat."""
+        """Return a copy of the matches with these row numbers, which may repeat."""
         return type(self)(**{name: array.take(rows, axis=0) for name, array in vars(self).items()})
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        """A copy of several batches, end to end. At least one must hold a match."""
-        whole, start = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp)), 0
+        """Return a copy of several batches, end to end. At least one of them must hold a match."""
+        whole = max(parts, key=len).take(np.zeros(sum(map(len, parts)), np.intp))  # copies of one match, as room
+        start = 0
         for part in filter(len, parts):
-            whole.put(np.arange(start, start := start + len(part)), part)
+            whole.put(np.arange(start, start + len(part)), part)
+            start += len(part)
         return whole
 
     def copy(self) -> Self:
+        """Return a copy that shares no memory with this batch."""
         return type(self)(**{name: array.copy() for name, array in vars(self).items()})
 
     def as_numpy(self) -> Self:
-        """These matches as the numpy engine keeps them. Only a compiled engine's are copied."""
+        """Return these matches as the numpy engine keeps them. Only a compiled engine's need to be copied for that."""
         return self
 
-    def put(self, rows: Ints, games: Self) -> None:
-        """Overwrite the matches with these row numbers."""
-        for name, new in vars(games).items():
+    def put(self, rows: Ints, others: Self) -> None:
+        """Overwrite the matches in `rows` [K] with the K matches of `others`."""
+        for name, new in vars(others).items():
             old = getattr(self, name)
             if old.shape[1:] != new.shape[1:]:  # scripted decks and dice differ in length; zero means unscripted
                 length = max(old.shape[1], new.shape[1])
@@ -59,7 +65,10 @@ class State:
 
     @contextmanager
     def window(self, rows: slice) -> Iterator[Self]:
-        """These matches without a copy. What is done to them is done here, also where a whole field is replaced."""
+        """Yield the matches in `rows` without copying them.
+
+        Changes reach this batch, even if a whole field is replaced.
+        """
         views = {name: array[rows] for name, array in vars(self).items()}
         part = type(self)(**views)
         yield part
@@ -69,6 +78,7 @@ class State:
 
 
 def lengthen(array: Array, length: int) -> Array:
+    """Return a copy of `array` [N, L, ...] with zeros added to its second axis, up to `length`."""
     longer = np.zeros((len(array), length, *array.shape[2:]), array.dtype)
     longer[:, : array.shape[1]] = array
     return longer

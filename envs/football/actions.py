@@ -1,4 +1,7 @@
-"""Football's 264 actions. All are seen from the acting side, which attacks up the board."""
+"""Football's 264 actions. All are seen from the acting side, which attacks up the board.
+
+A *slot* is one of a team's eleven places. Actions name a piece by its slot, and a substitute takes the slot over.
+"""
 
 from enum import IntEnum
 
@@ -32,7 +35,7 @@ ACTION_COUNT = Action.SUBSTITUTE + SLOTS * BENCH
 
 
 def span(kind: Action) -> slice:
-    """The actions of one kind."""
+    """Return the slice of a mask that holds the actions of one kind."""
     return slice(int(kind), int(min((later for later in Action if later > kind), default=ACTION_COUNT)))
 
 

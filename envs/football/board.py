@@ -22,9 +22,10 @@ DIAGONALS = ("all", "none", "even", "odd")
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
-    """Points, lines and marks as player 0 sees them. Player 1's are the same turned half a circle.
+    """Points, lines and marks as player 0 sees them. Player 1's are the same, turned half a circle.
 
-    A point is named by file and rank ("d1"), and numbered `rank * files + file` with both counted from 0.
+    A point is named by file and rank ("d1"), and numbered `rank * files + file` with both counted from 0. The
+    constructor tidies the names, and raises an InputError for a board on which the rules cannot be played.
     """
 
     files: int = 7
@@ -59,12 +60,13 @@ class Board:
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
-        """A board from a mapping like `to_data`'s. Without `diagonals` and `missing_lines` it has every line."""
+        """Make a board from a mapping like `to_data`'s. Without `diagonals` and `missing_lines` it has every line."""
         optional = ("diagonals", "missing_lines")
         required = [field.name for field in fields(cls) if field.name not in optional]
         return cls(**keyed("the board", data, required, optional))
 
     def to_data(self) -> dict[str, Any]:
+        """Return the fields as a JSON-ready dict."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
 
@@ -74,11 +76,12 @@ class Board:
         return self.files * self.ranks
 
     def name(self, point: int) -> str:
+        """Return the name of a numbered point, such as "d1"."""
         rank, file = divmod(int(point), self.files)
         return f"{ascii_lowercase[file]}{rank + 1}"
 
     def point(self, name: Any, key: str = "a point") -> int:
-        """The number of a named point. `key` says in an error where the name came from."""
+        """Return the number of a named point. If there is none, the InputError says that the name came from `key`."""
         parts = re.fullmatch(r"([a-z])([1-9][0-9]?)", name.strip().lower()) if isinstance(name, str) else None
         if parts:
             file, rank = ascii_lowercase.index(parts[1]), int(parts[2]) - 1
@@ -88,20 +91,21 @@ class Board:
 
     @cached_property
     def neighbours(self) -> Ints:
-        """[size + 1, 8] where the line from each point in each direction leads; `size` if there is no line."""
+        """The next point [size + 1, 8] from each point in each direction, or `size` if no line leads there."""
         table = np.full((self.size + 1, 8), self.size, np.intp)
         for point in range(self.size):
             for direction in range(8):
                 table[point, direction] = self._drawn_neighbour(point, direction)
         for line in self.missing_lines:
             ends = np.array([self.point(name) for name in line.split("-")])
-            for one, other in ends, ends[::-1], self.size - 1 - ends, self.size - 1 - ends[::-1]:
+            turned = self.size - 1 - ends  # the same line in the other half
+            for one, other in ends, ends[::-1], turned, turned[::-1]:
                 table[one, table[one] == other] = self.size
         return table
 
     @cached_property
     def distances(self) -> Ints:
-        """[size + 1, size + 1] the fewest lines between two points; `size` if there is no way, or one is off."""
+        """The fewest lines [size + 1, size + 1] between two points, or `size` if no way leads there."""
         table = np.full((self.size + 1, self.size + 1), self.size, np.int16)
         np.fill_diagonal(table[:-1, :-1], 0)
         while True:
@@ -111,19 +115,22 @@ class Board:
             table = shorter
 
     def _drawn_neighbour(self, point: int, direction: int) -> int:
-        """As `neighbours`, before the missing lines are taken out."""
+        """Return the next point in a direction, or `size`, as if no line were missing."""
         rank, file = divmod(point, self.files)
         right, up = DIRECTIONS[direction]
         has_diagonals = self.diagonals in ("all", "odd" if (file + rank) % 2 else "even")
-        if 0 <= file + right < self.files and 0 <= rank + up < self.ranks and (has_diagonals or not (right and up)):
+        on_board = 0 <= file + right < self.files and 0 <= rank + up < self.ranks
+        if on_board and (has_diagonals or right == 0 or up == 0):
             return point + up * self.files + right
         return self.size
 
     def _tidy(self, **values: Any) -> None:
+        """Overwrite fields, although the dataclass is frozen."""
         for key, value in values.items():
             object.__setattr__(self, key, value)
 
     def _own_half(self, key: str, names: Iterable[Any]) -> tuple[str, ...]:
+        """Return `names` in their usual spelling. They must be distinct points in player 0's half."""
         found: list[str] = []
         for given in names:
             point = self.point(given, key)
@@ -136,6 +143,7 @@ class Board:
         return tuple(found)
 
     def _line(self, line: Any) -> str:
+        """Return an entry of `missing_lines` in its usual spelling. It must be a line that the board would have."""
         if not isinstance(line, str) or line.count("-") != 1:
             raise InputError(f"missing_lines: a line is written like 'a1-b2', not {short(line)}")
         one, other = (self.point(name, "missing_lines") for name in line.split("-"))
@@ -151,6 +159,7 @@ class Board:
             raise InputError(f"files × ranks may be at most {MAX_POINTS}, not {self.files} × {self.ranks}")
 
     def _check_marks(self) -> None:
+        """Check the keeper point, the penalty spot, the box and the keeper's start against each other."""
         if self.point(self.keeper_point) >= self.files:
             raise InputError(f"keeper_point must be on the goal line, rank 1, not {self.keeper_point}")
         if self.penalty_spot == self.keeper_point:
@@ -165,6 +174,7 @@ class Board:
             raise InputError(f"start must begin with the keeper point, {self.keeper_point}, not {self.start[0]}")
 
     def _check_lines(self) -> None:
+        """Check that every point can be reached, and that both strikers can kick off."""
         centre = self.size // 2
         cut_off = np.flatnonzero(self.distances[centre, :-1] == self.size)
         if len(cut_off):

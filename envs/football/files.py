@@ -1,4 +1,7 @@
-"""Boards from TOML files and squads from CSV files. Every refusal is an InputError that begins with the file's name."""
+"""Boards from TOML files and squads from CSV files, or from the same content as plain data.
+
+Every refusal is an InputError. If it is about a file, it begins with the file's name.
+"""
 
 import csv
 import io
@@ -10,8 +13,7 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import Any
 
-from ..core.checks import InputError, items, short, without_format
-from ..core.files import as_text, open_input, refuse_workbook
+from ..core.checks import InputError, as_text, items, open_input, refuse_workbook, short, without_format
 from .board import DEFAULT_BOARD, Board
 from .shifted_rows import BLANKS, refuse_shift
 from .squad import DEFAULT_SQUAD, KEEPER_RATINGS, RATINGS, Member, Squad
@@ -64,7 +66,7 @@ def as_squad(given: Any) -> Squad:
 
 
 def read_board(path: str | PathLike[str]) -> Board:
-    """The board in a TOML file that has `format = 1` and the keys of `Board`."""
+    """Read the board in a TOML file that has `format = 1` and the keys of `Board`."""
     with _blaming(fspath(path)):
         text = _text(path, "save it as UTF-8 text, in TOML")
         text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")  # as when it is pasted from a page
@@ -82,7 +84,7 @@ def read_board(path: str | PathLike[str]) -> Board:
 
 
 def read_squad(path: str | PathLike[str]) -> Squad:
-    """The squad in a CSV file: perhaps a row `format,1`, a header, eleven starters in slot order, then the bench.
+    """Read the squad in a CSV file: perhaps a row `format,1`, a header, eleven starters in slot order, then the bench.
 
     Errors count rows as a spreadsheet does, with the title, the header and empty rows.
     """
@@ -96,7 +98,7 @@ def read_squad(path: str | PathLike[str]) -> Squad:
             _check_header(header := [_word(cell) for cell in header])
         members = []
         table, role = [cells for _, cells in rows], header.index("role")
-        outfield = [cells for cells in table if _word("".join(cells[role : role + 1])) != "keeper"]
+        outfield = [cells for cells in table if len(cells) <= role or _word(cells[role]) != "keeper"]
         for number, cells in rows:
             with _blaming(f"row {number}"):
                 members.append(_member(header, cells))
@@ -111,6 +113,7 @@ def read_squad(path: str | PathLike[str]) -> Squad:
 
 @contextmanager
 def _blaming(where: str) -> Iterator[None]:
+    """Put `where` in front of the message of an InputError that is raised inside."""
     try:
         yield
     except (InputError, csv.Error) as error:
@@ -118,6 +121,7 @@ def _blaming(where: str) -> Iterator[None]:
 
 
 def _text(path: str | PathLike[str], advice: str) -> str:
+    """Read a file of limited size as text. `advice` tells the user how to save it, if it is no text."""
     try:
         with open_input(path) as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -130,7 +134,7 @@ def _text(path: str | PathLike[str], advice: str) -> str:
 
 
 def _word(cell: str) -> str:
-    """A column, key or role as the code spells it: "Free kick" and "FRISPARK" are both "free_kick"."""
+    """Spell a column, key or role as the code does: "Free kick" and "FRISPARK" are both "free_kick"."""
     word = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).lstrip("\ufeff").strip().casefold())
     return NORWEGIAN.get(word, word)
 
@@ -155,7 +159,10 @@ def _parsed(column: str, cell: Any) -> Any:
 
 
 def _table(text: str) -> list[tuple[int, list[str]]]:
-    """The numbered rows that are not empty, from the header on. The header is the row that names the most columns."""
+    """Return the rows that are not empty, from the header on, each with its number from 1.
+
+    The separator and the header are those that give a row with the most names of columns.
+    """
     best: list[tuple[int, list[str]]] = []
     most = 1
     for separator in SEPARATORS:
@@ -192,8 +199,9 @@ def _check_header(header: list[str]) -> None:
 
 
 def _member(header: list[str], cells: list[str]) -> Member:
+    """Make the member in one row of `cells`. `header` has each column's name as the code spells it."""
     for at, cell in enumerate(cells):
-        if cell.strip() and not "".join(header[at:]):
+        if cell.strip() and not any(header[at:]):
             raise InputError(
                 f"{short(cell)} is beyond the last column; remove the cell too many, "
                 "or quote a name that holds the separator"
@@ -209,6 +217,7 @@ def _member(header: list[str], cells: list[str]) -> Member:
 
 
 def _rating(rating: str, cell: str) -> int | None:
+    """Read the skill in one cell, or None if it is blank. A spreadsheet's "4,00" is 4."""
     if cell in BLANKS:
         return None
     if number := re.fullmatch(r"([+-]?[0-9]{1,9})([.,]00?)?", cell):  # three zeros could be a thousand

@@ -1,4 +1,7 @@
-"""Football behind the Game interface."""
+"""Football behind the Game interface.
+
+`Game` documents the shared methods, and the modules beside this one do the work.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -29,7 +32,15 @@ from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
 
 
 class Football(Game[FootballState]):
-    """`board` is a path or plain data. So is `squads`, and `lineups` is eleven names; either may be a pair of such."""
+    """Football under one set of rule options. A match may start from scripted `dice` or a `position`.
+
+    `advanced` chooses the advanced rules, and `half_length` is in minutes, which are turns. `off_ball_fouls` allows a
+    move onto an opponent away from the ball, which is a sending-off. `row_tackles` lets a jump at the ball clear a
+    whole row of pieces.
+
+    `board` is a file's path or plain data. So is `squads`, and `lineups` is eleven names. Each of those two is for both
+    sides, or a pair with one for each player. None is the default.
+    """
 
     name = "football"
     version = "football_v0"
@@ -70,16 +81,18 @@ class Football(Game[FootballState]):
         self.board = as_board(board)
         self.pitch = Pitch(self.board)
         self._listed = [as_squad(squad) for squad in for_each_side("squads", squads, Mapping)]
-        self.squads = tuple(  # each in the order of its slots and bench
+        sides = zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
+        self.squads = tuple(  # each in the order of its slots and bench, where `_listed` has the file's order
             squad if names is None else squad.lined_up(names, f"player_{player}'s lineup")
-            for player, (squad, names) in enumerate(
-                zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
-            )
+            for player, (squad, names) in enumerate(sides)
         )
         self._kick_offs = kick_offs(self.rules, self.pitch, self.squads)
 
     def options(self) -> dict[str, Any]:
-        """The board, squads and lineups are None where they are the default."""
+        """Return the rule options as JSON-ready keywords.
+
+        The board, squads and lineups are None where they are the default.
+        """
         lineups = [
             None if squad == listed else [member.name for member in squad.members[:SLOTS]]
             for squad, listed in zip(self.squads, self._listed, strict=True)
@@ -119,7 +132,7 @@ class Football(Game[FootballState]):
         check_positions(self.rules, self.pitch, state)
 
     def with_dice(self, state: FootballState, rows: Ints, dice: Ints) -> FootballState:
-        """Copies of the matches in `rows` [K], which may repeat, whose coming rolls are `dice` [K, any] in uint8."""
+        """Copy the matches in `rows` [K], which may repeat, and make uint8 `dice` [K, any] their coming rolls."""
         copies = state.take(rows)
         copies.rolls[:], copies.dice = 0, dice
         return copies
@@ -131,11 +144,14 @@ class Football(Game[FootballState]):
         return position.position(self.board, self.pitch, self.squads, state, row)
 
     def cost(self, state: FootballState, row: int, action: int) -> int:
-        """The points that a legal action spends. An attempt on goal or a cross spends all that are left."""
+        """Return the points that a legal action spends. An attempt on goal or a cross spends all that are left."""
         return preview.cost(self.rules, self.pitch, state, row, action)
 
     def path(self, state: FootballState, row: int, action: int) -> tuple[str, str]:
-        """From which point to which a legal action sends a piece or the ball. They are equal if nothing moves."""
+        """Return the names of the points from and to which a legal action sends a piece or the ball.
+
+        They are equal if nothing moves.
+        """
         origin, target = preview.ends(self.rules, self.pitch, state, row, action)
         return self.board.name(origin), self.board.name(target)
 

@@ -31,6 +31,7 @@ from .state import (
 
 
 def _codes(names: type[Phase] | type[Restart] | type[Reserve]) -> str:
+    """List an enum's values with their names, for a field's description."""
     return ", ".join(f"{code.value} {code.name.lower().replace('_', ' ')}" for code in names)
 
 
@@ -96,13 +97,13 @@ LAYOUT = Layout(
 _AT = LAYOUT.slices
 _BLOCK = 1024  # observations written at once; the passes over them then stay in the CPU's cache
 
-# The fields that are the state's own, as they stand.
+# The fields that the state holds under the same name and with the same values.
 _NUMBERS = ("phase", "restart", "points", "on_ball", "offside_line", "runner", "substitutions", "bench", "ratings")
 _FLAGS = ("locked", "in_air", "may_head", "yellow", "injured")
 
 
 def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None = None) -> Floats:
-    """[N, F]"""
+    """Return the flat observations [N, F] of `players` [N], or else of the players to move."""
     observations = np.empty((len(state), LAYOUT.size), np.float32)
     if len(state) <= _BLOCK:
         _write(rules, pitch, state, players, observations)
@@ -114,9 +115,9 @@ def observe(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | No
 
 
 def _write(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | None, observations: Floats) -> None:
-    """They are put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
+    """Fill `observations` [N, F]. They are put together as bytes, in the order of `LAYOUT`, and widened in one pass."""
     count = len(state)
-    head = np.zeros((_AT["ball"].start, count), np.int8)  # the single numbers, by feature
+    head = np.zeros((_AT["ball"].start, count), np.int8)  # the fields before the ball, transposed
     head[_AT["options"].start : _AT["to_move"].stop] = _constants(rules, pitch.files, pitch.ranks)
     if players is not None and len(waiting := (state.to_move != players).nonzero()[0]):
         state = state.copy()
@@ -152,11 +153,15 @@ def _write(rules: Rules, pitch: Pitch, state: FootballState, players: Ints | Non
 
 @cache
 def _constants(rules: Rules, files: int, ranks: int) -> Ints:
+    """Return the column [6, 1] of the fields `options`, `board` and `to_move`, as the player to move sees them."""
     return np.array([rules.advanced, rules.off_ball_fouls, rules.row_tackles, files, ranks, True], np.int8)[:, None]
 
 
 def rebuild(rules: Rules, pitch: Pitch, observations: Floats, seeds: Keys) -> FootballState:
-    """The observer becomes player 0. Names are not observed, so each side's are those of its first line-up."""
+    """Make matches that look like unchecked `observations` [N, F] to player 0. `seeds` [N] decide the coming dice.
+
+    Names are not observed, so each side gets those of its first lineup.
+    """
     count = len(observations)
     small = observations.astype(np.int16)
 
@@ -199,13 +204,13 @@ def _notice_endings(rules: Rules, pitch: Pitch, state: FootballState) -> None:
     no_line = rules.advanced & (state.offside_line[idle] != offside_line(pitch, state, idle))
     no_turn = no_line | (state.restarter[idle] != state.to_move[idle])
     full_time, abandoned = no_turn & (state.minute[idle] == 2 * rules.half_length), too_few.any(axis=1)
-    for_mover = too_few[:, OTHER].astype(int) - too_few[:, OWN]
+    for_mover = too_few[:, OTHER].astype(int) - too_few[:, OWN]  # the result of an abandoned match
     by_score = np.sign(state.score[idle, 0] - state.score[idle, 1]) * full_time
     state.done[idle] = full_time | abandoned
     state.result[idle] = np.where(abandoned, for_mover * (1 - 2 * state.to_move[idle]), by_score)
 
 
-def _change_view(pitch: Pitch, state: FootballState, games: Ints) -> None:
-    """Look from the other side in the middle of a turn."""
-    turn_round(pitch, state, games)
-    state.offside_line[games] = pitch.ranks - 1 - state.offside_line[games]
+def _change_view(pitch: Pitch, state: FootballState, rows: Ints) -> None:
+    """Turn the matches in `rows` to the other side's view in the middle of a turn, so with the offside line too."""
+    turn_round(pitch, state, rows)
+    state.offside_line[rows] = pitch.ranks - 1 - state.offside_line[rows]

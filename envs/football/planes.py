@@ -19,6 +19,8 @@ _RATING_UNIT, _POINT_UNIT, _GOAL_UNIT, _MINUTE_UNIT = 10, 6, 5, 90
 
 @dataclass(frozen=True)
 class _Flags(Field):
+    """A field of channels that hold only 0 and 1."""
+
     def __init__(self, name: str, shape: tuple[int, ...], meaning: str) -> None:
         super().__init__(name, shape, 0, 1, meaning)
 
@@ -53,6 +55,10 @@ _FLAG_CHANNELS = ON_POINTS.slices["ratings"].start
 
 
 class Planes(Form):
+    """The form "planes": the channels of `ON_POINTS`, which mark points, and then those of `EVERYWHERE`, which are
+    constant.
+    """
+
     def __init__(self, pitch: Pitch) -> None:
         self._pitch, self._shape = pitch, (ON_POINTS.size + EVERYWHERE.size, pitch.ranks, pitch.files)
         self.low = np.zeros(self._shape, np.float32)
@@ -70,6 +76,7 @@ class Planes(Form):
         return bool(((flags == 0) | (flags == 1)).all() and (observations >= 0).all())
 
     def _mark_points(self, observations: Floats, planes: Floats) -> None:
+        """Write the channels of `ON_POINTS` into `planes` [N, channels, points], which holds zeros."""
         pitch, first = self._pitch, {name: part.start for name, part in ON_POINTS.slices.items()}
 
         def read(name: str) -> Array:
@@ -81,7 +88,8 @@ class Planes(Form):
         pieces = pitch.points(read("pieces"))
         for side in OWN, OTHER:
             rows, slots = (pieces[:, side] != pitch.off).nonzero()
-            points, moving = pieces[rows, side, slots], read("to_move")[rows] != side
+            points = pieces[rows, side, slots]
+            moving = read("to_move")[rows] == (side == OWN)  # whether this is the side to move
             planes[rows, first["pieces"] + side, points] = 1
             if side == OWN:
                 planes[rows, first["slots"] + slots, points] = 1
@@ -95,7 +103,7 @@ class Planes(Form):
 
 
 def _everywhere(observations: Floats) -> Floats:
-    """[N, EVERYWHERE.size]"""
+    """Return the value [N, EVERYWHERE.size] of each channel that is the same at all points."""
     seen = {name: LAYOUT.read(observations, name) for name in LAYOUT.fields}
     left = 2 * seen["half_length"] - seen["minute"]
     in_half = np.where(seen["minute"] > seen["half_length"], left, left - seen["half_length"])

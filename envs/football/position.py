@@ -1,4 +1,8 @@
-"""A match's public state as plain data, and back. A position is by player and in player 0's view."""
+"""A match's public state as plain data, and back.
+
+A position is in player 0's view, and its pairs are by player. The manual lists its keys. `match` is a batch of one, and
+`given` a user's position, from which the `_read` functions fill it.
+"""
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -38,10 +42,11 @@ _OPTIONAL = (
     *("lineups", "benches", "yellow", "injured", "substitutions", "over"),
 )
 _USUAL_RESTART = {Phase.TAKER: Restart.FREE_KICK, Phase.CORNER: Restart.CORNER}
-_ONLY = np.zeros(1, np.intp)
+_ONLY = np.zeros(1, np.intp)  # the rows of a batch of one
 
 
 def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: FootballState, row: int) -> dict[str, Any]:
+    """Return the match in `row` as JSON-ready data, with points and footballers by name."""
     match = state.take(np.array([row]))
     to_move = int(match.to_move[0])
     turn_round(pitch, match, match.to_move.nonzero()[0])
@@ -74,7 +79,10 @@ def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: Footbal
 
 
 def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squad], data: Any) -> FootballState:
-    """One match that goes on from a position."""
+    """Return a batch of one match, without dice, that goes on from the position `data`.
+
+    A key that is unknown, missing or out of range, or a position that contradicts itself, is an InputError.
+    """
     given = keyed("the position", without_format(data, POSITION_FORMAT), _REQUIRED, _OPTIONAL)
     if flag("over", given.get("over", False)):
         raise InputError("the position is that of a finished match")
@@ -84,7 +92,7 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
     for player, squad in enumerate(squads):
         playing = _read_pieces(board, given, match, player)
         fill_team(match, player, squad, _read_members(given, player, squad, playing))
-        _read_record(rules, given, match, player, playing)
+        _read_cards_and_changes(rules, given, match, player, playing)
     put_ball(match, _ONLY, np.array([board.point(given["ball"], "ball")]))
     if to_move:
         turn_round(pitch, match, _ONLY)
@@ -96,6 +104,7 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
 
 
 def _read_clock(rules: Rules, given: Mapping[str, Any], match: FootballState, to_move: int) -> None:
+    """Read the minute, the score, the phase and who restarts."""
     match.minute[:] = minute = whole_number("minute", given.get("minute", 1), 1, 2 * rules.half_length)
     most = minute + MAX_HEAD_START - 1
     match.score[:] = [whole_number("a score", n, 0, most) for n in items("score", given.get("score", [0, 0]), 2)]
@@ -106,7 +115,7 @@ def _read_clock(rules: Rules, given: Mapping[str, Any], match: FootballState, to
 
 
 def _read_pieces(board: Board, given: Mapping[str, Any], match: FootballState, player: int) -> Bools:
-    """Place a side's pieces, and return which slots are playing."""
+    """Place a player's pieces, and return which of the slots [11] are playing."""
     where = f"player_{player}'s pieces"
     names = items(where, _of_player(given, "pieces", player, None), SLOTS)
     points = [board.size if name is None else board.point(name, where) for name in names]
@@ -119,7 +128,10 @@ def _read_pieces(board: Board, given: Mapping[str, Any], match: FootballState, p
 
 
 def _read_members(given: Mapping[str, Any], player: int, squad: Squad, playing: Bools) -> list[int | None]:
-    """Who has each slot and bench place. Without names, they are as at the start."""
+    """Return the index in `squad` of who has each slot and bench place, or None.
+
+    Without names, they are as at the start.
+    """
     where = f"player_{player}'s lineup"
     starters = [member.name for member in squad.members[:SLOTS]]
     names = items(where, _of_player(given, "lineups", player, starters), SLOTS)
@@ -140,7 +152,10 @@ def _read_members(given: Mapping[str, Any], player: int, squad: Squad, playing: 
     return members
 
 
-def _read_record(rules: Rules, given: Mapping[str, Any], match: FootballState, player: int, playing: Bools) -> None:
+def _read_cards_and_changes(
+    rules: Rules, given: Mapping[str, Any], match: FootballState, player: int, playing: Bools
+) -> None:
+    """Read a player's yellow cards, injury and substitutions left."""
     match.yellow[0, player, _slots(f"player_{player}'s yellow", _of_player(given, "yellow", player, []), playing)] = 1
     match.injured[0, player] = flag("an entry in injured", _of_player(given, "injured", player, False))
     left = _of_player(given, "substitutions", player, SUBSTITUTIONS)
@@ -148,6 +163,7 @@ def _read_record(rules: Rules, given: Mapping[str, Any], match: FootballState, p
 
 
 def _read_turn(given: Mapping[str, Any], match: FootballState, playing: Bools) -> None:
+    """Read the points left and what the turn remembers. `playing` [11] are the mover's slots that are on the board."""
     match.points[:] = whole_number("points", given["points"], 0, 6 + MAX_RATING)
     match.passed[:] = sum(1 << slot for slot in set(_slots("passed", given.get("passed", []), playing)))
     if given.get("runner") is not None:
@@ -157,10 +173,12 @@ def _read_turn(given: Mapping[str, Any], match: FootballState, playing: Bools) -
 
 
 def _of_player(given: Mapping[str, Any], key: str, player: int, default: Any) -> Any:
+    """Return a player's entry of the pair under `key`, or `default` if the position lacks that key."""
     return items(f"{key}, which is by player,", given[key], 2)[player] if key in given else default
 
 
 def _slots(where: str, given: Any, playing: Bools) -> list[int]:
+    """Check a user's list of slots, all of which must be `playing`. `where` names the list in an error."""
     slots = [whole_number(f"a slot in {where}", slot, 0, SLOTS - 1) for slot in items(where, given)]
     for slot in slots:
         if not playing[slot]:
@@ -169,5 +187,6 @@ def _slots(where: str, given: Any, playing: Bools) -> list[int]:
 
 
 def _code(given: Mapping[str, Any], key: str, default: Code) -> Code:
+    """Return the member of `default`'s enum that is named under `key`, or else `default`."""
     codes = {code.name.lower(): code for code in type(default)}
     return codes[one_of(key, given.get(key, default.name.lower()), codes)]

@@ -1,4 +1,7 @@
-"""The start of a match: the pieces as they are set out, and the roll for the kick-off."""
+"""The start of a match: the pieces as they are set out, and the roll for the kick-off.
+
+F9 and F20 are the manual's rulings.
+"""
 
 from collections.abc import Sequence
 
@@ -15,7 +18,7 @@ from .state import NOBODY, SUBSTITUTIONS, FootballState, Reserve, Restart, turn_
 
 
 def set_out(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballState:
-    """One match before the opening roll, in player 0's view."""
+    """Return a batch of one match before the opening roll, in player 0's view. `squads` are by player."""
 
     def one(value: int, *shape: int, dtype: type = np.int8) -> Ints:
         return np.full((1, *shape), value, dtype)
@@ -55,7 +58,10 @@ def set_out(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballStat
 
 
 def fill_team(state: FootballState, player: int, squad: Squad, members: Sequence[int | None]) -> None:
-    """Fill a side's slots and then its bench with these members of its squad, in player 0's view."""
+    """Fill a player's slots and then bench from `squad`, in a state that is in player 0's view.
+
+    `members` has an index into the squad for each place in turn, or None where the place is empty.
+    """
     state.ratings[:, player] = state.bench[:, player] = 0
     for place, index in enumerate(members):
         if index is not None:
@@ -67,9 +73,9 @@ def fill_team(state: FootballState, player: int, squad: Squad, members: Sequence
 
 
 def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballState:
-    """The two ways in which a match can stand at its first decision, by who kicks off, but for the dice.
+    """Return two matches at their first decision, without dice: player 0 kicks off in row 0, and player 1 in row 1.
 
-    F9: the other side kicks off the second half.
+    The other side kicks off the second half (F9). Every new match begins as a copy of one of these.
     """
     state = set_out(rules, pitch, squads).take(np.zeros(2, np.intp))
     state.restarter[:], state.second_kick_off[:] = (0, 1), (1, 0)
@@ -79,15 +85,21 @@ def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballSt
 
 
 def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
-    """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
+    """Start a match for each of `seeds` [N] from the two `kick_offs`.
+
+    `script` holds any rolls that are given in advance.
+
+    The higher opening roll kicks off, and the next roll gives its points. Player 0 rolls first, and on a tie both roll
+    again (F20).
+    """
     dice = Dice.unrolled(seeds, script)
     winners, points = np.empty(len(seeds), np.intp), np.empty(len(seeds), np.int8)
-    games = np.arange(len(seeds))
-    while len(games):
-        first, second, points[games] = peek(dice, games, 3)
-        winners[games] = second > first
-        dice.rolls[games] += 2
-        games = games[first == second]
+    rows = np.arange(len(seeds))
+    while len(rows):
+        first, second, points[rows] = peek(dice, rows, 3)
+        winners[rows] = second > first
+        dice.rolls[rows] += 2
+        rows = rows[first == second]
     dice.rolls += 1
     state = _copies(kick_offs, winners, seeds, dice)
     state.points = points
@@ -95,11 +107,15 @@ def begin(kick_offs: FootballState, seeds: Keys, script: Ints | None) -> Footbal
 
 
 def with_new_dice(match: FootballState, seeds: Keys, script: Ints | None) -> FootballState:
-    """One copy of a single match for each seed, with dice of its own."""
+    """Return a copy of a single match for each of `seeds` [N].
+
+    It rolls `script`, if given, and then its own seed's dice.
+    """
     return _copies(match, np.zeros(len(seeds), np.intp), seeds, Dice.unrolled(seeds, script))
 
 
 def _copies(matches: FootballState, rows: Ints, seeds: Keys, dice: Dice) -> FootballState:
+    """Return copies of the matches in `rows` [N], with these `seeds` and `dice` in place of their own."""
     state = matches.take(rows)
     vars(state).update(vars(dice), seed=seeds.copy())
     return state

@@ -1,9 +1,11 @@
-"""A batch of Football matches.
+"""A batch of Football matches, and the small operations on it that many rules share.
 
-The state is kept as the player to move sees it: side `OWN` attacks up the board, and side `OTHER` down. So no rule
-asks who is moving, and `turn_round` is all that happens when the decision passes to the other player.
+The state is kept as the player to move sees it: side `OWN` attacks up the board, and side `OTHER` down. So no rule asks
+who is moving, and `turn_round` is all that happens when the decision passes to the other player.
 
-As in the manual, a point is a place on the board, and a turn's `points` are what is left of its roll.
+As in the manual, a point is a place on the board, and a turn's `points` are what is left of its roll. A slot is one of
+a team's eleven places. `rows` [K] are the row numbers of the matches that a function works on. F1 and so on are the
+manual's rulings.
 """
 
 from dataclasses import dataclass
@@ -64,7 +66,11 @@ class Reserve(IntEnum):
 
 @dataclass(kw_only=True)
 class FootballState(State, Dice):
-    """An axis of 2 is by side, `OWN` then `OTHER`, unless it says "by player". Numbers are int8 unless it says."""
+    """A batch of Football matches.
+
+    An axis of 2 is by side, `OWN` and then `OTHER`, unless its comment says "by player". Numbers are int8 unless it
+    says otherwise.
+    """
 
     minute: Ints  # [N] int16: turns begun
     second_kick_off: Ints  # [N] the player who kicks off the second half
@@ -85,7 +91,7 @@ class FootballState(State, Dice):
     in_air: Bools  # [N] a duel now would be a heading duel (F13)
     may_head: Bools  # [N] the last play was a long pass to a team-mate who is alone on his point
 
-    ratings: Ints  # [N, 2, 16, 8] by slot, then by bench place; zero where there is nobody
+    ratings: Ints  # [N, 2, 16, 8] skills by slot, then by bench place; zero where there is nobody
     yellow: Bools  # [N, 2, 11]
     injured: Bools  # [N, 2] the piece on the ball was hurt in the duel and has yet to go off
     bench: Ints  # [N, 2, 5] a Reserve
@@ -93,13 +99,13 @@ class FootballState(State, Dice):
     members: Ints  # [N, 2, 16] by player: who has each slot and bench place, as an index into the squad. For names.
 
 
-def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
-    """Give the decision to the other player, and the state that player's view."""
-    if not len(games):
+def turn_round(pitch: Pitch, state: FootballState, rows: Ints) -> None:
+    """Give the decision to the other player, and turn the state to that player's view."""
+    if not len(rows):
         return
-    state.to_move[games] ^= 1
-    state.ball[games] = pitch.turned.take(state.ball[games])
-    own = 2 * games
+    state.to_move[rows] ^= 1
+    state.ball[rows] = pitch.turned.take(state.ball[rows])
+    own = 2 * rows  # with the first two axes flattened, a match's own side is here and the other side next
     sides, swapped = np.concatenate([own, own + 1]), np.concatenate([own + 1, own])
     turned = pitch.turned.take(state.pieces.reshape(-1, SLOTS).take(swapped, axis=0))
     _by_side(state.pieces)[sides] = turned.view(_RECORD[SLOTS]).ravel()
@@ -111,55 +117,60 @@ def turn_round(pitch: Pitch, state: FootballState, games: Ints) -> None:
 
 
 def _by_side(field: Array) -> Array:
-    """[N, 2, ...] bytes -> a view [2 N] with each side's as one record, which numpy moves much faster than a row."""
+    """View a field [N, 2, ...] of bytes as [2 N] records, one a side. numpy moves those much faster than rows."""
     return field.ravel().view(_RECORD[field.size // (2 * len(field))])
 
 
-def forget_turn(pitch: Pitch, state: FootballState, games: Ints) -> None:
-    state.points[games] = 0
-    state.passed[games] = 0
-    state.locked[games] = False
-    state.offside_line[games] = pitch.ranks - 1
-    state.runner[games] = NOBODY
-    state.in_air[games] = False
-    state.may_head[games] = False
+def forget_turn(pitch: Pitch, state: FootballState, rows: Ints) -> None:
+    """Set all that a turn remembers, its points included, to the values that hold between turns."""
+    state.points[rows] = 0
+    state.passed[rows] = 0
+    state.locked[rows] = False
+    state.offside_line[rows] = pitch.ranks - 1
+    state.runner[rows] = NOBODY
+    state.in_air[rows] = False
+    state.may_head[rows] = False
 
 
 def slot_at(pieces: Ints, points: Ints) -> Ints:
-    """Which of a side's pieces [..., 11] stands on each of `points` [...], or NOBODY."""
-    slots: Ints = (pieces == points[..., None]).view(np.int8) @ _SLOT_NUMBERS - 1
+    """Return the slot [...] of the piece that stands on each of `points` [...], or NOBODY.
+
+    `pieces` [..., 11] are the points of one side's pieces, which never share one.
+    """
+    is_there = (pieces == points[..., None]).view(np.int8)
+    slots: Ints = (is_there @ _SLOT_NUMBERS) - 1  # the slots count from 1 in the sum, so nobody gives 0
     return slots
 
 
-def put_ball(state: FootballState, games: Ints, points: Ints) -> None:
-    """Place the ball and note who stands there. Call it after placing the pieces."""
-    state.ball[games] = points
-    state.on_ball[games] = slot_at(state.pieces.take(games, axis=0), points[:, None])
+def put_ball(state: FootballState, rows: Ints, points: Ints) -> None:
+    """Place the ball on `points` [K], and note who stands there. Call it after placing the pieces."""
+    state.ball[rows] = points
+    state.on_ball[rows] = slot_at(state.pieces.take(rows, axis=0), points[:, None])
 
 
-def take_off(pitch: Pitch, state: FootballState, games: Ints, sides: Ints | int, slots: Ints) -> None:
-    """A piece leaves the match, and its ratings, any yellow card and any injury with it."""
-    state.pieces[games, sides, slots] = pitch.off
-    state.ratings[games, sides, slots] = 0
-    state.yellow[games, sides, slots] = False
-    put_ball(state, games, state.ball[games])
-    state.injured[games] &= state.on_ball.take(games, axis=0) != NOBODY
+def take_off(pitch: Pitch, state: FootballState, rows: Ints, sides: Ints | int, slots: Ints) -> None:
+    """Take the piece in `slots` [K] of `sides` out of the match, with its skills, any yellow card and any injury."""
+    state.pieces[rows, sides, slots] = pitch.off
+    state.ratings[rows, sides, slots] = 0
+    state.yellow[rows, sides, slots] = False
+    put_ball(state, rows, state.ball[rows])
+    state.injured[rows] &= state.on_ball.take(rows, axis=0) != NOBODY
 
 
-def own_ratings(state: FootballState, games: Ints, slots: Ints) -> Ints:
-    """[K, 8] the ratings of one own piece in each game."""
-    ratings: Ints = state.ratings.reshape(-1, len(RATINGS)).take(games * (2 * (SLOTS + BENCH)) + slots, axis=0)
+def own_ratings(state: FootballState, rows: Ints, slots: Ints) -> Ints:
+    """Return the skills [K, 8], in the order of `Skill`, of the mover's piece in each of `slots` [K]."""
+    ratings: Ints = state.ratings.reshape(-1, len(RATINGS)).take(rows * (2 * (SLOTS + BENCH)) + slots, axis=0)
     return ratings
 
 
-def is_shared(state: FootballState, games: Ints) -> Bools:
-    """[K] whether both sides have a piece on the ball's point."""
-    on_ball = state.on_ball.take(games, axis=0)
+def is_shared(state: FootballState, rows: Ints) -> Bools:
+    """Return [K]: whether both sides have a piece on the ball's point."""
+    on_ball = state.on_ball.take(rows, axis=0)
     shared: Bools = np.minimum(on_ball[:, OWN], on_ball[:, OTHER]) != NOBODY
     return shared
 
 
-def holders(state: FootballState, games: Ints) -> Ints:
-    """[K] the own slot that has the ball. F1: having the ball means standing on its point."""
-    slots: Ints = state.on_ball[:, OWN][games]
+def holders(state: FootballState, rows: Ints) -> Ints:
+    """Return the mover's slot [K] that has the ball, or NOBODY. Having the ball means standing on its point (F1)."""
+    slots: Ints = state.on_ball[:, OWN][rows]
     return slots

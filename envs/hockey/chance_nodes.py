@@ -22,6 +22,8 @@ _FACE_UP = [(player, place) for player in (0, 1) for place in DEALING_ORDER.toli
 
 
 class HockeyChanceNodes(ChanceNodes[HockeyState]):
+    """Hockey's `ChanceNodes`. An outcome from 2 to 14 is a card's rank, and 0 or 1 is the player who opens."""
+
     outcome_count = ACE + 1
 
     def __init__(self, game: "Hockey") -> None:
@@ -53,7 +55,10 @@ class HockeyChanceNodes(ChanceNodes[HockeyState]):
 
 
 def _turned_up(trial: HockeyState, ranks: tuple[int, ...]) -> HockeyState | Odds:
-    """Give these ranks to the blanks that lie face up, in the order of dealing (H3), and last to the drawn card."""
+    """Give these `ranks` to the blanks that lie face up, in the order of dealing (H3), and last to the drawn card.
+
+    Returns `trial`, changed in place, or the odds of the next rank if there are more blanks than ranks.
+    """
     rinks, unseen, cards = trial.rinks[0].tolist(), trial.unseen[0].tolist(), []
     places = [(player, place) for player, place in _FACE_UP if rinks[player][place] == _BLANK]
     for rank in ranks:
@@ -70,5 +75,6 @@ def _turned_up(trial: HockeyState, ranks: tuple[int, ...]) -> HockeyState | Odds
 
 
 def _odds(unseen: list[int]) -> Odds:
+    """Return the probability of each rank that is left, from the counts of `unseen` cards, whose index is the rank."""
     total = sum(unseen[LOWEST : ACE + 1])
     return [(rank, unseen[rank] / total) for rank in RANK_NAMES if unseen[rank]]

@@ -1,4 +1,8 @@
-"""Hockey as a picture: the cards laid out on a rink. It is drawn from the public position, so it cannot leak."""
+"""Hockey as a picture: the cards laid out on a rink.
+
+It is drawn from the public position, so it cannot show a hidden card. Throughout, `bottom` is the player whose rink is
+nearest the viewer, and the private functions return SVG elements as text.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -43,27 +47,29 @@ _SIGNS = str.maketrans("CDHS", "♣♦♥♠")
 
 
 def place_centre(player: int, place: int, bottom: int) -> tuple[float, float]:
+    """Return the (x, y) of a place in a player's rink. A place has the number of the action that empties it."""
     across, back = _PLACES[Action(place)]
     return MIDDLE + across, _CENTRE + (back if player == bottom else -back)
 
 
 def hand_centre(player: int, bottom: int) -> tuple[float, float]:
-    """Where a player holds the drawn card."""
+    """Return the (x, y) at which a player holds the drawn card."""
     return MIDDLE + 180, _CENTRE + (84 if player == bottom else -84)
 
 
 def rink_cards(position: Mapping[str, Any], player: int) -> dict[int, str | None]:
-    """A player's face-up places, by the action that empties each."""
+    """Return the name of the card in each of a player's face-up places, or None, by the action that empties it."""
     rink = position["rinks"][player]
     return dict(enumerate(rink["midfield"] + rink["defence"], Action.MIDFIELD_0))
 
 
 def with_sign(card: str) -> str:
-    """8♥ for 8H."""
+    """Write a card's suit as its sign: 8♥ for 8H."""
     return card.translate(_SIGNS)
 
 
 def picture(position: Mapping[str, Any], result: int, periods: int, scene: Scene) -> Picture:
+    """Draw a position, and the last play in `scene.events`. `result` is as in `State`, and shown at full time."""
     plays = [number for number, event in enumerate(scene.events) if "card" in event]
     latest = {event["kind"]: event for event in scene.events[plays[-1] :]} if plays else {}
     # H4: a match can end with a shot that leaves no card for a new goalie.
@@ -93,14 +99,8 @@ def _ice() -> str:
         circle(0, 0, 52, fill="none", stroke="#a9c6f2", stroke_width=2),
     ]
     for end in -1, 1:
-        marks.append(
-            at(
-                0,
-                end * (_RINK_HEIGHT / 2 - 2),
-                tag("path", d="M-70 0a70 70 0 0 0 140 0z", fill="#c9e0f7"),
-                turn=90 + 90 * end,
-            )
-        )
+        crease = tag("path", d="M-70 0a70 70 0 0 0 140 0z", fill="#c9e0f7")
+        marks.append(at(0, end * (_RINK_HEIGHT / 2 - 2), crease, turn=90 + 90 * end))
         for side in -150, 150:
             marks += [
                 circle(side, end * 236, 46, fill="none", stroke="#f3c3c8", stroke_width=2),
@@ -110,6 +110,7 @@ def _ice() -> str:
 
 
 def _face(card: str, edge: str, edge_width: float = 2.5) -> str:
+    """Draw a card face up around the origin, with a border in the colour `edge`."""
     colour = _RED if card[-1] in "DH" else INK
     return (
         box(0, 0, CARD_WIDTH, CARD_HEIGHT, rx=7, fill=PAPER, stroke=edge, stroke_width=edge_width)
@@ -119,9 +120,8 @@ def _face(card: str, edge: str, edge_width: float = 2.5) -> str:
 
 
 def _back(colour: str) -> str:
-    return box(0, 0, CARD_WIDTH, CARD_HEIGHT, rx=7, fill=colour, stroke=PAPER, stroke_width=1.5) + box(
-        0, 0, CARD_WIDTH - 10, CARD_HEIGHT - 10, rx=4, fill="none", stroke=PAPER, stroke_opacity=0.5
-    )
+    card = box(0, 0, CARD_WIDTH, CARD_HEIGHT, rx=7, fill=colour, stroke=PAPER, stroke_width=1.5)
+    return card + box(0, 0, CARD_WIDTH - 10, CARD_HEIGHT - 10, rx=4, fill="none", stroke=PAPER, stroke_opacity=0.5)
 
 
 def _gap() -> str:
@@ -129,6 +129,7 @@ def _gap() -> str:
 
 
 def _rink(position: Mapping[str, Any], player: int, guarded: bool, bottom: int) -> str:
+    """Draw a player's six places. Unless the rink is `guarded`, the goalie's is empty."""
     colour, mark = SIDE_COLOURS[player], token(player, 11 - CARD_WIDTH / 2, CARD_HEIGHT / 2 - 11, 6)
     cards = [
         at(*place_centre(player, place, bottom), _face(card, colour) + mark if card else _gap())
@@ -154,14 +155,14 @@ def _hand(position: Mapping[str, Any], bottom: int) -> str:
 
 
 def _knockout(event: Mapping[str, Any], bottom: int) -> str:
-    """The card that has just gone, crossed out."""
+    """Draw the card that has just been knocked out, faint and crossed out."""
     ghost = tag("g", _face(card_name(event["target"]), "none"), opacity=0.3)
     cross = lines([(-20, -26, 20, 26), (20, -26, -20, 26)], stroke=_FAINT, stroke_width=4, stroke_linecap="round")
     return at(*place_centre(1 - event["player"], event["place"], bottom), ghost, cross)
 
 
 def _shot(event: Mapping[str, Any], bottom: int) -> str:
-    """Beside the new goalie: the shot's card, and the old goalie that it turned over."""
+    """Draw the shot's card, the old goalie that it turned over and the outcome, beside the new goalie."""
     shooter, scored = event["player"], bool(beats(event["card"], event["target"]))
     x, y = place_centre(1 - shooter, GOALIE, bottom)
     cards = [
@@ -172,6 +173,7 @@ def _shot(event: Mapping[str, Any], bottom: int) -> str:
 
 
 def _caption(latest: Mapping[str, Mapping[str, Any]], scene: Scene) -> str:
+    """Put the last play into words. `latest` has its events by kind, the play itself first."""
     if not latest:
         return ""
     play = next(iter(latest.values()))
@@ -187,7 +189,7 @@ def _caption(latest: Mapping[str, Mapping[str, Any]], scene: Scene) -> str:
 
 
 def _unseen(counts: list[int]) -> str:
-    """For each rank, a dot for every card that is in the deck or in goal."""
+    """Draw, for each rank, a dot for every card that is in the deck or in goal."""
     parts = [text(12, 744, "unseen", 12, MUTED, anchor="start")]
     for column, (name, count) in enumerate(zip(RANK_NAMES.values(), counts, strict=True)):
         dots = [circle(6 * dot - 9, 10, 2.2, fill=GOLD if dot < count else "#34445a") for dot in range(4)]

@@ -57,7 +57,7 @@ class HockeyFeatures(FeatureMaker):
 
 @kernel
 def _write(observations: Array, state: Array) -> int:
-    """Both are records. Returns the first row that it refuses, or else N."""
+    """Fill each record in `state` from the one in `observations`. Return N, or the first row that is out of bounds."""
     for row in range(len(observations)):
         seen, out = observations[row], state[row]
         if not within(seen, _LOW, _HIGH):
@@ -71,6 +71,7 @@ def _write(observations: Array, state: Array) -> int:
 
 @inlined
 def _write_cards(seen: Struct, out: Struct) -> None:
+    """Write the features of the rinks and the drawn card in the observation `seen` to `out`, unscaled."""
     up_to, unseen = local(_COUNTS).up_to, 0
     for rank in range(LOWEST, ACE + 1):
         unseen += int(seen.unseen[rank - LOWEST])
@@ -96,6 +97,7 @@ def _write_cards(seen: Struct, out: Struct) -> None:
 
 @inlined
 def _write_clock(seen: Struct, out: Struct) -> None:
+    """Write the features of the deck, the score and the period in the observation `seen` to `out`, unscaled."""
     deck, gone = int(seen.deck_size), 1 - seen.deck_size / FULL_DECK
     out.deck_gone = gone
     out.deck_size = deck

@@ -1,4 +1,4 @@
-"""Hockey behind the Game interface."""
+"""Hockey behind the Game interface. `Game` documents the methods, and the modules beside this one do the work."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -19,6 +19,8 @@ from .state import MAX_PERIODS, Action, HockeyState, blank
 
 
 class Hockey(Game[HockeyState]):
+    """Hockey over `periods` periods. A match may start from given `decks`, a `first` player or a `position`."""
+
     name = "hockey"
     version = "hockey_v0"
     action_count = len(Action)
@@ -44,10 +46,9 @@ class Hockey(Game[HockeyState]):
         if "decks" in start:
             state.script = np.tile(position.read_decks(start["decks"], self.periods), (len(seeds), 1, 1))
         if "position" not in start:
-            coin = below(stream(seeds, Stream.COIN), 2)  # H1
-            state.to_move[:] = state.opener[:] = (
-                whole_number("first", start["first"], 0, 1) if "first" in start else coin
-            )
+            coin = below(stream(seeds, Stream.COIN), 2)  # ruling H1
+            first = whole_number("first", start["first"], 0, 1) if "first" in start else coin
+            state.to_move[:] = state.opener[:] = first
             dealing.deal(state, np.arange(len(seeds)))
             dealing.draw_card(state)
         return state

@@ -48,7 +48,10 @@ _UNSEEN = np.dtype({"names": ["ranks"], "formats": ["V13"], "offsets": [RANKS.st
 
 
 def observe(state: HockeyState, players: Ints, periods: int) -> Floats:
-    """It is put together in bytes, in the order of `LAYOUT`, and widened in one pass."""
+    """Return the flat observations [N, F] of `players` [N], in a match of `periods` periods.
+
+    They are put together as bytes, in the order of `LAYOUT`, and widened to floats in one pass.
+    """
     own, theirs = rink_numbers(players), opposing_rinks(players)
     face_up = np.frombuffer(rank(state.rinks), _RINK)["face_up"].copy()
     seen = np.empty(len(players), _RECORD)
@@ -67,7 +70,10 @@ def observe(state: HockeyState, players: Ints, periods: int) -> Floats:
 
 
 def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
-    """Suits are not observed and never matter, so here every card on the table is a spade."""
+    """Make matches that look like unchecked `observations` [N, F] to player 0. `seeds` [N] shuffle the unseen cards.
+
+    Suits are not observed and never matter, so every card on the table becomes a spade.
+    """
     seen = observations.astype(np.uint8)
     periods_left = seen[:, COLUMNS["periods_left"]]
     state = blank(seeds)
@@ -86,12 +92,13 @@ def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
     state.to_move[:] = 1 - seen[:, COLUMNS["to_move"]]
     state.done[:] = state.drawn == NONE
     state.result[:] = np.sign(state.score[:, 0].astype(int) - state.score[:, 1]) * state.done
-    hide(state, np.where(state.unseen[:, rank(PACK)] > PACK & 3, PACK, NONE))
+    suits = PACK & 3  # a rank with n unseen cards has them in its first n suits
+    hide(state, np.where(suits < state.unseen[:, rank(PACK)], PACK, NONE))
     return state
 
 
 def hide(state: HockeyState, cards: Ints) -> None:
-    """Shuffle the unseen cards [N, 52], padded with zeros, into the deck and the two goals (H2)."""
+    """Shuffle the unseen `cards`, [52] or [N, 52] padded with zeros, into the deck and the two goals (ruling H2)."""
     state.deck = shuffled(cards, stream(state.seed, Stream.DEAL))
     rows = np.arange(len(state))
     for player in (0, 1):
@@ -99,7 +106,7 @@ def hide(state: HockeyState, cards: Ints) -> None:
 
 
 def goal_chances(observations: Floats) -> Floats:
-    """[N]: the chance that a shot with the drawn card scores."""
+    """Return the probability [N] that a shot scores, which is the share of unseen cards that the drawn one beats."""
     unseen = LAYOUT.read(observations, "unseen")
     beaten = np.arange(LOWEST, ACE + 1) <= LAYOUT.read(observations, "drawn")[:, None]
     chances: Floats = np.einsum("nr,nr->n", unseen, beaten) / np.maximum(np.einsum("nr->n", unseen), 1)

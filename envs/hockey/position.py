@@ -16,6 +16,8 @@ _EACH_RANK = np.ones(len(RANK_NAMES), np.int16)  # a product with this is numpy'
 
 
 def position(state: HockeyState, row: int) -> dict[str, Any]:
+    """Return the public state of the match in `row` as JSON-ready data, with the cards by name."""
+
     def names(cards: Ints) -> list[str | None]:
         return [card_name(card) if card else None for card in cards]
 
@@ -33,7 +35,11 @@ def position(state: HockeyState, row: int) -> dict[str, Any]:
 
 
 def from_position(given: Any, seeds: Keys, periods: int) -> HockeyState:
-    """Matches that go on from a position, each with its own shuffle of the unseen cards."""
+    """Make a match for each of `seeds` [N] that goes on from the position `given`.
+
+    Each has its own shuffle of the unseen cards. A position that a match of `periods` periods cannot reach is an
+    InputError.
+    """
     keyed(
         "the position",
         given,
@@ -141,7 +147,10 @@ def _hidden_cards(unseen: list[int], face_up: list[int]) -> list[int]:
 
 
 def read_decks(given: Any, periods: int) -> Ints:
-    """[K, 52] in the order of the state's deck, from lists of card names with the top card first."""
+    """Read a user's decks, one for each of the first K periods, as an array [K, 52] with the top card last.
+
+    A deck is given as a list of card names with the top card first. Anything but a whole pack is an InputError.
+    """
     decks = items("decks", given)
     if any(isinstance(deck, str) for deck in decks):
         raise InputError("decks must be a list of decks, one a period, and each deck a list of 52 cards")

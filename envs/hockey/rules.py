@@ -1,4 +1,7 @@
-"""Hockey's rules: what a player may do, and what follows."""
+"""Hockey's rules for a batch: what a player may do, and what follows.
+
+`compiled/rules.py` has the same for one match, and is easier to read. H1 and so on are the manual's rulings.
+"""
 
 import numpy as np
 
@@ -16,7 +19,11 @@ _HIGHEST_SUIT, _OTHER = np.array(3, np.uint8), np.array(1, np.int8)
 
 
 def allowed(occupied: Bools, beaten: Bools) -> Bools:
-    """[..., 7] legal actions, from the opposing places [..., PLACES] that hold a card and that the drawn card beats."""
+    """Return the legal actions [..., 7], given two flags [..., PLACES] for each of the opponent's places.
+
+    `occupied` says that the place holds a card, and `beaten` that the drawn card is at least as high. A defender can be
+    reached once a midfielder in front of him is gone, and the goalie once a defender is.
+    """
     legal = (occupied & beaten)[..., : len(Action)]
     legal[..., Action.NOTHING] = True
     for defender, midfielders in enumerate(IN_FRONT):
@@ -25,12 +32,13 @@ def allowed(occupied: Bools, beaten: Bools) -> Bools:
     return legal
 
 
+# `_FLAGS` is every byte spelt out as eight flags, so `_ALLOWED` has a row for each 256 × occupied + beaten.
 _FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(bool)
 _ALLOWED = allowed(_FLAGS[:, None], _FLAGS[None]).reshape(-1, len(Action)).copy()  # contiguous, or `take` copies it
 
 
 def legal(state: HockeyState) -> Bools:
-    """[N, 7]: `allowed`, looked up by two bytes that have a bit for each opposing place."""
+    """Return the movers' masks [N, 7]. Both of `allowed`'s arguments are packed into a byte, to look its result up."""
     rinks = rinks_of(state, opposing_rinks(state.to_move)).ravel()
     occupied = np.packbits(rinks.astype(bool))
     # `beats`, without taking ranks: in the highest suit, the drawn card is at least any card of its rank or a lower.
@@ -42,7 +50,11 @@ def legal(state: HockeyState) -> Bools:
 
 
 def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | None) -> None:
-    """An action empties the opposing place of its number: it knocks a card out, or takes the goalie in a shot."""
+    """Play `actions` [N] in place, in a match of `periods` periods, and draw the next mover's card.
+
+    An action empties the opposing place of its own number: it knocks a card out, or takes the goalie in a shot. What
+    happened is added to `events`, unless that is None.
+    """
     rinks = opposing_rinks(state.to_move)
     places = _PLACES * rinks + actions
     removed = state.rinks.take(places)
@@ -59,7 +71,10 @@ def step(state: HockeyState, actions: Ints, periods: int, events: list[Event] | 
 
 
 def shoot(state: HockeyState, rows: Ints, rinks: Ints, goalies: Ints, events: list[Event] | None) -> None:
-    """A card that is at least as high as the goalie scores. `rinks` are the defenders' `rink_numbers`."""
+    """Settle the shots in `rows` [K], and refill the defenders' rinks, whose rink numbers are `rinks` [K].
+
+    `goalies` [K] are the cards that were in goal. A drawn card that is at least as high scores.
+    """
     scored = beats(state.drawn[rows], goalies)
     state.score.reshape(-1)[rinks ^ 1] += scored  # scores are numbered as rinks are, and this is the shooter's
     refill(state, rows, rinks, goalies)
@@ -69,13 +84,13 @@ def shoot(state: HockeyState, rows: Ints, rinks: Ints, goalies: Ints, events: li
 
 
 def end_period(state: HockeyState, rows: Ints, periods: int, events: list[Event] | None) -> None:
-    """Deal the next period, or end the match."""
+    """Deal the next period in the matches `rows` [K], or end those that have played all their `periods`."""
     last = state.period[rows] == periods
     finished, going = rows[last], rows[~last]
     if events is not None:
-        for kind, games in (("period_end", going), ("full_time", finished)):
-            details = {"period": state.period[games], "score": state.score[games]}
-            events.append(Event(kind, games, 1 - state.to_move[games], details))
+        for kind, ended in (("period_end", going), ("full_time", finished)):
+            details = {"period": state.period[ended], "score": state.score[ended]}
+            events.append(Event(kind, ended, 1 - state.to_move[ended], details))
     if len(finished):
         state.done[finished] = True
         state.result[finished] = np.sign(state.score[finished, 0].astype(int) - state.score[finished, 1])  # H5
@@ -86,6 +101,7 @@ def end_period(state: HockeyState, rows: Ints, periods: int, events: list[Event]
 
 
 def _tell_plays(state: HockeyState, actions: Ints, removed: Ints, events: list[Event]) -> None:
+    """Add an event for each match's action. `removed` [N] are the cards that the actions took from the rinks."""
     kinds = {"nothing": actions == Action.NOTHING, "knockout": (removed != NONE) & (actions != GOALIE)}
     for kind, chosen in (kinds | {"shot": actions == GOALIE}).items():
         rows = chosen.nonzero()[0]

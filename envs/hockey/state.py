@@ -1,4 +1,8 @@
-"""Hockey's state and actions."""
+"""Hockey's state and actions.
+
+A *rink* is one player's six cards: three midfielders and two defenders face up, and a goalie face down. A *rink number*
+is 2 × row + player, which is the rink's index in `rinks.reshape(-1, PLACES)`.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,6 +18,8 @@ MOST_GOALS_A_PERIOD = 5  # a goal from an open position, and then one for every 
 
 
 class Action(IntEnum):
+    """What the mover does with the drawn card: discard it, knock out the opponent's card in a place, or shoot."""
+
     NOTHING = 0
     MIDFIELD_0 = 1
     MIDFIELD_1 = 2
@@ -31,6 +37,8 @@ MIDFIELD, DEFENCE, FACE_UP, GOALIE = slice(1, 4), slice(4, 6), slice(1, 6), 6
 
 @dataclass(kw_only=True)
 class HockeyState(State):
+    """A batch of Hockey matches. The fields are uint8, but for those that hold a player."""
+
     period: Ints  # [N] from 1
     opener: Ints  # [N] the player who began this period
     drawn: Ints  # [N] the card that the player to move holds
@@ -42,7 +50,7 @@ class HockeyState(State):
 
 
 def blank(seeds: Keys) -> HockeyState:
-    """Matches with no cards on the table."""
+    """Return a match for each of `seeds` [N], before the first deal and with no cards on the table."""
 
     def zeros(*shape: int, dtype: type = np.uint8) -> Ints:
         return np.zeros((len(seeds), *shape), dtype)
@@ -65,15 +73,15 @@ def blank(seeds: Keys) -> HockeyState:
 
 
 def rink_numbers(players: Ints) -> Ints:
-    """[N]: where each match's player has their rink in `rinks.reshape(-1, PLACES)`."""
+    """Return the rink numbers [N] of `players` [N], who are one in each match of a batch."""
     return row_starts(len(players), 2) + players
 
 
 def opposing_rinks(players: Ints) -> Ints:
-    """[N]: the `rink_numbers` of these players' opponents."""
+    """Return the rink numbers [N] of the opponents of `players` [N]."""
     return row_starts(len(players), 2, 1) - players
 
 
 def rinks_of(state: HockeyState, numbers: Ints) -> Ints:
-    """[K, PLACES]: a copy of the rinks with these `rink_numbers`."""
+    """Return a copy [K, PLACES] of the rinks with these rink `numbers` [K]."""
     return state.rinks.reshape(-1, PLACES).take(numbers, axis=0)

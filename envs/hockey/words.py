@@ -8,10 +8,12 @@ from .state import DEFENCE, GOALIE, MIDFIELD, Action, HockeyState
 
 
 def place_name(place: int) -> str:
+    """Return the name of a face-up place in a rink, such as "defender 0"."""
     return f"midfielder {place - MIDFIELD.start}" if place < DEFENCE.start else f"defender {place - DEFENCE.start}"
 
 
 def describe(state: HockeyState, row: int, action: int) -> str:
+    """Put a legal action in the match `row` into words, before it is played."""
     drawn = card_name(state.drawn[row])
     if action == Action.NOTHING:
         return f"discard {drawn}"
@@ -22,6 +24,7 @@ def describe(state: HockeyState, row: int, action: int) -> str:
 
 
 def comment(event: Mapping[str, Any], names: tuple[str, str]) -> str:
+    """Return a line of commentary on one event from `events_of`, which calls the players by `names`."""
     player = names[event["player"]]
     score = "-".join(map(str, event.get("score", ())))
     match event["kind"]:
@@ -43,6 +46,8 @@ def comment(event: Mapping[str, Any], names: tuple[str, str]) -> str:
 
 
 def text(state: HockeyState, row: int, periods: int) -> str:
+    """Return the table of the match in `row` as lines of text, with player 0's rink at the bottom."""
+
     def rink(player: int) -> list[str]:
         cards = [f"[{card_name(card) if card else '':>3}]" for card in state.rinks[row, player]]
         goalie = "[ ? ]" if state.rinks[row, player, GOALIE] else "[   ]"

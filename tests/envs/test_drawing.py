@@ -8,8 +8,8 @@ import pytest
 from bordsport.agents import load_agent
 from bordsport.envs import football_v0, hockey_v0, make_game
 from bordsport.envs.core.chance import as_seeds
-from bordsport.envs.core.raster import pixels
 from bordsport.envs.core.scene import BOARD_HEIGHT, HEIGHT, WIDTH, Scene
+from bordsport.envs.core.svg import pixels
 from bordsport.envs.football.actions import Action
 from bordsport.envs.football.board import Board
 from bordsport.envs.football.pitch_drawing import PITCH_HEIGHT, PitchDrawing

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from ....envs import records
-from ....envs.core.checks import InputError, whole_number
+from ....envs.core.checks import InputError, open_input, whole_number
 from ....envs.core.events import Event
-from ....envs.core.files import open_input
 from ....envs.core.matches import Matches
 from ....envs.core.seat import Seat
 from ....envs.football.game import Football

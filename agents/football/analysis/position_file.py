@@ -5,8 +5,7 @@ from typing import Any
 
 import yaml
 
-from ....envs.core.checks import InputError, short
-from ....envs.core.files import as_text, refuse_workbook
+from ....envs.core.checks import InputError, as_text, refuse_workbook, short
 
 MAX_BYTES = 20_000
 FORMAT = 1

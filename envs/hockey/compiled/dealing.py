@@ -1,4 +1,4 @@
-"""Shuffling, dealing, drawing and refilling."""
+"""Shuffling, dealing, drawing and refilling in one match. H1 and so on are the manual's rulings."""
 
 import numpy as np
 
@@ -17,12 +17,17 @@ _TICKETS = np.dtype([("of", np.int64, 64)])  # rounded up to whole vectors; the 
 
 @inlined
 def rank(card: int) -> int:
+    """Return a card's rank, or 0 for no card."""
     return card >> 2
 
 
 @inlined
 def shuffle(match: Struct) -> None:
-    """Each card draws a ticket of 55 random bits, and the deck is in the order of the tickets."""
+    """Put a whole pack in the deck, in the order that the match's seed gives for the coming period.
+
+    Each card draws a ticket of 55 random bits. Its place is found by counting the higher tickets, which needs no
+    branches.
+    """
     key, tickets = random_bits(random_bits(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
     for card in range(_CARDS):
         tickets[card] = np.int64(random_bits(key, card) >> np.uint64(9)) << 8 | PACK[card]
@@ -35,7 +40,10 @@ def shuffle(match: Struct) -> None:
 
 @inlined
 def deal(match: Struct, script: Ints) -> None:
-    """Begin the next period: shuffle all cards, unless its deck is scripted, and lay out both rinks (H3)."""
+    """Begin the next period: shuffle all cards, and lay out both rinks (H3).
+
+    `script` [K, 52] has the decks that were given in advance, by period. Such a deck takes the place of the shuffle.
+    """
     if match.period < len(script) and script[match.period, 0] != NONE:
         for place in range(_CARDS):
             match.deck[place] = script[match.period, place]
@@ -64,7 +72,7 @@ def refill(match: Struct, player: int) -> None:
 
 @inlined
 def draw_card(match: Struct) -> None:
-    """The player to move takes the top card."""
+    """Let the player to move take the top card."""
     match.deck_size -= 1
     match.drawn = match.deck[match.deck_size]
     match.unseen[rank(match.drawn)] -= 1

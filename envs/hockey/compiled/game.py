@@ -8,6 +8,8 @@ from .state import LOG, HockeyRecords
 
 
 class CompiledHockey(CompiledGame, Hockey):
+    """Hockey on the numba back end. The kernels' only setting is the number of periods."""
+
     state_class = HockeyRecords
     log_format = LOG
 

@@ -1,4 +1,7 @@
-"""The rules over a batch. `CompiledGame` says what each kernel does."""
+"""The compiled rules, looped over a batch.
+
+`matches` [N] are records, and `scripts` [N, K, 52] any decks given in advance.
+"""
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.compiled.log import assign_to_match
@@ -9,12 +12,18 @@ from .observation import observe
 
 @kernel
 def begin(matches: Array, scripts: Ints) -> None:
+    """Start each match, which is blank but for its seed."""
     for row in range(len(matches)):
         rules.begin(matches[row], scripts[row])
 
 
 @kernel
 def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array, masks: Bools, seen: Floats) -> None:
+    """Play `actions` [N] in the live matches, and add their events to `log`.
+
+    Then fill the next movers' `masks` [N, A] and observations `seen` [N, F]. An empty array means that it is not
+    wanted.
+    """
     for row in range(len(matches)):
         match, told = matches[row], log[0].game
         if not match.done:
@@ -28,6 +37,10 @@ def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array,
 
 @kernel
 def look(periods: int, matches: Array, players: Ints, masks: Bools, seen: Floats) -> None:
+    """Fill the movers' `masks` [N, A], and the observations `seen` [N, F] of `players` [N].
+
+    An empty `masks` or `seen` is not wanted, and an empty `players` means the movers.
+    """
     for row in range(len(matches)):
         match = matches[row]
         if len(masks):

@@ -1,4 +1,4 @@
-"""What a Hockey player sees."""
+"""What a Hockey player sees of one match."""
 
 from ...core.arrays import Floats
 from ...core.compiled.state import Struct
@@ -14,7 +14,7 @@ _FIRST_UP, _FACE_UP = FACE_UP.start, FACE_UP.stop - FACE_UP.start
 
 @inlined
 def observe(periods: int, match: Struct, player: int, seen: Floats) -> None:
-    """Fill `seen` [F]."""
+    """Fill `seen` [F] with the flat observation of `player`, in a match of `periods` periods."""
     seen[_AT.drawn] = rank(match.drawn)
     for place in range(_FACE_UP):
         seen[_AT.their_rink + place] = rank(match.rinks[1 - player, _FIRST_UP + place])

@@ -1,4 +1,8 @@
-"""Hockey's rules: what a player may do, and what follows."""
+"""Hockey's rules for one match: what a player may do, and what follows.
+
+`match` is a record with the fields of `HockeyState`, and `script` [K, 52] has any decks that were given in advance.
+Events are noted in `log`. H1 and so on are the manual's rulings.
+"""
 
 from ...core.arrays import Array, Bools, Ints
 from ...core.chance import Stream
@@ -17,7 +21,7 @@ _NOTHING, _MIDFIELD, _DEFENCE, _SHOOT = map(int, (Action.NOTHING, Action.MIDFIEL
 
 @inlined
 def begin(match: Struct, script: Ints) -> None:
-    """H1: a coin decides who opens."""
+    """Toss a coin for who opens (H1), deal, and draw the first card."""
     match.to_move = match.opener = below(random_bits(match.seed, Stream.COIN), 2)
     deal(match, script)
     draw_card(match)
@@ -41,9 +45,9 @@ def legal(match: Struct, mask: Bools) -> None:
 
 @inlined
 def play(periods: int, match: Struct, script: Ints, action: int, log: Array) -> None:
-    """A legal action, and all that follows from it up to the next decision.
+    """Play a legal action, and all that follows from it up to the next decision.
 
-    It empties the opposing place of its number: it knocks a card out, or takes the goalie in a shot.
+    An action empties the opposing place of its own number: it knocks a card out, or takes the goalie in a shot.
     """
     player = match.to_move
     target = match.rinks[1 - player, action]
@@ -63,7 +67,7 @@ def play(periods: int, match: Struct, script: Ints, action: int, log: Array) -> 
 
 @inlined
 def shoot(match: Struct, goalie: int, log: Array) -> None:
-    """The goalie is shown, and a card that is at least as high scores. Either way the rink is filled again."""
+    """Show the `goalie`, and score if the drawn card is at least as high. Either way, fill the rink again."""
     match.unseen[rank(goalie)] -= 1
     if rank(match.drawn) >= rank(goalie):
         match.score[match.to_move] += 1

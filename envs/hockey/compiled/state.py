@@ -13,10 +13,14 @@ MATCH = record_of(_SAMPLE, "script")
 
 
 class HockeyRecords(RecordState, HockeyState):
+    """A batch of Hockey matches as the compiled rules keep it, with one record for each match."""
+
     sample, record, script_field = _SAMPLE, MATCH, "script"
 
 
 class Kind(IntEnum):
+    """The kinds of event. In lower case, their names are those that `Event.kind` has."""
+
     NOTHING = 0
     KNOCKOUT = 1
     SHOT = 2

@@ -29,13 +29,6 @@ def markdown(layout):
     return "\n".join(lines)
 
 
-def test_the_table():
-    assert markdown(LAYOUT).splitlines()[2:] == [
-        "| 0 | `turn` | 1 | 0 to 9 | Whose |",
-        "| 1-6 | `grid` | 2 × 3 | -1 to 1 | Marks |",
-    ]
-
-
 @pytest.mark.parametrize("name", GAMES)
 def test_the_manual_shows_the_observation_as_the_code_has_it(name):
     page = Path(__file__).parents[3] / "docs" / f"{name}.md"
