@@ -21,7 +21,7 @@ class Misfit(InputError):
         self.row = row
 
 
-def require(holds: Bools, cause: str | Callable[[int], str], rows: Ints | None = None) -> None:
+def require(holds: Bools | np.bool_, cause: str | Callable[[int], str], rows: Ints | None = None) -> None:
     """Raise a Misfit for the first row of `holds` [K, ...] that is not true throughout.
 
     `cause` is the message, or a function that makes it from the row's index in `holds`. If `holds` covers only part of
@@ -62,7 +62,7 @@ class ObservationCheck:
         except Misfit as misfit:
             if masks is None or as_mover or masks[misfit.row].any():
                 raise self.refusal(misfit) from None
-            live = masks.any(axis=1).nonzero()[0]  # that row needs no answer, so try again without its like
+            live = np.flatnonzero(masks.any(axis=1))  # that row needs no answer, so try again without its like
             try:
                 self._check(observations[live], masks[live], as_mover)
             except Misfit as again:

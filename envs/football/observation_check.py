@@ -76,7 +76,7 @@ class FootballObservationCheck(ObservationCheck):
         require(minutes <= full_time, lambda row: f"it is in minute {minutes[row]} of {full_time[row]}")
 
         coordinates = seen[:, _COORDINATES]
-        points = self._point_at[coordinates[:, ::2], coordinates[:, 1::2]]  # [N, 23] the ball's, and then the pieces'
+        points: Ints = self._point_at[coordinates[:, ::2], coordinates[:, 1::2]]  # [N, 23] the ball, then the pieces
         require(points >= 0, "a piece that is off has -1 for both its file and its rank")
         pieces, balls = points[:, 1:].reshape(-1, 2, SLOTS), points[:, :1]
         require(slot_at(pieces, balls) == seen[:, _ON_BALL], "on_ball is not who stands on the ball's point")
@@ -84,8 +84,8 @@ class FootballObservationCheck(ObservationCheck):
         if np.count_nonzero(seen[:, _PHASE]):  # not all are `Phase.PLAY`
             self._check_restarts(seen, masks, pieces, balls[:, 0])
         if masks is not None:
-            directions = np.packbits(masks[:, _DIRECTED], axis=1, bitorder="little")  # [N, 24]
-            origins = points.take(_ORIGINS, axis=1)
+            directions: Ints = np.packbits(masks[:, _DIRECTED], axis=1, bitorder="little")  # [N, 24]
+            origins: Ints = points.take(_ORIGINS, axis=1)
             off_the_lines = directions & self._no_line.take(origins + self._table_starts)
             require(off_the_lines == 0, f"its mask allows a play along a line that this board lacks; {SAME_RULES}")
             self._check_diagonals(seen, directions[:, :SLOTS], origins[:, :SLOTS])
