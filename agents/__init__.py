@@ -12,8 +12,7 @@ if TYPE_CHECKING:
     from .arena.benchmark import rate
     from .arena.match import match
     from .arena.tournament import tournament
-    from .training.best_response import exploit
-    from .training.run import train
+    from .training.ppo.learner import exploit, train
     from .training.sweep import sweep
 
 __all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "rate", "sb3_policy", "sweep", "tournament", "train"]
@@ -21,11 +20,11 @@ __all__ = ["Agent", "SB3VecEnv", "exploit", "load_agent", "match", "rate", "sb3_
 __getattr__, __dir__ = on_first_use(
     __name__,
     SB3VecEnv=".adapters.sb3_vec_env",
-    exploit=".training.best_response",
+    exploit=".training.ppo.learner",
     match=".arena.match",
     rate=".arena.benchmark",
     sb3_policy=".adapters.sb3_policy",
     sweep=".training.sweep",
     tournament=".arena.tournament",
-    train=".training.run",
+    train=".training.ppo.learner",
 )

@@ -31,6 +31,7 @@ for command in (play, train, exploit, export, match, tournament, rate, sweep, re
     app.command()(command)
 app.add_typer(by_game("advise", "Ask for the best play in a position."))
 app.add_typer(by_game("train_champion", "Train an agent that searches, as champion does."))
+app.add_typer(by_game("distil", "Teach a policy network by champion's value network."))
 
 
 def _show_version(wanted: bool) -> None:

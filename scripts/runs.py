@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .output import err, print_json, print_line, print_table, progress_bar, with_interval
+from .flags import parse_rules
+from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
     from ..agents.arena.tally import MatchResult
@@ -20,9 +21,16 @@ Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last chec
 RunSeed = Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. 0 unless given.")]
 FinalGames = Annotated[int | None, typer.Option(help="Games against each opponent at the end.")]
 EvalGames = Annotated[int | None, typer.Option(help="Games against each opponent at each checkpoint.")]
+Checkpoints = Annotated[int | None, typer.Option(help="How often to evaluate and save.")]
+KeepCheckpoints = Annotated[
+    bool | None, typer.Option("--keep-checkpoints", help="Keep each checkpoint as an agent, in checkpoints/STEPS.")
+]
+Threads = Annotated[int | None, typer.Option(help="How many cores to use.")]
+FirstChampion = Annotated[str | None, typer.Option(help="champion, a folder from this command, or nothing.")]
 
 
 def show_run(done: "Run", as_json: bool) -> None:
+    """Print where a finished run's agent is, and its scores."""
     if as_json:
         print_json(asdict(done) | {"folder": str(done.folder)})
         return
@@ -38,19 +46,28 @@ def show_run(done: "Run", as_json: bool) -> None:
 
 
 def tell_forfeits(scores: Mapping[str, "MatchResult"]) -> None:
+    """Print a line for each opponent that forfeited games, with the first reason."""
     for name, result in scores.items():
         if lost := result.forfeits[1]:
             print_line(f"{name} forfeited {lost:,} of {result.games:,} games. First: {result.forfeit_reasons[1]}")
 
 
-def given_settings(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The training settings among a command's arguments that the user has set."""
-    others = ("game", "agent", "opponent", "out", "resume", "rule", "as_json")
-    return {name: value for name, value in arguments.items() if name not in others and value is not None}
+@contextmanager
+def training(arguments: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Split a command's `arguments` into the settings that the user gave and the run loop's keywords, and yield both.
+
+    Within the block the run's progress is shown, and whatever the user's code prints goes to stderr.
+    """
+    others = ("game", "agent", "out", "resume", "rule", "as_json")
+    settings = {name: value for name, value in arguments.items() if name not in others and value is not None}
+    keywords = {"out": arguments["out"], "resume": arguments["resume"], "rules": parse_rules(arguments["rule"])}
+    with stray_output_to_stderr(), _showing_progress() as progress:
+        yield settings, keywords | {"progress": progress}
 
 
 @contextmanager
-def showing_progress() -> Iterator[Callable[["Progress"], None]]:
+def _showing_progress() -> Iterator[Callable[["Progress"], None]]:
+    """Yield a run's `progress` function, which moves a bar and prints scores. After Ctrl-C, tell how to resume."""
     from ..agents.storage.display import escaped
 
     advance: Callable[[int], None] | None = None

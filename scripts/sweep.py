@@ -32,7 +32,7 @@ def sweep(
 ) -> None:
     """Train over several seeds and settings, and sum them up in one table and one picture."""
     from .. import agents
-    from ..agents.training.settings import Settings
+    from ..agents.training.sweep import SETTINGS
     from ..envs.core.checks import keyed
 
     values: dict[str, list[Any]] = {}
@@ -41,7 +41,7 @@ def sweep(
         values.setdefault(key, []).extend(value if isinstance(value, list) else [value])
     settings = {key: flags.parse_value(text) for key, text in flags.key_values("--set", fixed)}
     settings |= {} if steps is None else {"steps": steps}
-    keyed("--set", settings, (), [key for key in Settings.__annotations__ if key != "seed"])
+    keyed("--set", settings, (), SETTINGS)
 
     with stray_output_to_stderr():
         result = agents.sweep(

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from .flags import AGENT_HELP, AsJson, GameName, Rules, parse_rules
-from .output import print_json, print_line, stray_output_to_stderr, with_interval
-from .runs import EvalGames, FinalGames, Out, Resume, RunSeed, given_settings, show_run, showing_progress, tell_forfeits
+from .flags import AGENT_HELP, AsJson, GameName, Rules
+from .output import print_json, print_line, with_interval
+from .runs import EvalGames, FinalGames, KeepCheckpoints, Out, Resume, RunSeed, show_run, tell_forfeits, training
 
 
 def _tuned(text: str) -> Any:
+    """Return an option whose default is each game's own, which `--help` lists apart."""
     return typer.Option(help=text, rich_help_panel="Settings (each game has its own tuned defaults)")
 
 
@@ -52,16 +53,16 @@ def train(
     network: Annotated[str | None, _tuned("A torch module of your own: file.py:Class or module:Class.")] = None,
     start_from: StartFrom = None,
     checkpoints: Annotated[int | None, _tuned("How often to evaluate and save.")] = None,
+    keep_checkpoints: KeepCheckpoints = None,
     eval_games: EvalGames = None,
     final_games: FinalGames = None,
     threads: Annotated[int | None, _tuned("How many cores to use.")] = None,
 ) -> None:
     """Train a PPO agent, and give its scores."""
-    settings = given_settings(locals()) | ({"opponent": ",".join(opponent)} if opponent else {})
-    from ..agents.training import run
+    with training(locals() | {"opponent": ",".join(opponent) if opponent else None}) as (settings, keywords):
+        from .. import agents
 
-    with stray_output_to_stderr(), showing_progress() as progress:
-        done = run.train(game, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings)
+        done = agents.train(game, **keywords, **settings)
     show_run(done, as_json)
 
 
@@ -78,17 +79,15 @@ def exploit(
     envs: Envs = None,
     learning_rate: LearningRate = None,
     start_from: StartFrom = None,
+    keep_checkpoints: KeepCheckpoints = None,
     eval_games: EvalGames = None,
     final_games: FinalGames = None,
 ) -> None:
     """Train a best response to a frozen agent. Its score is a lower bound on how exploitable the agent is."""
-    settings = given_settings(locals())
-    from ..agents.training import best_response
+    with training(locals()) as (settings, keywords):
+        from .. import agents
 
-    with stray_output_to_stderr(), showing_progress() as progress:
-        done = best_response.exploit(
-            game, agent, out=out, resume=resume, rules=parse_rules(rule), progress=progress, **settings
-        )
+        done = agents.exploit(game, agent, **keywords, **settings)
     if as_json:
         print_json({"folder": str(done.folder), "steps": done.steps} | asdict(done.result))
         return

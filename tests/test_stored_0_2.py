@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 
 from bordsport.agents import load_agent, match, rate, train
-from bordsport.agents.football.champion.learners.training import train_champion
 from bordsport.agents.storage.files import read_arrays
 from bordsport.envs import InputError
+from tests.agents.training.learners import train_football_champion as train_champion
 from tests.scripts.page.client import connect, go_on, new_lobby, path
 from tests.test_stored import data, holds, table
 

@@ -32,6 +32,10 @@ class OwnNetwork(Network):
         self._name, self._code = name, _code_of(name, home or Path.cwd())
         self._build(_class_in(self._code, name), seed)
 
+    def untrained(self, width: int, seed: int) -> "OwnNetwork":
+        """Return a new network of the same class. The user's file is not read again."""
+        return _of_class(self.game, width, self._name, self._code, type(self.module), seed)
+
     def _build(self, kind: Any, seed: int) -> None:
         sizes = self.features.state_layout.size, self.features.action_layout.size, self.game.action_count, self.width
         with seeded_globals(seed), self._code:
@@ -82,11 +86,17 @@ class OwnNetwork(Network):
 def _rebuilt(
     game: Game[Any], width: int, name: str, code: UserCode, kind: Any, weights: dict[str, Array]
 ) -> OwnNetwork:
+    network = _of_class(game, width, name, code, kind or _class_in(code, name), 0)
+    set_weights(network, weights)
+    return network
+
+
+def _of_class(game: Game[Any], width: int, name: str, code: UserCode, kind: Any, seed: int) -> OwnNetwork:
+    """Make a network of the class `kind`, from `code` that has been read already."""
     network = OwnNetwork.__new__(OwnNetwork)
     Network.__init__(network, game, width, 1)
     network._name, network._code = name, code
-    network._build(kind or _class_in(code, name), 0)
-    set_weights(network, weights)
+    network._build(kind, seed)
     return network
 
 

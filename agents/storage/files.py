@@ -23,13 +23,13 @@ SCRATCH = ".partial-"  # begins the name of a file that is still being written
 
 
 def output_path(path: str | PathLike[str]) -> Path:
-    """A place that the user names for results. It stays the same place if the working folder changes."""
+    """Return the absolute form of a path that the user names for results, as the working folder may change."""
     return Path(os.path.expanduser(path)).absolute()
 
 
 @contextmanager
 def replacing(path: Path, *, for_viewing: bool = False) -> Iterator[Path]:
-    """Gives a scratch path to write to, which then takes the place of `path` in one step.
+    """Yield a scratch path to write to, which then takes the place of `path` in one step.
 
     Windows refuses that while a spreadsheet has the file open. For a file that is only `for_viewing`, work goes on.
     """
@@ -49,13 +49,14 @@ def replacing(path: Path, *, for_viewing: bool = False) -> Iterator[Path]:
 
 
 def write_json(path: Path, data: Mapping[str, Any]) -> None:
+    """Write a JSON file in one step."""
     with replacing(path) as scratch:
         text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace")  # a file's name need not be UTF-8
 
 
 def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dict[str, Any]:
-    """A JSON object whose "format" is `kind`, whose "version" is no later than ours, and which has these keys."""
+    """Read a JSON object. Raise InputError unless it has "format": `kind`, a "version" up to `version`, and `keys`."""
     _require(path)
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path} is damaged: it is larger than {MAX_JSON_BYTES:,} bytes")
@@ -74,7 +75,7 @@ def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dic
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, Any]) -> None:
-    """A safetensors file, with its version, JSON-ready notes and a checksum in the header."""
+    """Write a safetensors file in one step, with its version, JSON-ready `notes` and a checksum in the header."""
     text = json.dumps(notes)
     header = {"version": ARRAYS_VERSION, "notes": text, "sha256": _checksum(arrays, text)}
     with replacing(path) as scratch:
@@ -82,6 +83,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, An
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
+    """Return the arrays and notes of `write_arrays`. Raise InputError if the file is missing, damaged or too new."""
     _require(path)
     try:
         with path.open("rb"), safe_open(path, "numpy") as file:  # Python's `open` tells why a file cannot be read

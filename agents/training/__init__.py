@@ -1,1 +1,1 @@
-"""PPO training through Stable-Baselines3. `run.py` reads from top to bottom."""
+"""Training. `run.py` has the one run loop, `learner.py` says what it needs of a learner, and `ppo/` is one learner."""

@@ -37,6 +37,7 @@ def choose_device(name: str) -> torch.device:
 
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
+    """Let torch use so many threads within the block."""
     before = torch.get_num_threads()
     torch.set_num_threads(count)
     try:
@@ -46,12 +47,18 @@ def torch_threads(count: int) -> Iterator[None]:
 
 
 def worker_threads(count: int) -> Executor:
-    """Kernels and torch release the GIL, so these run side by side. Each keeps torch to itself."""
+    """Return an executor with so many threads, in each of which torch uses one core.
+
+    They run side by side, since compiled code and torch release the GIL.
+    """
     return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,)) if count > 1 else ThisThread()
 
 
 class ThisThread(Executor):
+    """An executor without threads."""
+
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        """Call the function at once, and return its result as a finished future."""
         done: Future[Any] = Future()
         done.set_result(function(*arguments, **keywords))
         return done

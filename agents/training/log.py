@@ -10,27 +10,26 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from ..arena.reports import write_csv
 from ..arena.tally import MatchResult
-from ..storage.display import escaped
-from ..storage.files import replacing
+from ..storage.display import escaped, save
 
 CSV, CURVE, EVENTS = "progress.csv", "curve.png", "tensorboard"
-_DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
+DIAGNOSTICS = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")  # columns that every log has
 
 
 class Log:
-    """A row for each checkpoint and opponent. New rows go into the list that it is given."""
+    """Has a row for each checkpoint and opponent. It adds new rows to the list that it is given."""
 
     def __init__(self, folder: Path, game: str, rows: list[dict[str, Any]]) -> None:
         self.rows, self._folder, self._game = rows, folder, game
-        installed = list(distributions(name="tensorboard"))  # to look for the module would find any folder of that name
+        installed = list(distributions(name="tensorboard"))  # A search for the module would find any such folder.
         self.logger = Logger(str(folder), [TensorBoardOutputFormat(str(folder / EVENTS))] if installed else [])
 
     def add(
-        self, steps: int, seconds: float, scores: Mapping[str, MatchResult], recorded: Mapping[str, float]
+        self, steps: int, seconds: float, scores: Mapping[str, MatchResult], figures: Mapping[str, float | None]
     ) -> list[dict[str, Any]]:
-        """Note an evaluation, with what Stable-Baselines3 recorded of the last update, if any. Gives the new rows."""
-        diagnostics = {name: recorded.get(f"train/{name}") for name in _DIAGNOSTICS}
-        diagnostics = {name: None if value is None else round(float(value), 6) for name, value in diagnostics.items()}
+        """Add an evaluation's scores, by opponent, with the learner's figures of its last updates. Return the rows."""
+        diagnostics: dict[str, float | None] = dict.fromkeys(DIAGNOSTICS)
+        diagnostics |= {name: None if value is None else round(float(value), 6) for name, value in figures.items()}
         rows = [
             {"steps": steps, "seconds": round(seconds, 2), "opponent": opponent, "games": result.games}
             | {"score": result.score, "ci95": list(result.ci95)}
@@ -45,16 +44,17 @@ class Log:
         return rows
 
     def write(self) -> None:
+        """Write progress.csv and curve.png, once there is a row."""
         if self.rows:
             write_csv(self._folder / CSV, self.rows)
-            with replacing(self._folder / CURVE, for_viewing=True) as draft:
-                self._curve().savefig(draft, format="png")
+            save(self._curve(), self._folder / CURVE)
 
     def close(self) -> None:
+        """Close TensorBoard's file."""
         self.logger.close()
 
     def _curve(self) -> Figure:
-        figure = Figure((7, 4), dpi=110)
+        figure = Figure((7, 4))
         axes = figure.add_axes((0.09, 0.13, 0.88, 0.78))
         opponents, lines = list(dict.fromkeys(row["opponent"] for row in self.rows)), []
         for opponent in opponents:

@@ -1,35 +1,33 @@
-"""The settings of a training run. Each game's tuned defaults are in its catalog."""
+"""The settings that every run has, and how settings are checked. Each learner adds its own in a subclass."""
 
-import warnings
 from collections.abc import Mapping
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, asdict, fields
 from os import PathLike, fspath
 from os.path import expanduser
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError
 from pydantic.dataclasses import dataclass
 
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
-from ..core.catalog import built_in_agents, catalog_for
-from ..core.names import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, is_built_in, run_and_network, weighted_entries
-from ..loading import load_agent
+from ..core.agent import Agent
+from ..core.catalog import catalog_for
+from ..core.names import MIX, SELF, is_built_in
+from .named_agents import NamedAgents
 
 if TYPE_CHECKING:
     from ..policy.trained import Trained
 
-T = TypeVar("T")
-
-# What "self" alone stands for, less any agent that the game lacks. "self=1" has no fixed opponents.
-SELF_PLAY = {SELF: 12, "heuristic": 3, "random": 1}
-FREE_ON_RESUME = ("device", "threads")  # where a run is trained is no part of the experiment
-MAX_ROLLOUT_DECISIONS = 2**20
+FREE_ON_RESUME = ("device", "threads", "keep_checkpoints")  # These are no part of the experiment.
+NOTHING = "nothing"  # As a champion's `start_from`, this asks for a new network.
 
 
 def within(low: float, high: float) -> Any:
+    """Return pydantic's constraint that a setting is a number from `low` to `high`, and no text that looks like one."""
     return Field(ge=low, le=high, strict=True)
 
 
@@ -39,137 +37,111 @@ def _even(games: int) -> int:
     return games
 
 
+Steps = Annotated[int, within(1, 10**12)]
+Checkpoints = Annotated[int, within(1, 1000)]
 Games = Annotated[int, within(2, 10**7), AfterValidator(_even)]
+Fraction = Annotated[float, within(0, 1)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """A default here is how runs behaved before the setting existed. The tuned ones are each game's."""
+class RunSettings:
+    """A stored run that lacks a setting gets its default. So a new setting's default is how earlier runs behaved."""
 
-    opponent: dict[str, float]  # each opponent's share of the matches; given as "self=3,heuristic" or a list
-    snapshot_share: Annotated[float, within(0, 1)] = 0.25  # of self-play; in the rest the learner has both sides
-    steps: Annotated[int, within(1, 10**12)]  # the learner's decisions, not counting those with one legal action
+    steps: Steps  # how long to train; each learner says what a step is
     seed: Annotated[int, within(0, MAX_SEED)] = 0
-    envs: Annotated[int, within(64, 2**14)]  # matches played at once
-    batch_size: Annotated[int, within(32, 2**14)] = 2**14  # matches whose decisions in one step make a minibatch
-    rollout: Annotated[int, within(8, 1024)]  # steps of all matches between two updates
-    epochs: Annotated[int, within(1, 100)]  # passes over each rollout
-    learning_rate: Annotated[float, within(0, 1)]  # at the start; it falls to zero in a straight line
-    clip_range: Annotated[float, within(0.001, 10)] = 0.2  # ε in PPO's clipped surrogate objective
-    gamma: Annotated[float, within(0, 1)]  # the discount for each decision, whoever makes it
-    gae_lambda: Annotated[float, within(0, 1)]
-    entropy: Annotated[float, within(0, 10)]  # the weight of the entropy bonus at the start; it falls to a tenth
-    value_weight: Annotated[float, within(0, 100)]  # of the value loss, which shares the trunk with the policy
-    goal_reward: Annotated[float, within(0, 100)]  # paid for a goal, and taken for one conceded
-    win_reward: Annotated[float, within(0, 100)]  # paid for a win, and taken for a loss
-    shaping: Annotated[float, within(0, 100)] = 0.0  # the weight of the game's shaping reward, if it has one
-    width: Annotated[int, within(4, 1024)]  # of the network's hidden layers
-    network: str | None = None  # the user's own torch module, as "module:Class" or "file.py:Class"
-    start_from: str | None = None  # a run folder, or "ppo", whose policy the learner begins with
-    checkpoints: Annotated[int, within(1, 1000)]  # how often the run is evaluated and saved
-    eval_games: Games  # against each fixed opponent, at each checkpoint
+    start_from: str | None = None  # the parent: the agent whose weights the learner begins with
+    checkpoints: Checkpoints  # how often the run is evaluated and saved
+    keep_checkpoints: Annotated[bool, Field(strict=True)] = False  # whether each stays, as an agent of its own
+    eval_games: Games  # against each opponent, at each checkpoint
     final_games: Games  # the same at the end, on other seeds
-    threads: Annotated[int, within(1, 256)] = 1  # that share the rollouts, the updates and the evaluations
-    device: str = "auto"  # the CPU; a GPU is used only if it is named, as "cuda" or "cuda:N"
+    threads: Annotated[int, within(1, 256)] = 1
 
-    @model_validator(mode="after")
-    def _fit_together(self) -> Self:
-        if self.envs * self.rollout > MAX_ROLLOUT_DECISIONS:
-            raise ValueError(f"envs × rollout may be at most {MAX_ROLLOUT_DECISIONS:,}")
-        if not self.goal_reward and not self.win_reward:
-            raise ValueError("goal_reward and win_reward are both 0, so there is nothing to learn")
-        return self
+    @classmethod
+    def make(cls, given: Mapping[str, Any], agents: NamedAgents) -> Self:
+        """Return the defaults for the game of `agents`, with the given changes. An InputError names a wrong one."""
+        keyed("the training settings", given, (), [field.name for field in fields(cls)])
+        values = {key: value.item() if isinstance(value, np.generic) else value for key, value in given.items()}
+        if values.get("start_from") is not None:
+            values["start_from"] = agent_name(agents.game, "start_from", values["start_from"])
+        try:
+            return cls(**cls.complete(values, agents))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = fault["msg"].removeprefix("Value error, ")
+            if fault["loc"]:
+                cause = cause.replace("Input should", f"{fault['loc'][0]} must") + f", not {short(fault['input'])}"
+            raise InputError(cause) from None
 
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], agents: NamedAgents) -> Self:
+        """Read stored settings. One that they lack gets its default in the class, and never a game's tuned one."""
+        defaults = {field.name: field.default for field in fields(cls) if field.default is not MISSING}
+        required = [field.name for field in fields(cls) if field.name not in defaults]
+        return cls.make({**defaults, **keyed("the training settings", stored, required, defaults)}, agents)
 
-def yardsticks(game: Game[Any]) -> list[str]:
-    """The agents that every run is evaluated against."""
-    return [name for name in ("random", "heuristic") if name in built_in_agents(game)]
+    @classmethod
+    def complete(cls, given: Mapping[str, Any], agents: NamedAgents) -> dict[str, Any]:
+        """Return the constructor's arguments. A subclass adds defaults here that depend on the game or the parent."""
+        return dict(given)
 
+    def changes(self, given: Mapping[str, Any], agents: NamedAgents) -> dict[str, Any]:
+        """Return those of the given settings that differ from these, checked and in their stored form."""
+        asked = self.make({**asdict(self), **given}, agents)
+        return {key: getattr(asked, key) for key in given if getattr(asked, key) != getattr(self, key)}
 
-def make_settings(game: str | Game[Any], given: Mapping[str, Any]) -> Settings:
-    """The game's defaults, with the given changes. A wrong one is an InputError that names it."""
-    keyed("the training settings", given, (), [field.name for field in fields(Settings)])
-    if not (catalog := catalog_for(game)).networks:
-        raise InputError("this game has no network to train")
-    values = {**catalog.training, **{key: _plain(value) for key, value in given.items()}}
-    if values.get("network") is not None:
-        values["network"] = _network_name(values["network"])
-    if values.get("start_from") is not None:
-        values["start_from"] = agent_name(game, "start_from", values["start_from"])
-        if "network" not in given and (named := run_and_network(values["start_from"])):
-            values["network"] = named[1]
-        if "width" not in given:
-            values["width"] = parent_agent(game, values["start_from"]).network.width
-    if "device" in values:
-        values["device"] = str(values["device"]).lower()
-    values["opponent"] = _shares(game, values["opponent"])
-    return validated(Settings, values)
+    def may_change(self, key: str, value: Any) -> bool:
+        """Tell whether a resumed run may give this setting a new value."""
+        return key in ("steps", *FREE_ON_RESUME)
 
+    def next_checkpoint(self, steps: int) -> int:
+        """Return the first step after `steps` at which a checkpoint is due. They are spread evenly over the run."""
+        number = steps * self.checkpoints // self.steps + 1
+        return (number * self.steps + self.checkpoints - 1) // self.checkpoints
 
-def validated(kind: type[T], values: Mapping[str, Any]) -> T:
-    """A pydantic dataclass of these values."""
-    try:
-        return kind(**values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ")
-        if fault["loc"]:
-            cause = cause.replace("Input should", f"{fault['loc'][0]} must") + f", not {short(fault['input'])}"
-        raise InputError(cause) from None
+    def opponent_names(self, game: Game[Any]) -> list[str]:
+        """Return the names of the agents that the run is evaluated against."""
+        return ["heuristic", "ppo"]
 
-
-def _network_name(given: Any) -> str:
-    from ..policy.own_network import name_of_class  # which imports torch
-
-    return fspath(given).strip() if isinstance(given, str | PathLike) else name_of_class(given)
+    def parent(self, agents: NamedAgents) -> Agent | None:
+        """Return the agent to start from, if any. Raise InputError if the learner cannot use its weights."""
+        return None if self.start_from is None else policy_to_start_from(self.start_from, agents)
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+@dataclass(frozen=True, kw_only=True)
+class ChampionSettings(RunSettings):
+    """What the runs of `train-champion` share. They train the value network of a game's search."""
+
+    start_from: str = "champion"  # or a run folder of this kind, or "nothing"
+    checkpoints: Checkpoints = 4
+
+    def parent(self, agents: NamedAgents) -> Agent | None:
+        """Return the searching agent to start from, or None for a new network. Raise InputError for another kind."""
+        if self.start_from.lower() == NOTHING:
+            return None
+        parent = agents.load(self.start_from)
+        if not any(isinstance(parent, resolve_name(kind)) for kind in catalog_for(agents.game).searches.values()):
+            raise InputError(f"start_from must be champion, {NOTHING}, or a run folder from `train-champion`")
+        return parent
 
 
-def stored_settings(game: str | Game[Any], stored: Mapping[str, Any]) -> Settings:
-    """A setting that was added after they were stored gets its default in `Settings`, and not a game's tuned one."""
-    earlier = {field.name: field.default for field in fields(Settings) if field.default is not MISSING}
-    required = [field.name for field in fields(Settings) if field.name not in earlier]
-    return make_settings(game, {**earlier, **keyed("the training settings", stored, required, earlier)})
+def policy_to_start_from(name: str, agents: NamedAgents) -> "Trained":
+    """Return the agent of this name. Raise InputError unless it plays by a policy network."""
+    from ..policy.trained import Trained  # This imports torch.
 
-
-def parent_agent(game: str | Game[Any], name: str, width: int | None = None) -> "Trained":
-    """`ppo` may grow from release to release. A program that names its earlier `width` gets the frozen one."""
-    from ..policy.trained import Trained  # which imports torch
-
-    agent = load_agent(name, game)
+    agent = agents.load(name)
     if not isinstance(agent, Trained):
         raise InputError("start_from must be ppo, or a run folder from `train`")
-    if name == "ppo" and width not in (None, agent.network.width) and is_built_in("ppo-v0", game):
-        frozen = parent_agent(game, "ppo-v0")
-        if frozen.network.width == width:
-            warnings.warn(f"ppo has width {agent.network.width}, so this run starts from ppo-v0", stacklevel=2)
-            return frozen
     return agent
 
 
-def agent_name(game: str | Game[Any], what: str, value: Any) -> str:
-    """The text that stands for an agent in a run. A Path is always a folder or file, whatever it is called."""
+def agent_name(game: Game[Any], what: str, value: Any) -> str:
+    """Return the text under which a run stores an agent. Raise InputError, about `what`, for an agent with no name.
+
+    A Path is always a folder or a file, so one that reads like a built-in name gets "./" before it.
+    """
     if not isinstance(value, str | PathLike):
         raise InputError(f"{what} is given by name or path, so that the run can be resumed, not as {value!r}")
     text = expanduser(str(fspath(value)).strip())
     if text.lower() in (SELF, MIX) or is_built_in(text, game):
         return text.lower() if isinstance(value, str) else f"./{text}"
     return text
-
-
-def _shares(game: str | Game[Any], given: Any) -> dict[str, float]:
-    if isinstance(given, str) and given.strip().lower() == SELF:
-        given = {name: weight for name, weight in SELF_PLAY.items() if name in (SELF, *built_in_agents(game))}
-    shares: dict[str, float] = {}
-    for agent, weight in weighted_entries(given):
-        if not weight:
-            continue
-        name = agent_name(game, "an opponent", agent)
-        for part in MIX_MEANS if name == MIX else (name,):
-            shares[part] = shares.get(part, 0) + weight
-    if not 1 <= len(shares) <= MAX_OPPONENTS:
-        raise InputError(f"a run has from 1 to {MAX_OPPONENTS} opponents, not {len(shares)}")
-    return shares

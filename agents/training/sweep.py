@@ -1,11 +1,10 @@
-"""Training over several seeds and settings."""
+"""Sweeps: PPO runs over several seeds and settings. A variant is one combination of the settings that are varied."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from itertools import product
 from math import prod
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +14,21 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena import benchmark as rating
 from ..arena.plan import MAX_AGENTS
-from ..arena.reports import write_csv, write_results
 from ..arena.store import FILE, ResultStore, open_store
 from ..arena.workers import workers
-from ..core.names import SELF
+from ..storage import older_formats
 from ..storage.files import output_path
 from . import folder as runs
-from .cast import Cast
-from .settings import FREE_ON_RESUME, Settings, make_settings, stored_settings, yardsticks
-from .sweep_result import SweepResult, SweepRun, summarise
+from .named_agents import NamedAgents
+from .ppo.settings import PPOSettings
+from .settings import FREE_ON_RESUME
+from .sweep_results import SweepResult, SweepRun, summarise, write_sweep
 
 MAX_RUNS = 1000
-_PLANNED = [key for key in Settings.__annotations__ if key != "seed"]
+SETTINGS = [field.name for field in fields(PPOSettings) if field.name != "seed"]  # that a sweep can set or vary
+
+Variants = dict[str, PPOSettings]  # by name, such as "entropy=0.01 width=32"
+Given = list[tuple[str, dict[str, Any]]]  # each variant's name, and the settings that the user gave for it
 
 
 def sweep(
@@ -49,39 +51,39 @@ def sweep(
     `settings` are those of `train`, and hold for all runs. `out` is by default a new folder under runs/.
     `progress` is told how many runs are done, and of how many. `jobs`, `ray` and `resume` are as in `tournament`,
     and a sweep that is resumed keeps the settings and rule options that are not given. With `rate`, it ends by rating
-    each variant's runs together.
+    each variant's runs together. Bad input raises InputError before the first run.
     """
     made = make_game(game, **rules or {})
     whole_number("seed", seed, 0, MAX_SEED - whole_number("seeds", seeds, 1, MAX_RUNS))
     if flag("rate", rate):
         rating.suite_of(made)
         whole_number("seeds, in a sweep that is rated,", seeds, 1, MAX_AGENTS)
-    changes = _changes(vary or {}, settings, seeds)
-    variants = _variants(made, changes)
-    cast = _cast(made, variants)  # whatever is wrong shows before anything is written
-    name = f"{made.name}-sweep"
+    given, family = _combinations(vary or {}, settings, seeds), f"{made.name}-sweep"
+    shown = runs.named_folder(out, family, resume)
+    is_new = not (shown and resume and (shown / FILE).exists())
+    prepared = _new_variants(made, given, seed) if is_new else None  # Mistakes show here, before anything is written.
+
     with workers(jobs, ray) as spread:
-        shown = (
-            Path(expanduser(out)) if out is not None else (runs.latest_folder if resume else runs.numbered_folder)(name)
-        )
+        shown = shown or runs.numbered_folder(family)
         folder = output_path(shown)
         with open_store(folder, resume) as store:
             plan: dict[str, Any] = {"command": "sweep", "env": made.version, "seed": int(seed), "seeds": int(seeds)}
             store.require(plan)
             if store.plan:
                 made = _stored_game(store, made, made.options() if isinstance(game, Game) else rules or {})
-                variants = _stored_variants(store, made, changes if vary else None, settings)
-                cast = _cast(made, variants)
-                cast.go_on_from(store.plan, shown, f"{len(store.finished()):,} finished runs")
+                prepared = _stored_variants(store, made, given if vary else None, settings)
+            variants, agents = prepared or _new_variants(made, given, seed)
+            history = agents.history(agents.sources, store.plan, shown, f"{len(store.finished()):,} finished runs")
             plan |= {"options": made.options(), "variants": list(variants)}
-            plan |= {key: [getattr(chosen, key) for chosen in variants.values()] for key in _PLANNED}
-            store.begin(plan | cast.to_data(), lambda entry: _agrees_with_its_run(SweepRun(**entry), folder))
+            plan |= {key: [getattr(chosen, key) for chosen in variants.values()] for key in SETTINGS}
+            store.begin(plan | history.to_data(), lambda entry: _is_plausible(entry, folder))
+
             stored = store.finished()
             tasks = [
-                (made, folder, number, variant, replace(chosen, seed=own), cast.has_changed(chosen.start_from))
+                (agents, folder, number, variant, replace(chosen, seed=own_seed))
                 for number, (variant, chosen) in enumerate(variants.items())
-                for own in range(seed, seed + seeds)
-                if (number, own) not in stored
+                for own_seed in range(seed, seed + seeds)
+                if (number, own_seed) not in stored
             ]
             report, total = progress or (lambda *_: None), len(variants) * seeds
             report(len(stored), total)
@@ -89,19 +91,21 @@ def sweep(
                 store.add(number, run.seed, asdict(run))
                 report(done, total)
             entries = [entry for number in range(len(variants)) for entry in store.entries(number, 0, MAX_SEED)]
+
     finished = [SweepRun(**entry) for entry in entries]
     summary = summarise(finished, {variant: chosen.final_games for variant, chosen in variants.items()})
-    result = SweepResult(made.version, str(shown), summary, finished, cast.provenance())
-    _save(result, plan, folder)
+    result = SweepResult(made.version, str(shown), summary, finished, history.provenance())
+    write_sweep(folder, result, plan)
     if rate:
         result = replace(result, ratings=_rated(made, variants, finished, folder, jobs=jobs, ray=ray))
-        _save(result, plan, folder)
+        write_sweep(folder, result, plan)
     return result
 
 
 def _rated(
-    game: Game[Any], variants: Mapping[str, Settings], finished: list[SweepRun], folder: Path, **where: Any
+    game: Game[Any], variants: Variants, finished: list[SweepRun], folder: Path, **where: Any
 ) -> dict[str, rating.Rating]:
+    """Rate each variant's runs together, in a folder of its own so that the rating resumes too."""
     ratings = {}
     for number, (variant, chosen) in enumerate(variants.items(), 1):
         network, out = f"@{chosen.network}" if chosen.network else "", folder / f"variant-{number}-rating"
@@ -110,8 +114,8 @@ def _rated(
     return ratings
 
 
-def _changes(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> list[tuple[str, dict[str, Any]]]:
-    """The name of each combination, and the settings that are given for it."""
+def _combinations(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> Given:
+    """Return each combination of the values in `vary`, with the `shared` settings added."""
     if "seed" in vary:
         raise InputError("the seed is not varied like a setting: give the number of seeds")
     if both := sorted(vary.keys() & shared.keys()):
@@ -126,79 +130,78 @@ def _changes(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> 
     ]
 
 
-def _variants(game: Game[Any], changes: list[tuple[str, dict[str, Any]]]) -> dict[str, Settings]:
-    variants: dict[str, Settings] = {}
-    for name, given in changes:
-        chosen = make_settings(game, given)
+def _new_variants(game: Game[Any], given: Given, seed: int) -> tuple[Variants, NamedAgents]:
+    """Return the variants of a new sweep, and every agent that they name."""
+    agents, variants = NamedAgents(game), Variants()
+    for name, settings in given:
+        chosen = PPOSettings.make(settings, agents)
         if chosen in variants.values():
             raise InputError(f"{name} is in the sweep twice")
         variants[name] = chosen
-    return variants
+        _load_agents(chosen, agents, seed)
+    return variants, agents
 
 
-def _cast(game: Game[Any], variants: Mapping[str, Settings]) -> Cast:
-    names = [name for chosen in variants.values() for name in (*chosen.opponent, chosen.start_from)]
-    return Cast(game, [*yardsticks(game), *(name for name in names if name is not None and name != SELF)], 0)
+def _load_agents(settings: PPOSettings, agents: NamedAgents, seed: int) -> None:
+    """Load all that a variant names, so that no worker has to."""
+    for name in settings.opponent_names(agents.game):
+        agents.load(name, seed)
+    settings.own_network(agents, settings.parent(agents))
 
 
 def _stored_game(store: ResultStore, game: Game[Any], rules: Mapping[str, Any]) -> Game[Any]:
+    """Return the game with a resumed sweep's rule options. Refuse given `rules` that differ from them."""
     stored = make_game(game, **store.plan.get("options", {}))
     store.require({"options": make_game(stored, **rules).options()})
     return stored
 
 
 def _stored_variants(
-    store: ResultStore, game: Game[Any], changes: list[tuple[str, dict[str, Any]]] | None, shared: dict[str, Any]
-) -> dict[str, Settings]:
-    """What is given must agree with what is stored. Today's defaults have no say."""
-    plan, variants = store.plan, {}
+    store: ResultStore, game: Game[Any], given: Given | None, shared: dict[str, Any]
+) -> tuple[Variants, NamedAgents]:
+    """Return the variants of a resumed sweep, and every agent that they name.
+
+    What is `given`, or `shared` if no setting was varied this time, must agree with what is stored.
+    """
+    plan, agents, variants = store.plan, NamedAgents(game), Variants()
     names = plan.get("variants", ())
-    changes = changes or [(name, shared) for name in names]
-    if len(changes) != len(names):
-        store.require({"variants": [name for name, _ in changes]})
-    for number, (name, (_, given)) in enumerate(zip(names, changes, strict=True)):
-        old = stored_settings(game, {key: plan[key][number] for key in _PLANNED if key in plan})
-        new = make_settings(game, asdict(old) | given)
-        for key in given.keys() - FREE_ON_RESUME:
-            if getattr(new, key) != getattr(old, key):
-                raise store.refusal(key, f"it was begun with {getattr(old, key)!r}, not {getattr(new, key)!r}")
-        variants[name] = replace(new, opponent=old.opponent)  # in their old order, by which matches draw them
-    return variants
+    given = given or [(name, shared) for name in names]
+    if len(given) != len(names):
+        store.require({"variants": [name for name, _ in given]})
+    for number, (name, (_, settings)) in enumerate(zip(names, given, strict=True)):
+        old = PPOSettings.from_stored({key: plan[key][number] for key in SETTINGS if key in plan}, agents)
+        changes = old.changes(settings, agents)
+        for key in changes.keys() - FREE_ON_RESUME:
+            raise store.refusal(key, f"it was begun with {getattr(old, key)!r}, not {changes[key]!r}")
+        variants[name] = replace(old, **changes)
+        _load_agents(_as_trained(variants[name]), agents, plan["seed"])
+    return variants, agents
 
 
-def _agrees_with_its_run(run: SweepRun, folder: Path) -> bool:
-    """A run's folder may have been cleared away, and then there is nothing to hold the entry against."""
-    if not (folder / run.folder / runs.SCORES).exists():
-        return run.folder.startswith("variant-")
-    stored = runs.read_scores(folder / run.folder)
-    return stored["steps"] != run.steps or run.scores == {name: one["score"] for name, one in stored["scores"].items()}
+def _as_trained(settings: PPOSettings) -> PPOSettings:
+    """Return a variant's settings with today's name for its parent. The plan keeps the name that it began with."""
+    return replace(settings, start_from=older_formats.parent_of_sweep(settings.start_from, settings.width))
 
 
-def _train(
-    game: Game[Any], folder: Path, number: int, variant: str, chosen: Settings, parent_changed: bool
-) -> tuple[int, SweepRun]:
-    from .run import train
+def _is_plausible(entry: dict[str, Any], folder: Path) -> bool:
+    """Judge an entry that was stored without a checksum, by the scores in its run's own folder."""
+    return older_formats.sweep_entry_is_plausible(entry, runs.read_scores(folder / SweepRun(**entry).folder))
+
+
+def _train(agents: NamedAgents, folder: Path, number: int, variant: str, chosen: PPOSettings) -> tuple[int, SweepRun]:
+    """Train or resume one run of variant `number`, in a worker. Return that number, and the run's entry."""
+    from .ppo.learner import PPOLearner  # These import torch and Stable-Baselines3, which only the workers need.
+    from .run import run_learner
 
     if not (folder / FILE).exists():
         raise InputError(f"a worker cannot see {folder}: a sweep on a cluster needs a shared file system")
-    name, settings = f"variant-{number + 1}-seed-{chosen.seed}", asdict(chosen)
+    name, settings = f"variant-{number + 1}-seed-{chosen.seed}", asdict(_as_trained(chosen))
     if begun := (folder / name / runs.SETTINGS).exists():
         settings = {key: settings[key] for key in FREE_ON_RESUME}
-    elif parent_changed:
-        del settings["width"]  # it is the shipped agent's
-    run = train(game, out=folder / name, resume=begun, **settings)
+    run = run_learner(PPOLearner, agents.game, settings, out=folder / name, resume=begun, agents=agents)
     scores = {opponent: result.score for opponent, result in run.scores.items()}
     curves = {
         opponent: [[row["steps"], row["score"]] for row in run.log if row["opponent"] == opponent]
         for opponent in scores
     }
     return number, SweepRun(variant, chosen.seed, name, run.steps, run.seconds, scores, curves)
-
-
-def _save(result: SweepResult, plan: dict[str, Any], folder: Path) -> None:
-    from ..storage.display import save
-    from .sweep_chart import plot_sweep
-
-    write_results(folder, result, plan)
-    write_csv(folder / "summary.csv", map(vars, result.summary))
-    save(plot_sweep(result), folder / "curves.png")

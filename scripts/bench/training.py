@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from ...agents.training.run import Progress, train
+from ...agents.training.ppo.learner import train
+from ...agents.training.run import Progress
 from ...envs.core.game import Game
 from .tutorial import tutorial_model
 

@@ -1,49 +1,133 @@
-"""Makes the champion's network by value iteration on tables from self-play.
+"""The learner of `train-champion hockey`, which fits the champion's value network by value iteration.
 
-A table's target is an average over every card that may come next, and not the result of one match, so it holds
-next to no luck. Both sides play their best in it, so the network learns no particular opponent's habits.
-
-    python -m bordsport.agents.hockey.champion.training agents/hockey/champion
+A table is a position just after a play, without the score or a drawn card. The tables come from self-play. A table's
+target is an average over the cards that may come next, and not the result of one match, so it holds next to no luck.
+Both sides play their best in it, so the network learns no particular opponent's habits.
 """
 
-import time
+from collections import deque
+from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
-import typer
+from pydantic.dataclasses import dataclass
+from torch import Tensor
 
 from ....envs.core.arrays import Floats, Ints
-from ....envs.core.chance import Stream, series
+from ....envs.core.chance import MAX_SEED, Stream, series
 from ....envs.core.matches import Matches
 from ....envs.core.playout import play_out
-from ....envs.hockey.game import Hockey
-from ...storage.agent_files import WEIGHTS, write_agent
-from ...storage.files import write_arrays
-from .agents import ARCHITECTURE, Champion, as_arrays
+from ...training.adam import Adam
+from ...training.folder import Parts
+from ...training.learner import Learner, Setup
+from ...training.settings import ChampionSettings, Fraction, Games, Steps, within
+from .agents import ARCHITECTURE, LAYER_SIZES, Champion, as_arrays, as_layers
 from .table import RANKS, Table
-from .value import FEATURES, LEADS, Layers, features, table_values, values_by_reply
+from .value import LEADS, Layers, features, table_values, values_by_reply
 
-_WIDTHS = (FEATURES, 128, 64, 64, len(LEADS))
-_EXPLORATION = 0.1  # the share of random plays, which bring tables that good players avoid
-_REFILLS = 12  # tried for each table after a shot
-_MEMORY = 4  # rounds for which a target is used
+_EXPLORING = 0.1  # the share of the plays that are random, which brings tables that good players avoid
+_RANDOM_TABLES = 0.6  # the share of the tables that follow a random play, whether or not it was the one that was made
+_REFILLS = 12  # sampled for each table after a shot
+_MOST_SHOWN = 6  # cards that a shot and its refill turn face up: the goalie, and one for each of five places
+_REPLAY = 4  # rounds in which a target is learnt from
 _BATCH = 512
-_RATE = 3e-3
 
 
-def _tables_from_self_play(layers: Layers, matches: Matches, chance: np.random.Generator) -> Table:
-    """For each decision, the table after a legal play: as often a random one as the one that was made."""
-    champion, seen, tried = Champion(matches.game, layers=layers), [], []
+@dataclass(frozen=True, kw_only=True)
+class HockeyChampionSettings(ChampionSettings):
+    """A step is one table with its target. A match of three periods gives about 80."""
+
+    steps: Steps = 2_000_000
+    matches: Annotated[int, within(1, 2000)] = 200  # played in each round, before the network learns from them
+    learning_rate: Fraction = 0.0003  # at the start; it falls to zero
+    eval_games: Games = 200
+    final_games: Games = 2000
+
+
+class HockeyChampionLearner(Learner[HockeyChampionSettings]):
+    """Trains a small ReLU network whose outputs are the logits of the expected score, one for each lead."""
+
+    command, settings_class, folder_suffix = "train-champion", HockeyChampionSettings, "-champion"
+
+    def __init__(self, setup: Setup[HockeyChampionSettings]) -> None:
+        super().__init__(setup)
+        self.shape = {"architecture": ARCHITECTURE, "width": LAYER_SIZES[1], "critics": 1}
+        parent = setup.parent
+        arrays = parent.weights() if isinstance(parent, Champion) else as_arrays(_new_layers(self.settings.seed))
+        self._tensors = {name: torch.tensor(arrays[name], requires_grad=True) for name in sorted(arrays)}
+        # These arrays share the tensors' memory, so they always hold the latest weights.
+        self._layers = as_layers({name: tensor.detach().numpy() for name, tensor in self._tensors.items()})
+        self._optimiser = Adam(self._tensors.values(), beta2=0.99, eps=1e-8)
+
+    def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
+        """Play and learn in rounds. The loss in the log is the mean squared error on the last round's new targets."""
+        settings = self.settings
+        replay: deque[tuple[Tensor, Tensor]] = deque(maxlen=_REPLAY)  # each round's features and targets
+        while steps < until:
+            seeds = series(int(generator.integers(MAX_SEED)), np.arange(settings.matches), Stream.TRAINING)
+            tables = _tables_from_self_play(self.agent(), Matches(self.game, seeds), generator)
+            targets = _targets(self._layers, tables, generator)
+            self.diagnostics = {"value_loss": float(np.mean((table_values(self._layers, tables) - targets) ** 2))}
+
+            replay.append((torch.tensor(features(tables)), torch.tensor(targets)))
+            inputs, wanted = (torch.cat(parts).contiguous() for parts in zip(*replay, strict=True))
+            self._optimiser.set_learning_rate(settings.learning_rate * (1 - steps / settings.steps) ** 1.5)
+            for rows in torch.tensor(generator.permutation(len(inputs))).tensor_split(1 + len(inputs) // _BATCH):
+                self._fit(inputs.index_select(0, rows), wanted[rows])
+            steps += len(tables)
+            yield steps
+
+    def _fit(self, inputs: Tensor, targets: Tensor) -> None:
+        """Take a gradient step on the cross-entropy, for features [N, FEATURES] and targets [N, leads]."""
+        signal = inputs
+        for number in range(len(self._layers)):
+            weights, biases = self._tensors[f"weights.{number}"], self._tensors[f"biases.{number}"]
+            signal = torch.addmm(biases, signal.relu() if number else signal, weights)
+        self._optimiser.zero_grad()
+        signal.backward((signal.detach().sigmoid() - targets) / len(inputs))  # type: ignore[no-untyped-call]
+        self._optimiser.step()
+
+    def agent(self) -> Champion:
+        """Return a champion that plays by the latest weights."""
+        return Champion(self.game, layers=self._layers)
+
+    def state(self) -> Parts:
+        """Return the weights and the optimiser's moments."""
+        weights = {name: array.copy() for name, array in as_arrays(self._layers).items()}
+        return {"network": weights, "moments": self._optimiser.moments()}
+
+    def restore(self, parts: Parts) -> None:
+        """Take on a stored state."""
+        for name, tensor in self._tensors.items():
+            tensor.detach().copy_(torch.tensor(parts["network"][name]))
+        self._optimiser.set_moments(parts["moments"])
+
+
+def _new_layers(seed: int) -> Layers:
+    """Return an untrained network, which knows only that a greater lead is better."""
+    generator = np.random.default_rng(seed)
+    layers = [
+        (generator.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
+        for inputs, outputs in pairwise(LAYER_SIZES)
+    ]
+    layers[-1][1][:] = 1.5 * LEADS
+    return layers
+
+
+def _tables_from_self_play(champion: Champion, matches: Matches, generator: np.random.Generator) -> Table:
+    """Play the matches out, and return a table for each decision that leaves cards in the deck."""
+    seen, tried = [], []
 
     def exploring(live: Matches, *_: object) -> Ints:
         observations = live.observe()
         best = np.nanargmax(champion.estimate(observations, live.mask)[0], axis=1)
-        other, luck = (chance.random(live.mask.shape) + live.mask).argmax(axis=1), chance.random(len(live))
+        random = (generator.random(live.mask.shape) + live.mask).argmax(axis=1)
+        draws = generator.random(len(live))
         seen.append(observations)
-        tried.append(np.where(luck < 0.6, other, best))
-        played: Ints = np.where(luck < _EXPLORATION, other, best)
+        tried.append(np.where(draws < _RANDOM_TABLES, random, best))
+        played: Ints = np.where(draws < _EXPLORING, random, best)
         return played
 
     play_out(matches, exploring)
@@ -52,76 +136,35 @@ def _tables_from_self_play(layers: Layers, matches: Matches, chance: np.random.G
     return tables.take(np.flatnonzero(tables.deck))
 
 
-def _worth_by_refill(layers: Layers, table: Table, chance: np.random.Generator) -> Floats:
-    """The average over several refills, chosen so that each gap gets cards from low to high."""
-    totals = table.unseen.sum(axis=1).astype(np.intp)[:, None]
-    picks = np.where(np.arange(totals.max()) < totals, chance.random((len(table), totals.max())), 2).argsort(axis=1)
-    picks = np.pad(picks, ((0, 0), (0, 6)))[:, :6]
-    shown = np.column_stack([np.ones(len(table), bool), table.theirs == 0])  # the old goalie, then the gaps
-    picks = np.take_along_axis(picks, shown.cumsum(axis=1) - 1, axis=1)
-    rows, below = np.arange(len(table)), table.unseen.cumsum(axis=1)[:, None]
-    worth = np.zeros((len(table), len(LEADS)), np.float32)
-    for refill in range(_REFILLS):
-        ranks = (((picks + refill * totals // _REFILLS) % totals)[:, :, None] >= below).sum(axis=2)
-        unseen = table.unseen.copy()
-        for place in range(6):
-            unseen[rows, ranks[:, place]] -= shown[:, place]
-        theirs = np.where(shown[:, 1:], RANKS[ranks[:, 1:]], table.theirs)
-        worth += table_values(layers, Table(theirs, table.own, unseen, table.deck, ~table.refilling))
-    return worth / np.float32(_REFILLS)
-
-
-def _targets(layers: Layers, tables: Table, chance: np.random.Generator) -> Floats:
+def _targets(layers: Layers, tables: Table, generator: np.random.Generator) -> Floats:
+    """Return the tables' values [N, leads] from one event further on: the opponent's reply, or a shot's refill."""
     targets = np.empty((len(tables), len(LEADS)), np.float32)
     for rows in np.array_split(np.flatnonzero(~tables.refilling), 1 + len(tables) // 1024):
         targets[rows] = values_by_reply(layers, tables.take(rows))
-    targets[tables.refilling] = _worth_by_refill(layers, tables.take(np.flatnonzero(tables.refilling)), chance)
+    targets[tables.refilling] = _values_by_refill(layers, tables.take(np.flatnonzero(tables.refilling)), generator)
     return targets.clip(0, 1)
 
 
-def learn(rounds: int, matches_a_round: int, seed: int) -> Layers:
-    chance = np.random.default_rng(seed)
-    weights = [
-        torch.tensor(chance.normal(0, size**-0.5, (size, out)), dtype=torch.float32) for size, out in pairwise(_WIDTHS)
-    ]
-    biases = [*(torch.zeros(size) for size in _WIDTHS[1:-1]), torch.tensor(1.5 * LEADS, dtype=torch.float32)]
-    layers = [(weight.numpy(), bias.numpy()) for weight, bias in zip(weights, biases, strict=True)]  # shared memory
-    optimiser = torch.optim.Adam([array.requires_grad_() for array in weights + biases], betas=(0.9, 0.99), fused=True)
-    memory: list[tuple[torch.Tensor, torch.Tensor]] = []
-    for number in range(rounds):
-        optimiser.param_groups[0]["lr"] = _RATE * (1 - number / rounds) ** 1.5
-        seeds = series(seed, number * matches_a_round + np.arange(matches_a_round), Stream.TRAINING)
-        tables = _tables_from_self_play(layers, Matches(Hockey(), seeds), chance)
-        targets = _targets(layers, tables, chance)
-        if number % 20 == 0 or number == rounds - 1:
-            miss = np.sqrt(np.mean((table_values(layers, tables) - targets) ** 2))
-            print(f"round {number + 1} of {rounds}: the network misses its new targets by {miss:.5f}", flush=True)
-        memory = [*memory[1 - _MEMORY :], (torch.tensor(features(tables)), torch.tensor(targets))]
-        inputs, wanted = (torch.cat(parts).contiguous() for parts in zip(*memory, strict=True))
-        for rows in torch.tensor(chance.permutation(len(inputs))).tensor_split(1 + len(inputs) // _BATCH):
-            signal = torch.addmm(biases[0], inputs.index_select(0, rows), weights[0])
-            for weight, bias in zip(weights[1:], biases[1:], strict=True):
-                signal = torch.addmm(bias, signal.relu(), weight)
-            optimiser.zero_grad()
-            signal.backward((signal.detach().sigmoid() - wanted[rows]) / len(rows))  # type: ignore[no-untyped-call]
-            optimiser.step()
-    return layers
+def _values_by_refill(layers: Layers, table: Table, generator: np.random.Generator) -> Floats:
+    """Return the mean values [N, leads] of tables after a shot, over a systematic sample of their refills.
 
+    The first refill takes unseen cards at random. Each later one shifts all of them by the same distance, round the
+    unseen cards in order of rank. So every gap in the rink meets cards from low to high.
+    """
+    totals = table.unseen.sum(axis=1).astype(np.intp)[:, None]
+    is_card = np.arange(totals.max()) < totals
+    shuffled = np.where(is_card, generator.random(is_card.shape), 2).argsort(axis=1)  # places among the unseen cards
+    shown = np.column_stack([np.ones(len(table), bool), table.theirs == 0])  # [N, 6] the old goalie, then the gaps
+    first = np.take_along_axis(np.pad(shuffled, ((0, 0), (0, _MOST_SHOWN))), shown.cumsum(axis=1) - 1, axis=1)
 
-def train(stem: Path, rounds: int = 480, matches_a_round: int = 200, seed: int = 0) -> None:
-    """Write an agent into the folder STEM, with the command in its notes."""
-    stem.mkdir(parents=True, exist_ok=True)
-    start = time.process_time()
-    layers = learn(rounds, matches_a_round, seed)
-    flags = f"--rounds {rounds} --matches-a-round {matches_a_round} --seed {seed}"
-    about = {
-        "env": Hockey.version,
-        "command": f"python -m {__spec__.name} {stem.as_posix()} {flags}",
-        "cpu_seconds": round(time.process_time() - start),
-    }
-    write_agent(stem, Hockey(), {"architecture": ARCHITECTURE, "width": 128, "critics": 1}, {}, 0)
-    write_arrays(stem / WEIGHTS, as_arrays(layers), about)
-
-
-if __name__ == "__main__":
-    typer.run(train)
+    rows, up_to_rank = np.arange(len(table)), table.unseen.cumsum(axis=1)[:, None]
+    values = np.zeros((len(table), len(LEADS)), np.float32)
+    for refill in range(_REFILLS):
+        places = (first + refill * totals // _REFILLS) % totals
+        ranks = (places[:, :, None] >= up_to_rank).sum(axis=2)  # [N, 6] as indices into RANKS
+        unseen = table.unseen.copy()
+        for card in range(_MOST_SHOWN):
+            unseen[rows, ranks[:, card]] -= shown[:, card]
+        theirs = np.where(shown[:, 1:], RANKS[ranks[:, 1:]], table.theirs)
+        values += table_values(layers, Table(theirs, table.own, unseen, table.deck, ~table.refilling))
+    return values / np.float32(_REFILLS)

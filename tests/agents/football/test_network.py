@@ -5,7 +5,7 @@ import torch
 
 from bordsport.agents import load_agent
 from bordsport.agents.football.chance_baseline import chance_baseline
-from bordsport.agents.training.policy import Policy
+from bordsport.agents.training.ppo.algorithm import Policy
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.football.actions import Action

@@ -3,14 +3,14 @@ import shutil
 import numpy as np
 import pytest
 
-from bordsport.agents import match
+from bordsport.agents import load_agent, match
 from bordsport.agents.hockey.champion.agents import SHIPPED, Champion
 from bordsport.agents.hockey.champion.table import integers, lead
-from bordsport.agents.hockey.champion.training import train
 from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError
 from bordsport.envs.hockey.game import Hockey
 from tests.agents.hockey.positions import decisions
+from tests.agents.training.learners import train_hockey_champion
 
 GAME = Hockey()
 
@@ -23,11 +23,19 @@ def test_the_network_alone_is_close_to_the_exact_endgame():
     assert np.nanmean(abs(miss)) < 0.01
 
 
-def test_a_short_training_learns_to_play_and_says_how_it_was_made(tmp_path):
-    train(tmp_path / "net", rounds=12, matches_a_round=20, seed=1)
-    learnt = Champion(GAME, folder=tmp_path / "net", exact_deck=0)
-    assert match(GAME, learnt, "random", games=400).score > 0.85
-    assert read_arrays(tmp_path / "net/agent.safetensors")[1]["command"].endswith("--matches-a-round 20 --seed 1")
+def test_a_short_training_from_nothing_learns_to_play(tmp_path):
+    brief = {"steps": 20_000, "matches": 20, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    run = train_hockey_champion(out=tmp_path, start_from="nothing", learning_rate=0.003, seed=1, **brief)
+    learnt = Champion(GAME, folder=run.folder, exact_deck=0)
+    assert match(GAME, learnt, "random", games=400).score > 0.85  # Untrained, it scores about 0.6.
+
+
+def test_a_run_starts_from_the_shipped_champion_and_plays_as_one(tmp_path):
+    run = train_hockey_champion(out=tmp_path, steps=1, matches=2, learning_rate=0, eval_games=2, final_games=2)
+    observations, masks, _ = decisions("heuristic", 3, periods=1)
+    ours, shipped = load_agent(run.agent, GAME), load_agent("champion", GAME)
+    np.testing.assert_equal(ours.weights(), shipped.weights())
+    assert ours.act(observations, masks).tolist() == shipped.act(observations, masks).tolist()
 
 
 def test_weights_that_are_damaged_or_for_another_version_of_the_game_are_refused(tmp_path):

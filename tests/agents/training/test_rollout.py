@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from bordsport.agents.policy.network import LegalActions
-from bordsport.agents.training.rollout import Decisions, RolloutBuffer
+from bordsport.agents.training.ppo.rollout import Decisions, RolloutBuffer
 
 
 def returns_of(steps):

@@ -5,8 +5,9 @@ from bordsport.agents import Agent, load_agent, train
 from bordsport.agents.policy.network import make_network
 from bordsport.agents.policy.trained import Trained, weights_of
 from bordsport.agents.training.folder import Checkpoint
-from bordsport.agents.training.self_play import SelfPlayVecEnv, SnapshotOpponent, at_random_stages
-from bordsport.agents.training.settings import make_settings
+from bordsport.agents.training.named_agents import NamedAgents
+from bordsport.agents.training.ppo.self_play import SelfPlayVecEnv, SnapshotOpponent, at_random_stages
+from bordsport.agents.training.ppo.settings import PPOSettings
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches
@@ -25,7 +26,11 @@ class Counted(Agent):
 
 def test_opponents_play_their_shares_and_the_learner_the_rest():
     game = make_game("hockey")
-    env, often, seldom = SelfPlayVecEnv(game, make_settings(game, {"envs": 4000})), Counted(game), Counted(game)
+    env, often, seldom = (
+        SelfPlayVecEnv(game, PPOSettings.make({"envs": 4000}, NamedAgents(game))),
+        Counted(game),
+        Counted(game),
+    )
     env.set_mix(4, [(often, 3), (seldom, 1)], np.random.default_rng(0))
     env.reset()
     for _ in range(2):
@@ -47,7 +52,7 @@ def test_earlier_selves_play_their_share_of_self_play_each_with_the_weights_of_i
         return actions
 
     monkeypatch.setattr(SnapshotOpponent, "choose", spy)
-    monkeypatch.setattr("bordsport.agents.training.self_play._SNAPSHOT_STEPS", 1)
+    monkeypatch.setattr("bordsport.agents.training.ppo.self_play._SNAPSHOT_STEPS", 1)
     brief = {"envs": 256, "rollout": 32, "checkpoints": 3, "eval_games": 2, "final_games": 2, "rules": {"periods": 1}}
     train("hockey", out=tmp_path, opponent="self=1", snapshot_share=0.25, steps=24_000, progress=note, **brief)
     assert len(set(saved)) == 4

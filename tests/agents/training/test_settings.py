@@ -6,8 +6,14 @@ from pathlib import Path
 import pytest
 
 import bordsport.agents
-from bordsport.agents.training.settings import make_settings
+from bordsport.agents.training.named_agents import NamedAgents
+from bordsport.agents.training.ppo.settings import PPOSettings
+from bordsport.envs import InputError, make_game
 from bordsport.scripts.train import train
+
+
+def make_settings(game, given):
+    return PPOSettings.make(given, NamedAgents(make_game(game)))
 
 
 @pytest.mark.parametrize(
@@ -39,14 +45,11 @@ def test_a_run_has_the_width_of_the_agent_it_starts_from():
     assert make_settings("football", {"start_from": "ppo"}).width == 96 != make_settings("football", {}).width
 
 
-def test_a_program_that_names_ppos_earlier_width_still_trains(tmp_path):
-    brief = {"steps": 64, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
-    with pytest.warns(UserWarning, match="starts from ppo-v0"):
-        run = bordsport.agents.train(
-            "football", out=tmp_path, start_from="ppo", width=48, learning_rate=1e-9, rules={"half_length": 2}, **brief
-        )
-    trained, frozen = (bordsport.agents.load_agent(name, "football").weights() for name in (run.agent, "ppo-v0"))
-    assert trained["option.weight"] == pytest.approx(frozen["option.weight"], abs=1e-5)
+def test_another_width_than_that_of_the_agent_to_start_from_is_refused(tmp_path):
+    for command in (bordsport.agents.train, bordsport.agents.sweep):
+        with pytest.raises(InputError, match="width is 48, but the agent to start from has width 96"):
+            command("football", out=tmp_path / "run", start_from="ppo", width=48)
+    assert not list(tmp_path.iterdir())
 
 
 def test_every_setting_has_a_flag():

@@ -35,18 +35,18 @@ def test_a_sweep_sums_up_its_runs_and_resumes_without_training_anything_twice(tm
     assert (tmp_path / "whole/curves.png").read_bytes().startswith(b"\x89PNG")
     assert json.loads((tmp_path / "whole/results.json").read_text(encoding="utf-8"))["version"] == 1
 
-    checkpoints, train = [], run.train
+    checkpoints, run_learner = [], run.run_learner
 
-    def stopping_midway(game, **options):
+    def stopping_midway(*arguments, **options):
         def note(progress):
             if progress.rows and progress.steps:
                 checkpoints.append((progress.folder.name, progress.steps))
                 if len(checkpoints) == 5:
                     raise KeyboardInterrupt
 
-        return train(game, progress=note, **options)
+        return run_learner(*arguments, progress=note, **options)
 
-    monkeypatch.setattr(run, "train", stopping_midway)
+    monkeypatch.setattr(run, "run_learner", stopping_midway)
     with pytest.raises(KeyboardInterrupt):
         sweep("hockey", out=tmp_path / "parts", **OPTIONS)
     with pytest.raises(InputError, match="differs in steps"):

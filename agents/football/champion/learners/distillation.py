@@ -1,30 +1,31 @@
-"""Teaches a policy network by champion's value network. Run this module with the folder to write to.
+"""The learner of `distil football`, which teaches a policy network by `champion`'s value network.
+
+The policy plays itself. In each position that it meets, the teacher gives every legal action a value, so the gradient
+is a sum over all actions and not PPO's sample of one. An action's regret is how far its value is below the best
+action's, and the loss is the policy's expected regret, less an entropy bonus.
 
 The result is weaker than the policy that it began as, but PPO then takes it further than it takes that one.
-The policy plays itself. In each position that it meets, all actions have a value, so its gradient is a sum over them
-and not PPO's sample of one. The loss is the policy's expected regret, less an entropy bonus.
 """
 
-import time
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import numpy as np
 import torch
-import typer
+from pydantic.dataclasses import dataclass
 from torch import Tensor
 
 from .....envs.core.arrays import Floats
-from .....envs.core.chance import Stream, next_seeds, series
-from .....envs.core.checks import whole_number
+from .....envs.core.chance import MAX_SEED, Stream, next_seeds, series
+from .....envs.core.checks import InputError, whole_number
 from .....envs.core.matches import Matches
-from .....envs.games import make_game
-from ....policy.network import MAX_WIDTH, Inputs, Network, make_network
-from ....policy.trained import write_network
+from ....policy.network import MAX_WIDTH, OWN_ARCHITECTURE, Inputs, Network, make_network
+from ....policy.trained import Trained, set_weights, weights_of
 from ....training.adam import Adam
-from ....training.device import torch_threads
-from ....training.self_play import at_random_stages
-from ....training.settings import parent_agent
+from ....training.folder import Parts
+from ....training.learner import Learner, Setup
+from ....training.ppo.self_play import at_random_stages
+from ....training.settings import Checkpoints, Fraction, Games, RunSettings, Steps, within
 from ... import CHAMPION
 from ..agents import read_weights
 from ..nnue.inference import network_record
@@ -32,92 +33,127 @@ from ..nnue.tables import board_record
 from ..search.action_values import action_values
 from ..search.workspace import workspace
 
-_MATCHES = 256  # side by side; one decision of each is a minibatch
-_MOST_REGRET = 0.5  # goals
+_MATCHES = 256  # played side by side. One decision in each of them makes a minibatch.
+_WARM_UP = 100  # minibatches over which the learning rate rises
+_MOST_REGRET = 0.5  # in goals. A greater regret is cut to this.
 _IMITATION = 0.1  # the weight of a cross-entropy, which raises the good actions that the policy has given up
 
 
+@dataclass(frozen=True, kw_only=True)
+class DistillationSettings(RunSettings):
+    """A step is one decision of the policy."""
+
+    steps: Steps = 2_500_000
+    start_from: str = "ppo-v0"  # or another policy, such as a run folder from `train`
+    width: Annotated[int, within(4, MAX_WIDTH)] = 96  # at least that of the policy to start from
+    learning_rate: Fraction = 0.001  # after the warm-up; it falls to zero
+    temperature: Annotated[float, within(0.0001, 1)] = 0.008  # the entropy bonus, in goals; it falls to a third
+    checkpoints: Checkpoints = 4
+    eval_games: Games = 100
+    final_games: Games = 1000
+
+
 class Teacher:
+    """The shipped `champion`'s value network, which judges actions without a search."""
+
     def __init__(self, game: Any) -> None:
         self._setting, self._tables = game.setting, (board_record(game.pitch), network_record(read_weights(CHAMPION)))
 
     def values(self, matches: Matches) -> Floats:
+        """Return the value in goals of each action [N, A] for the mover, which is -inf for an illegal one."""
         values = np.empty(matches.mask.shape, np.float32)
         action_values(self._setting, *self._tables, *workspace(), matches.state.records, values)
         return values
 
 
+class DistillationLearner(Learner[DistillationSettings]):
+    """Widens a policy network, and trains it to take the actions that the teacher values most."""
+
+    command, settings_class, folder_suffix = "distil", DistillationSettings, "-distilled"
+
+    def __init__(self, setup: Setup[DistillationSettings]) -> None:
+        super().__init__(setup)
+        width, seed, stored = self.settings.width, self.settings.seed, setup.stored
+        if isinstance(setup.parent, Trained):
+            network = widened(setup.parent.network, width, seed)
+        else:  # The checkpoint's weights follow.
+            network = make_network(self.game, width, stored["critics"], seed, stored["architecture"])
+        self._network, self._teacher, self._optimiser = network, Teacher(self.game), Adam(network.parameters())
+        self.shape = {"architecture": network.architecture, "width": width, "critics": network.critics}
+        self.diagnostics = {"regret": None}  # the mean regret of the policy's likeliest action, in goals
+
+    def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
+        """Play new matches, with one gradient step after each decision."""
+        game, settings, regrets = self.game, self.settings, []
+        seeds = series(int(generator.integers(MAX_SEED)), np.arange(_MATCHES), Stream.TRAINING)
+        matches = at_random_stages(game, seeds, generator)
+        while steps < until:
+            left, warmed = 1 - steps / settings.steps, (steps / _MATCHES + 1) / _WARM_UP
+            self._optimiser.set_learning_rate(settings.learning_rate * min(left, warmed))
+            inputs = self._network.encode(matches.observe(), matches.mask)
+            probabilities, regret = self._fit(inputs, self._teacher.values(matches), (1 + 2 * left) / 3)
+            regrets.append(regret[inputs.legal.best(probabilities)].mean())
+
+            matches.play(inputs.legal.actions[inputs.legal.sample(probabilities, generator.random(_MATCHES))])
+            if len(rows := np.flatnonzero(matches.state.done)):
+                matches.put(rows, Matches(game, next_seeds(matches.state.seed[rows])))
+            steps += _MATCHES
+            yield steps
+        self.diagnostics = {"regret": float(np.mean(regrets))}
+
+    def _fit(self, inputs: Inputs, values: Floats, cooling: float) -> tuple[Floats, Floats]:
+        """Take a gradient step on N decisions, given the teacher's `values` [N, A] and a factor on the temperature.
+
+        Return the M legal actions' probabilities [M] before the step, and their regrets [M].
+        """
+        legal, best, temperature = inputs.legal, values.max(axis=1), self.settings.temperature * cooling
+        regret = (best[legal.rows] - values[legal.rows, legal.actions]).clip(max=_MOST_REGRET)
+        target = np.exp(-regret / temperature)  # The teacher's policy is a softmax of its values.
+        target /= np.add.reduceat(target, legal.bounds[:-1])[legal.rows]
+
+        log_policy, critics = _unclamped(self._network, inputs)
+        policy = log_policy.clamp(min=-30).exp()
+        loss = policy.dot(torch.from_numpy(regret) + temperature * log_policy) / self.settings.temperature
+        loss -= _IMITATION * log_policy.dot(torch.from_numpy(target))
+        loss += (critics[:, self._network.critic()] - torch.from_numpy(best)).square().sum()
+        self._optimiser.zero_grad()
+        loss.div(_MATCHES).backward()  # type: ignore[no-untyped-call]
+        self._optimiser.step()
+        return policy.detach().numpy(), regret
+
+    def agent(self) -> Trained:
+        """Return the agent that takes the network's likeliest action."""
+        return Trained(self.game, 0, self._network)
+
+    def state(self) -> Parts:
+        """Return the weights and the optimiser's moments."""
+        return {"network": weights_of(self._network), "moments": self._optimiser.moments()}
+
+    def restore(self, parts: Parts) -> None:
+        """Take on a stored state."""
+        set_weights(self._network, parts["network"])
+        self._optimiser.set_moments(parts["moments"])
+
+
 def widened(network: Network, width: int, seed: int) -> Network:
-    """The same policy and value with more units. The new ones start with no weight in the old ones."""
+    """Return a wider network with the same policy and values, as its new units start with no say in the old ones.
+
+    Raise InputError if the network is the user's own, or is wider already.
+    """
+    if network.architecture == OWN_ARCHITECTURE:
+        raise InputError("the agent to start from has a network of your own, and only a built-in one can be widened")
+    whole_number("width", width, network.width, MAX_WIDTH)
     wider = make_network(network.game, width, network.critics, seed, network.architecture)
     with torch.no_grad():
         for old, new in zip(network.parameters(), wider.parameters(), strict=True):
             new[: len(old)] = 0
-            new[tuple(map(slice, old.shape))] = old
+            new[tuple(slice(size) for size in old.shape)] = old
     return wider
 
 
 def _unclamped(network: Network, inputs: Inputs) -> tuple[Tensor, Tensor]:
-    """As the network's `forward`, without its floor under the log-probabilities, which would cut off gradients."""
+    """Do as the network's `forward`, without its floor under the log-probabilities, which would cut off gradients."""
     logits, values = network.score(inputs)
     rows, actions = torch.from_numpy(inputs.legal.rows), torch.from_numpy(inputs.legal.actions)
     table = torch.full((len(values), network.game.action_count), -torch.inf).index_put((rows, actions), logits)
     return table.log_softmax(dim=1)[rows, actions], values
-
-
-def distil(network: Network, steps: int, learning_rate: float, temperature: float, seed: int) -> None:
-    """The temperature is in goals. It falls to a third of itself, and the learning rate to zero."""
-    game, generator = network.game, np.random.default_rng(seed)
-    teacher, optimiser = Teacher(game), Adam(network.parameters())
-    matches = at_random_stages(game, series(seed, np.arange(_MATCHES), Stream.TRAINING), generator)
-    rounds, regrets = max(1, steps // _MATCHES), []
-    for number in range(rounds):
-        left = 1 - number / rounds
-        inputs, values = network.encode(matches.observe(), matches.mask), teacher.values(matches)
-        legal, best, heat = inputs.legal, values.max(axis=1), temperature * (1 + 2 * left) / 3
-        regret = (best[legal.rows] - values[legal.rows, legal.actions]).clip(max=_MOST_REGRET)
-        wanted = np.exp(-regret / heat)
-        wanted /= np.add.reduceat(wanted, legal.bounds[:-1])[legal.rows]
-
-        log_policy, critic = _unclamped(network, inputs)
-        policy = log_policy.clamp(min=-30).exp()
-        loss = policy.dot(torch.from_numpy(regret) + heat * log_policy) / temperature
-        loss -= _IMITATION * log_policy.dot(torch.from_numpy(wanted))
-        loss += (critic[:, network.critic()] - torch.from_numpy(best)).square().sum()
-        optimiser.param_groups[0]["lr"] = learning_rate * min(left, (number + 1) / 100)
-        optimiser.zero_grad()
-        loss.div(_MATCHES).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-
-        probabilities = policy.detach().numpy()
-        regrets.append(regret[legal.best(probabilities)].mean())
-        matches.play(legal.actions[legal.sample(probabilities, generator.random(_MATCHES))])
-        if len(rows := np.flatnonzero(matches.state.done)):
-            matches.put(rows, Matches(game, next_seeds(matches.state.seed[rows])))
-        if len(regrets) == 1000:
-            print(f"{(number + 1) * _MATCHES:,} decisions: a mean regret of {np.mean(regrets):.4f} goals", flush=True)
-            regrets.clear()
-
-
-def main(
-    out: Path,
-    start_from: str = "ppo-v0",
-    width: int = 96,
-    steps: int = 2_500_000,
-    learning_rate: float = 0.001,
-    temperature: float = 0.008,
-    seed: int = 0,
-) -> None:
-    """Write an agent into the folder OUT, which `bordsport train --start-from` can go on from."""
-    game, began = make_game("football").fastest(), time.process_time()
-    network = parent_agent(game, start_from).network
-    network = widened(network, whole_number("width", width, network.width, MAX_WIDTH), seed)
-    out.mkdir(parents=True)
-    with torch_threads(1):
-        distil(network, steps, learning_rate, temperature, seed)
-    write_network(out, network, steps)
-    print(f"{time.process_time() - began:.0f} CPU seconds")
-
-
-if __name__ == "__main__":
-    typer.run(main)

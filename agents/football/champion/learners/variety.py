@@ -1,4 +1,4 @@
-"""Other boards, squads and rule options, so that a value network learns the game and not only one table."""
+"""Other boards, squads and rule options, so that a value network learns the game and not only one set-up."""
 
 from dataclasses import replace
 from string import ascii_lowercase
@@ -14,7 +14,7 @@ _SIZES = ((7, 9), (7, 13), (9, 11), (9, 13), (9, 13), (9, 15), (11, 15), (11, 17
 
 
 def varied(game: Football, generator: np.random.Generator) -> Football:
-    """The game with some of these changed."""
+    """Return the game with at least one of its board, squads and rule options changed at random."""
     board, squads, basic, row_tackles = (generator.random(4) < (0.35, 0.6, 0.2, 0.25)).tolist()
     changes = {"advanced": not basic, "row_tackles": row_tackles, "lineups": None, "squads": game.squads}
     if board:
@@ -27,7 +27,7 @@ def varied(game: Football, generator: np.random.Generator) -> Football:
 
 
 def stretched(files: int, ranks: int) -> Board:
-    """The default board at another size. Its keeper's marks stay by the goal, and its line-up near the centre."""
+    """Return the default board at another size. The keeper's marks stay by the goal, and the lineup central."""
 
     def moved(name: str, forward: int = 0) -> str:
         rank, file = divmod(DEFAULT_BOARD.point(name), DEFAULT_BOARD.files)
@@ -45,7 +45,7 @@ def stretched(files: int, ranks: int) -> Board:
 
 
 def _shaken(squad: Squad, generator: np.random.Generator) -> Squad:
-    """Each rating moves by about one for the whole squad, and by as much again for each card."""
+    """Return the squad with each skill moved by about one for all its members, and as much again for each of them."""
     changes = generator.normal(0, 0.7, len(RATINGS)) + generator.normal(0, 0.9, (len(squad.members), len(RATINGS)))
     ratings = np.rint([member.ratings for member in squad.members] + changes).clip(0, MAX_RATING).astype(int).tolist()
     cards = zip(squad.members, ratings, strict=True)

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent
-from bordsport.agents.football.champion.learners.distillation import Teacher, main, widened
+from bordsport.agents.football.champion.learners.distillation import Teacher, widened
 from bordsport.agents.policy.network import make_network
 from bordsport.agents.policy.trained import Trained, write_network
-from bordsport.agents.training.self_play import at_random_stages
+from bordsport.agents.training.ppo.self_play import at_random_stages
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
+from tests.agents.training.learners import distil
 
 GAME = make_game("football").fastest()
 
@@ -43,6 +44,7 @@ def test_a_poor_network_learns_from_the_teacher(matches, tmp_path):
     poor = make_network(GAME, 16, 1)
     poor.scorer[-1].weight.data *= -0.1  # it now shuns the ball and the goal
     write_network(tmp_path, poor, 0)
-    main(tmp_path / "taught", str(tmp_path), width=24, steps=15_000, learning_rate=0.01)
+    brief = {"steps": 15_000, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    distil(out=tmp_path / "taught", start_from=tmp_path, width=24, learning_rate=0.01, **brief)
     before, after = (regret(load_agent(folder, GAME), matches) for folder in (tmp_path, tmp_path / "taught"))
     assert after < 0.8 * before

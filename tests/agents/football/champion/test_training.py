@@ -6,11 +6,11 @@ import pytest
 
 from bordsport.agents import load_agent, match, train
 from bordsport.agents.core.random_play import random_decisions
-from bordsport.agents.football.champion.learners.training import train_champion
 from bordsport.agents.football.champion.learners.variety import varied
 from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
+from tests.agents.training.learners import train_football_champion as train_champion
 from tests.envs.football.varied import SMALL, uneven_squad
 
 QUICK = {"beam": 1, "eval_games": 2, "final_games": 2, "steps": 30_000, "checkpoints": 2}
@@ -33,13 +33,13 @@ def run(tmp_path_factory):
 def test_its_folder_is_an_agent_that_has_moved_on_from_champion(run):
     assert not same(run.folder, "champion")
     assert match("football", run.agent, "random", games=2, **RULES).forfeits == (0, 0)
-    assert [row["opponent"] for row in run.log] == ["heuristic", "ppo"] * 2
+    assert [row["opponent"] for row in run.log] == ["heuristic", "ppo"] * 3
     assert json.loads((run.folder / "settings.json").read_text())["rules"]["board"]["files"] == 5
 
 
 def test_a_stopped_run_resumes_to_the_same_agent_on_any_threads(run, tmp_path):
     def stop(progress):
-        if progress.rows:
+        if progress.rows and progress.steps:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
-from ...envs.core.arrays import Bools, Floats, Ints
-from ..policy.network import Inputs
+from ....envs.core.arrays import Bools, Floats, Ints
+from ...policy.network import Inputs
 
 
 @dataclass
@@ -25,29 +25,30 @@ class Decisions:
 
 
 class RolloutBuffer:
-    """It has what MaskablePPO's `train` reads: `get`, `values` and `returns`."""
+    """The steps of one rollout. MaskablePPO's `train` reads `get`, `values` and `returns`."""
 
     def __init__(self, gamma: float, gae_lambda: float, device: torch.device, generator: np.random.Generator) -> None:
         self._gamma, self._lambda, self._device, self._generator = gamma, gae_lambda, device, generator
         self.reset()
 
     def reset(self) -> None:
+        """Empty the buffer."""
         self._steps: list[tuple[Sequence[Decisions], Floats, Bools]] = []
         self._minibatches: list[MaskableRolloutBufferSamples] = []
         self.values = self.returns = np.zeros(0, np.float32)
 
     def add(self, decisions: Sequence[Decisions], rewards: Floats, dones: Bools) -> None:
-        """One step of all N matches. A match's rewards [N] are always for the same seat."""
+        """Add one step of all N matches, with its rewards [N] and ends [N]. A match's rewards are for one seat."""
         self._steps.append((decisions, rewards, dones))
 
     def compute_returns_and_advantage(self) -> int:
-        """Generalised advantage estimation (GAE), as λ-returns less values. Gives the number of minibatches.
+        """Estimate advantages by GAE, as λ-returns less values, and return the number of minibatches that gives.
 
         Returns are kept for one seat, so that they pass through a change of mover. Every step discounts by γ, but only
         the learner's decisions have a value to blend in by λ. Each match's last decision only bootstraps the one
         before it, as its own return is not known.
         """
-        future = np.full(len(self._steps[0][1]), np.nan, np.float32)
+        future = np.full(len(self._steps[0][1]), np.nan, np.float32)  # each match's λ-return, once it is known
         all_values, all_returns = [self.values], [self.returns]
         for step, rewards, dones in reversed(self._steps):
             future = rewards + np.where(dones, 0, self._gamma * future)
@@ -64,6 +65,7 @@ class RolloutBuffer:
         return len(self._minibatches)
 
     def _samples(self, decisions: Decisions, kept: Ints, returns: Floats) -> MaskableRolloutBufferSamples:
+        """Make a minibatch of the `kept` decisions, which are those whose `returns` are known."""
         returns, values = returns.astype(np.float32), decisions.values[kept]
         advantages = returns - values
         arrays = decisions.chosen[kept], values, decisions.log_probabilities[kept], advantages, returns
@@ -74,6 +76,6 @@ class RolloutBuffer:
         )  # type: ignore[call-arg]
 
     def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:
-        """The minibatches in random order. Each is from different matches, so needs no shuffling of its own."""
+        """Yield the minibatches in random order. The decisions in one are from different matches, and stay together."""
         for number in self._generator.permutation(len(self._minibatches)):
             yield self._minibatches[number]

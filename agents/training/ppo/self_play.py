@@ -1,4 +1,4 @@
-"""The matches that the learner trains in."""
+"""The matches that PPO trains in: against itself, against snapshots of itself, and against fixed opponents."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -9,21 +9,21 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ...envs.adapters.opponents import Mix, Opponents
-from ...envs.adapters.options import Observer
-from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
-from ...envs.core.chance import MAX_SEED, Stream, next_seeds, series
-from ...envs.core.game import Game
-from ...envs.core.matches import Matches
-from ...envs.core.playout import play_out
-from ...envs.core.seat import Player
-from ...envs.core.state import State
-from ..adapters.sb3_vec_env import WholeBatch
-from ..core.agent import NativeAgent, RandomAgent
-from ..core.catalog import catalog_for
-from ..policy.network import Network
-from ..policy.trained import set_weights
-from .settings import Settings
+from ....envs.adapters.opponents import Mix, Opponents
+from ....envs.adapters.options import Observer
+from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ....envs.core.chance import MAX_SEED, Stream, next_seeds, series
+from ....envs.core.game import Game
+from ....envs.core.matches import Matches
+from ....envs.core.playout import play_out
+from ....envs.core.seat import Player
+from ....envs.core.state import State
+from ...adapters.sb3_vec_env import WholeBatch
+from ...core.agent import NativeAgent, RandomAgent
+from ...core.catalog import catalog_for
+from ...policy.network import Network
+from ...policy.trained import set_weights
+from .settings import PPOSettings
 
 _SNAPSHOT_STEPS = 64  # for which one snapshot plays
 
@@ -39,6 +39,7 @@ class SnapshotOpponent(NativeAgent):
         self._snapshots, self._generator, self._steps = snapshots, generator, 0
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Sample actions [N] from the present snapshot's policy, by the random bits in `keys` [N]."""
         if self._steps % _SNAPSHOT_STEPS == 0:
             set_weights(self._network, self._snapshots[int(self._generator.integers(len(self._snapshots)))])
         self._steps += 1
@@ -65,7 +66,7 @@ class SelfPlayVecEnv(WholeBatch):
 
     render_mode = None
 
-    def __init__(self, game: Game[Any], settings: Settings) -> None:
+    def __init__(self, game: Game[Any], settings: PPOSettings) -> None:
         super().__init__(settings.envs, Observer(game).space(), spaces.Discrete(game.action_count))
         self._game, self._settings = game, settings
         shaping = catalog_for(game).shaping
@@ -75,24 +76,26 @@ class SelfPlayVecEnv(WholeBatch):
         self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
 
     def set_mix(self, both_sides: float, opponents: Mix, generator: np.random.Generator) -> None:
-        """For the next `reset`. `both_sides` is the weight of the matches in which the learner has no opponent."""
+        """Set the opponents and their weights for the next `reset`. With weight `both_sides`, a match has none."""
         self._opponents, self._generator = Opponents(self.num_envs), generator
         self._opponents.set_mix([(cast(Player, None), both_sides), *opponents])  # the first is never asked
 
     def reset(self) -> Floats:
+        """Replace all matches with ones that are already under way, and return the movers' observations [N, F]."""
         seeds = series(int(self._generator.integers(MAX_SEED)), np.arange(self.num_envs), Stream.TRAINING)
         self.matches = at_random_stages(self._game, seeds, self._generator)
         self._opponents.assign(np.arange(self.num_envs), seeds)
         return self._observe()
 
     def other_actions(self) -> Ints:
-        """[N]: the opponents' actions, and those that are forced. The learner fills in the rows `to_decide`."""
+        """Return actions [N]: the opponents' and the forced ones. The learner fills in the rows `to_decide`."""
         actions: Ints = self.matches.mask.argmax(axis=1)
         if len(rows := self._opponents_rows):
             actions[rows] = self._opponents.choose(self.matches.take(rows), rows, wrap_faults=True)
         return actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        """Play the actions, note the step in `transition`, and begin a new match wherever one has ended."""
         matches, settings = self.matches, self._settings
         lead, before = matches.cumulative_reward("goals"), matches.state.copy()
         if (illegal := matches.illegal(self._actions)).any():
@@ -112,9 +115,11 @@ class SelfPlayVecEnv(WholeBatch):
         return self._observe(), rewards.astype(np.float32), after.done.copy(), self._infos
 
     def action_masks(self) -> Array:
+        """Return the movers' masks [N, A]."""
         return self.matches.mask
 
     def _observe(self) -> Floats:
+        """Sort the matches by who decides next, and return the movers' observations [N, F]."""
         other_seat = self.matches.state.to_move != self._seats
         theirs = other_seat & (self._opponents.places > 0)
         self._opponents_rows = np.flatnonzero(theirs)
@@ -124,7 +129,7 @@ class SelfPlayVecEnv(WholeBatch):
 
 
 def at_random_stages(game: Game[Any], seeds: Keys, generator: np.random.Generator) -> Matches:
-    """Each match after random play, at a decision that is drawn evenly from its first to its last.
+    """Return a match for each seed, played at random up to a decision drawn evenly from its first to its last.
 
     Matches that all began together would stay in step, and a minibatch would hold only one stage of the game.
     """

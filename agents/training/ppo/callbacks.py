@@ -15,12 +15,14 @@ from stable_baselines3.common.callbacks import (
 )
 from stable_baselines3.common.vec_env import VecEnv
 
-from ...envs.core.checks import InputError, short
+from ....envs.core.checks import InputError, short
 
 
 def as_callback(given: Any, env: VecEnv) -> BaseCallback:
-    """One callback for None, one or a list. `env` is the one that the run trains in."""
-    callbacks = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+    """Join None, one callback or a list into one. Raise InputError for any that cannot work in a run in `env`."""
+    if given is None:
+        given = []
+    callbacks = list(given) if isinstance(given, list | tuple) else [given]
     for callback in callbacks:
         if not isinstance(callback, BaseCallback):
             raise InputError(f"a callback is an instance of Stable-Baselines3's BaseCallback, not {short(callback)}")
@@ -34,6 +36,7 @@ def as_callback(given: Any, env: VecEnv) -> BaseCallback:
 
 
 def _within(callback: BaseCallback) -> Iterator[BaseCallback]:
+    """Yield the callback, and all that are nested in it."""
     yield callback
     if isinstance(callback, CallbackList):
         for child in callback.callbacks:
@@ -43,6 +46,7 @@ def _within(callback: BaseCallback) -> Iterator[BaseCallback]:
 
 
 def _check_evaluation(callback: EvalCallback, env: VecEnv) -> None:
+    """Refuse an evaluation that would not give the policy the masks and observations that it needs."""
     if not (isinstance(callback, MaskableEvalCallback) and callback.use_masking):
         raise InputError("the policy needs the masks, which this evaluation leaves out: use MaskableEvalCallback")
     theirs = callback.eval_env

@@ -1,0 +1,76 @@
+"""What the run loop needs of a learning algorithm."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from stable_baselines3.common.logger import Logger
+
+from ...envs.core.game import Game
+from ..core.agent import Agent, NativeAgent
+from .folder import Parts
+from .named_agents import NamedAgents
+from .settings import RunSettings
+
+S = TypeVar("S", bound=RunSettings)
+
+
+@dataclass(frozen=True)
+class Setup(Generic[S]):
+    """What a learner is made from."""
+
+    game: Game[Any]  # on its fastest back end
+    settings: S
+    agents: NamedAgents  # It holds the opponents and the user's network class, which are already loaded.
+    parent: Agent | None  # the agent whose weights to begin with; None if there is none, or if a checkpoint follows
+    stored: Mapping[str, Any]  # what settings.json holds, if the run is resumed
+    threads: Executor  # It has `settings.threads` workers.
+
+
+class Learner(ABC, Generic[S]):
+    """A learning algorithm, with the network that it trains.
+
+    The run loop does all else: the folder, checkpoints, evaluation, resuming and progress. A subclass's constructor
+    raises InputError for whatever would fail later, as nothing has been written at that point.
+    """
+
+    command: ClassVar[str]  # the subcommand that trains with it. A run stores this, and no other learner resumes it.
+    settings_class: ClassVar[type[RunSettings]]
+    folder_suffix: ClassVar[str] = ""  # Its numbered folders are runs/GAME-1 and so on, with this after the game.
+
+    shape: Mapping[str, Any]  # the network's "architecture", "width" and number of "critics", for agent.json
+    device = "cpu"
+    name_suffix = ""  # what must follow the folder in the trained agent's name
+    diagnostics: Mapping[str, float | None] = {}  # figures of the latest updates, for the log
+
+    def __init__(self, setup: Setup[S]) -> None:
+        self.game, self.settings, self.threads = setup.game, setup.settings, setup.threads
+
+    @abstractmethod
+    def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
+        """Train from `steps` until that count reaches `until`, and yield the count after each round of updates.
+
+        What is learnt may depend only on `state()` and `generator`. That is why a resumed run ends with the same
+        agent as an unbroken one. To stop the whole run, return before `until`.
+        """
+
+    @abstractmethod
+    def agent(self) -> NativeAgent:
+        """Return an agent that plays by what has been learnt so far."""
+
+    @abstractmethod
+    def state(self) -> Parts:
+        """Return a copy of all that `learn` goes on from. The part "network" has the weights of `agent()`."""
+
+    @abstractmethod
+    def restore(self, parts: Parts) -> None:
+        """Take on a stored `state()`. Raise KeyError or RuntimeError, as torch does, if it does not fit."""
+
+    def on_start(self, steps: int, logger: Logger) -> None:
+        """Do what is needed before the first `learn`. What `logger` records goes to TensorBoard."""
+
+    def on_end(self) -> None:
+        """Do what is needed after the last `learn`."""

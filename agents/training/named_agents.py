@@ -1,0 +1,86 @@
+"""The agents that a run or a sweep names: its opponents, the agent that it starts from, and the user's network class.
+
+Each is read once. Training, evaluation, the provenance and a sweep's workers then all have the same agent, whatever
+happens to its files meanwhile.
+"""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...envs.core.checks import InputError
+from ...envs.core.game import Game
+from ..loading import LoadedAgent, as_agent
+from ..provenance import BUILT_IN, Source, as_in_0_1, change, change_note, probe, provenance, source_of
+
+if TYPE_CHECKING:
+    from ..policy.own_network import OwnNetwork
+
+
+@dataclass(frozen=True)
+class History:
+    """What a run or a sweep stores of its agents."""
+
+    sources: dict[str, Source]  # what each was made of, by name
+    notes: list[str]  # one for each time that a built-in agent had changed when the work was resumed
+
+    def to_data(self) -> dict[str, Any]:
+        """Return it as JSON-ready data, which `NamedAgents.history` reads when the work is resumed."""
+        return {"sources": {name: asdict(source) for name, source in self.sources.items()}, "notes": self.notes}
+
+    def provenance(self) -> dict[str, Any]:
+        """Return it in the form that results have."""
+        return provenance(self.sources.items(), self.notes)
+
+
+class NamedAgents:
+    """Loads each name the first time that it is asked for, and keeps the result."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self.game = game.fastest()
+        self.sources: dict[str, Source] = {}  # what each loaded agent is made of
+        self._agents: dict[str, LoadedAgent] = {}
+        self._networks: dict[str, OwnNetwork] = {}
+
+    def load(self, name: str, seed: int = 0) -> LoadedAgent:
+        """Return the agent of this name. `seed` counts only the first time."""
+        if name not in self._agents:
+            agent = self._agents[name] = as_agent(name, self.game, seed)
+            source = source_of(name, agent)
+            self.sources[name] = replace(source, decisions=probe(agent, source))
+        return self._agents[name]
+
+    def own_network(self, name: str, width: int) -> "OwnNetwork":
+        """Return a network of the user's class, from which `untrained` makes more. `width` counts the first time."""
+        from ..policy.own_network import OwnNetwork  # This imports torch, which a sweep's main process may not need.
+
+        if name not in self._networks:
+            self._networks[name] = OwnNetwork(self.game, width, name)
+        return self._networks[name]
+
+    def history(self, names: Iterable[str], stored: Mapping[str, Any], folder: Path, progress: str) -> History:
+        """Return the history of the work in `folder`, which goes on with the loaded agents of these names.
+
+        `stored` holds an earlier `History.to_data`, and is empty for new work. If a built-in agent has changed since
+        then, that gives a warning and a note, with `progress` for how far the work had come. If any other agent has,
+        it raises InputError.
+        """
+        try:
+            sources = {name: Source(**source) for name, source in stored.get("sources", {}).items()}
+        except (TypeError, AttributeError):
+            raise InputError(f"{folder} is damaged: what it stores of its agents cannot be read") from None
+        notes = list(stored.get("notes", ()))
+        for name in names:
+            now = self.sources[name]
+            if stored and (cause := change(sources.get(name) or as_in_0_1(now), now, self._agents[name])):
+                if now.kind != BUILT_IN:
+                    raise InputError(
+                        f"cannot resume {folder}: {name} is not as it was, as {cause}; undo that, or begin anew "
+                        "(--start-from takes over a run's policy)"
+                    )
+                notes.append(f"{change_note(name, cause)}; training goes on with it after {progress}")
+                warnings.warn(notes[-1], stacklevel=2)
+            sources[name] = now
+        return History(sources, notes)

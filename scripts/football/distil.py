@@ -1,0 +1,34 @@
+"""`bordsport distil football`."""
+
+from typing import Annotated
+
+import typer
+
+from .. import runs
+from ..flags import AsJson, Rules
+
+
+def distil(
+    steps: Annotated[int | None, typer.Option(help="Positions to learn from. Raise it to lengthen a run.")] = None,
+    seed: runs.RunSeed = None,
+    out: runs.Out = None,
+    resume: runs.Resume = False,
+    rule: Rules = None,
+    as_json: AsJson = False,
+    start_from: Annotated[str | None, typer.Option(help="ppo-v0, ppo, or a run folder from train.")] = None,
+    width: Annotated[int | None, typer.Option(help="Of the new network; at least the old one's.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="After a warm-up; it falls to zero.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="The entropy bonus at the start, in goals.")] = None,
+    checkpoints: runs.Checkpoints = None,
+    keep_checkpoints: runs.KeepCheckpoints = None,
+    eval_games: runs.EvalGames = None,
+    final_games: runs.FinalGames = None,
+    threads: runs.Threads = None,
+) -> None:
+    """Teach a policy network by champion's value of every action. `train --start-from` can go on from it."""
+    with runs.training(locals()) as (settings, keywords):
+        from ...agents.football.champion.learners.distillation import DistillationLearner
+        from ...agents.training.run import run_learner
+
+        done = run_learner(DistillationLearner, "football", settings, **keywords)
+    runs.show_run(done, as_json)
