@@ -42,7 +42,7 @@ RESULTS = {
     "Sweep result": "agents.training.sweep_results:SweepResult",
     "Row of its summary": "agents.training.sweep_results:Summary",
     "Run of a sweep": "agents.training.sweep_results:SweepRun",
-    "Transitions": "agents.analysis.transitions:Transitions",
+    "Transitions": "agents.analysis.samples:Transitions",
     "Hockey advice": "agents.hockey.advice:Advice",
     "Hockey play": "agents.hockey.advice:Play",
     "Football advice": "agents.football.advice:Advice",

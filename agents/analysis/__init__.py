@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from ..core.lazy import on_first_use
 from .averages import average, compare
-from .sample import Sample, read_sample, simulate
-from .worth import action_worths, goal_chances
+from .samples import Sample, read_sample, simulate
+from .values import action_worths, goal_chances
 
 if TYPE_CHECKING:
     from ..football.analysis.advice import advise_football

@@ -1,21 +1,26 @@
-"""What analysis must know of each game beyond the Game interface."""
+"""The lens: what the analysis tools must know of a game beyond the `Game` interface. Each game has its own."""
 
 from abc import ABC, abstractmethod
 from pkgutil import resolve_name
 from typing import Any, ClassVar
+
+import numpy as np
 
 from ...envs.core.arrays import Array, Bools, Floats, Ints
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.core.playout import STOP
 from ..core.catalog import catalog_for
 
 
 class Lens(ABC):
-    agent: ClassVar[str]  # who plays the Monte Carlo rollouts, unless the user says
-    rollouts: ClassVar[int]  # and how many
-    fields: ClassVar[tuple[str, ...]]  # of the observation, in a frame of decisions
+    """One game's defaults for analysis, and the means to put its actions and events into words and figures."""
+
+    agent: ClassVar[str]  # who plays the Monte Carlo rollouts, unless the user names another
+    rollouts: ClassVar[int]  # how many of them follow each action, by default
+    fields: ClassVar[tuple[str, ...]]  # the observation's fields that a frame of decisions has by default
     event_kinds: ClassVar[tuple[str, ...]]
 
     def __init__(self, game: Game[Any]) -> None:
@@ -23,22 +28,27 @@ class Lens(ABC):
 
     @abstractmethod
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
-        """[N, A]: the chance that each action scores. It is 0 for all but legal attempts on goal."""
+        """Return the probability [N, A] that each action scores. It is 0 for all but legal attempts on goal."""
 
     @abstractmethod
     def kinds(self, matches: Matches, actions: Ints) -> Array:
-        """[N]: the name of each action's kind."""
+        """Return the name [N] of each action's kind, such as "shoot", in the match where it is about to be played."""
 
     @abstractmethod
     def details(self, event: Event) -> dict[str, Array]:
-        """An event's details with codes spelt out."""
+        """Return an event's details, with their codes spelt out as names."""
 
     def exact(self, match: Matches) -> Array | None:
-        """[A]: the worth of one match's actions under best play, if it can be solved."""
+        """Return the values [A] of one match's actions under best play, or None if it cannot be solved."""
         return None
+
+    def postponing_actions(self, matches: Matches) -> Ints:
+        """Return the action [N] that puts off a choice which the player will be offered again, or STOP for none."""
+        return np.full(len(matches), STOP)
 
 
 def lens_for(game: Game[Any]) -> Lens:
+    """Make a game's lens. Raises an InputError if it has none."""
     if (entry := catalog_for(game).lens) is None:
         raise InputError(f"{game.name} offers no analysis of its decisions and events")
     lens: Lens = resolve_name(entry)(game)

@@ -1,6 +1,11 @@
-"""What each decision in a match cost, by the game's strongest agent, and what luck gave. All is in expected score."""
+"""The review of a match: what each decision cost, what luck gave, and an account that adds up to the result.
 
-from collections.abc import Callable, Iterator, Mapping
+The judge is the game's strongest agent. Every figure is in expected score, where a win is 1 and a draw a half. The
+"chances" at a moment are player 0's expected score by the judge. A decision's loss is how much less it is worth than
+the judge's own choice. Luck is what a card or roll was worth beyond its mean (see `core/luck.py`).
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,72 +19,143 @@ from ...envs.core.playout import STOP
 from ...envs.records import Record, replay
 from ..core.agent import Agent
 from ..core.catalog import catalog_for
-from ..core.luck import luck_by_move
+from ..core.luck import luck_class
 from ..loading import from_entry
+from .lens import lens_for
 
-_ROUNDING = 1e-6  # a play that loses less is as good as the best
+_ROUNDING = 1e-6  # a play that loses less than this is as good as the best
+_NOBODY = -1  # in place of a player, once a match is over
 
 
 def judge_for(game: Game[Any]) -> Agent:
+    """Load the agent whose values a review goes by. Raises an InputError if the game has none."""
     if (entry := catalog_for(game).judge) is None:
         raise InputError(f"{game.version} has no agent that can judge a match")
     return from_entry(entry, game, 0)
 
 
+def for_player(players: Ints | int, scores: Array) -> Array:
+    """Turn player 0's scores into those of `players`, or back again: player 1's score is 1 less player 0's."""
+    return np.where(players == 1, 1 - scores, scores)
+
+
+@dataclass(frozen=True)
+class Account:
+    """Why a match ended as it did, from player 0's side. The first four figures add up to the last."""
+
+    start: float  # the chances before the first card or roll, which unequal squads move away from a half
+    luck: float
+    play: float  # player 1's losses less player 0's
+    remainder: float  # the judge's own error: the change in its values that neither luck nor a loss explains
+    result: float  # the score, or the last chances if the match is unfinished
+
+
 class Review:
-    """Of N matches, whose `actions` [N, T] are legal up to a STOP. The arrays hold once `work` has run to its end."""
+    """Judges N matches at once, from their seeds, their `start` options and their `actions` [N, T].
+
+    Each row of actions must be legal up to its first STOP. These arrays are filled once `work` has run to its end:
+
+    Attributes:
+        players: [N, T + 1], who decides after so many moves, or -1 if the match is over.
+        chances: [N, T + 1], player 0's expected score after so many moves.
+        luck: [N, T + 1], player 0's luck in the opening, and then in what followed each move.
+        best: [N, T], the judge's choice at each move that is charged with a loss, and otherwise the action played.
+        loss: [N, T], what each move cost its player.
+    """
 
     def __init__(self, game: Game[Any], seeds: Keys, actions: Ints, start: Mapping[str, Any] | None = None) -> None:
-        self._game, self._seeds, self._start, self._actions = game.fastest(), seeds, start, actions
+        self._game, self._seeds, self._start, self._actions = game.fastest(), seeds, start, actions.astype(np.intp)
         self._judge = judge_for(self._game)
-        self.players = np.full((len(seeds), actions.shape[1] + 1), -1)  # who decides after so many moves
-        self.chances = np.zeros(self.players.shape)  # player 0's expected score then
-        self.luck = np.zeros(self.players.shape)  # player 0's, in the move that led there or in the opening
-        self.best, self.loss = actions.astype(np.intp), np.zeros(actions.shape)  # [N, T] by move, from 0
+        self.players = np.full((len(seeds), actions.shape[1] + 1), _NOBODY)
+        self.chances, self.luck = np.zeros(self.players.shape), np.zeros(self.players.shape)
+        self.best, self.loss = self._actions, np.zeros(actions.shape)
 
     def work(self) -> Iterator[int]:
-        """Judges a move at a time, and yields its number."""
+        """Play the matches again and judge them, yielding each move's number when it is done."""
         matches, rows = Matches(self._game, self._seeds, self._start), np.arange(len(self._seeds))
-        worths = np.full(self._actions.shape, np.nan)  # of the plays that were made, for those who made them
-        for move in range(self.players.shape[1]):
-            done, seen = matches.state.done, matches.observe()
+        luck, lens = luck_class(self._game)(self._game), lens_for(self._game)
+        if not self._start:
+            self.luck[:, 0] = luck.of_opening(matches.state)
+        actions = np.pad(self._actions, ((0, 0), (0, 1)), constant_values=STOP)  # the last position is judged too
+        best, postponing, played_values = actions.copy(), np.full(actions.shape, STOP), np.full(actions.shape, np.nan)
+
+        for move in range(actions.shape[1]):
+            done = matches.state.done
             self.chances[rows[done], move] = (1 + matches.state.result[done]) / 2
-            actions = self._actions[rows, move] if move < self._actions.shape[1] else np.full(len(rows), STOP)
             if len(live := np.flatnonzero(~done)):
-                best, top, played = self._weigh(seen[live], matches.mask[live], actions[live])
-                self.players[rows[live], move] = players = matches.state.to_move[live]
-                self.chances[rows[live], move] = abs(players - top)
-                if move < self._actions.shape[1]:
-                    self.best[rows[live], move], worths[rows[live], move] = best, played
-            if not len(going := np.flatnonzero(actions != STOP)):
+                at, players = (rows[live], move), matches.state.to_move[live]
+                best[at], values = self._ask_judge(matches.observe()[live], matches.mask[live])
+                self.players[at], postponing[at] = players, lens.postponing_actions(matches)[live]
+                self.chances[at] = for_player(players, np.nanmax(values, axis=1).clip(0, 1))
+                played_values[at] = values[np.arange(len(live)), actions[at]]
+            if not len(going := np.flatnonzero(actions[rows, move] != STOP)):
                 break
-            matches, rows = matches.take(going), rows[going]
-            matches.play(actions[going].astype(np.intp))
+            before, rows = matches.take(going), rows[going]
+            matches = before.after(actions[rows, move])
+            self.luck[rows, move + 1] = luck.of_step(before.state, actions[rows, move], matches.state)
             yield move + 1
-        self.luck = luck_by_move(self._game, self._seeds, self._actions, self._start)
-        self._count_losses(worths)
 
-    def _weigh(self, observations: Floats, masks: Bools, actions: Ints) -> tuple[Ints, Array, Array]:
-        """The judge's choice, its worth, and that of the action that was played."""
-        keys, rows = np.zeros(len(masks), np.uint64), np.arange(len(masks))
-        worths = self._judge.preferences(observations, masks, keys)
-        top, best = np.nanmax(worths, axis=1), np.nanargmax(worths, axis=1)
-        if len(tied := np.flatnonzero(np.count_nonzero(worths >= top[:, None] - _ROUNDING, axis=1) > 1)):
+        self.loss = self._losses(best[:, :-1], played_values[:, :-1])
+        self._charge_postponements_once(postponing[:, :-1])
+        self.best = np.where(self.loss > 0, best[:, :-1], self._actions)
+
+    def account(self, row: int, score: float | None) -> tuple[Account, list[float]]:
+        """Return one match's account, and what each of its two players lost in all.
+
+        `score` is player 0's, or None if the match is unfinished. A forfeit loses all the chances that were left.
+        """
+        moves = np.count_nonzero(self._actions[row] != STOP)
+        losses = [float(self.loss[row, self.players[row, :-1] == player].sum()) for player in (0, 1)]
+        last_chances, to_move = float(self.chances[row, moves]), self.players[row, moves]
+        if score is not None and to_move != _NOBODY:
+            losses[to_move] += abs(score - last_chances)
+        start = float(np.clip(self.chances[row, 0] - self.luck[row, 0], 0, 1))
+        luck, play = float(self.luck[row].sum()), losses[1] - losses[0]
+        result = last_chances if score is None else score
+        return Account(start, luck, play, result - start - luck - play, result), losses
+
+    def _ask_judge(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
+        """Return the judge's choices [N], and its values [N, A] for the mover, which are NaN where it did not look."""
+        keys = np.zeros(len(masks), np.uint64)
+        values = self._judge.preferences(observations, masks, keys)
+        best, near_best = np.nanargmax(values, axis=1), values >= np.nanmax(values, axis=1)[:, None] - _ROUNDING
+        if len(tied := np.flatnonzero(near_best.sum(axis=1) > 1)):  # only the judge knows which of them it would play
             best[tied] = self._judge.choose(observations[tied], masks[tied], keys[tied])
-        return best, top.clip(0, 1), worths[rows, actions]
+        return best, values
 
-    def _count_losses(self, worths: Array) -> None:
-        """A search looks closely only at good plays. So one inside a turn is worth what the next decision finds."""
+    def _losses(self, best: Ints, played_values: Array) -> Array:
+        """Return each move's loss [N, T], from the judge's choices and its values for the actions that were played.
+
+        A search looks closely only at good plays. So a play inside a turn, or one that the search did not look at, is
+        valued by the chances at the next decision, less any luck on the way there.
+        """
         movers = self.players[:, :-1]
         inside_a_turn = (self.players[:, 1:] == movers) & (self.luck[:, 1:] == 0)
-        by_the_next = abs(movers - (self.chances - self.luck)[:, 1:].clip(0, 1))
-        loss = abs(movers - self.chances[:, :-1]) - np.where(inside_a_turn | np.isnan(worths), by_the_next, worths)
-        erred = (self._actions != STOP) & (self._actions != self.best) & (loss > _ROUNDING)
-        self.best, self.loss = np.where(erred, self.best, self._actions), np.where(erred, loss, 0.0)
+        by_next_decision = for_player(movers, (self.chances - self.luck)[:, 1:].clip(0, 1))
+        values = np.where(inside_a_turn | np.isnan(played_values), by_next_decision, played_values)
+        loss = for_player(movers, self.chances[:, :-1]) - values
+        return np.where((self._actions != STOP) & (self._actions != best) & (loss > _ROUNDING), loss, 0.0)
+
+    def _charge_postponements_once(self, postponing: Ints) -> None:
+        """Leave only the largest loss among a player's repeated refusals of a choice that keeps coming back.
+
+        `postponing` [N, T] has the action that puts such a choice off, or STOP at other decisions. The judge values
+        each refusal as if it were final, so together they are one mistake. It ends when the player chooses well.
+        """
+        refused = (self._actions == postponing) & (self.loss > 0)
+        made_well = (postponing != STOP) & (self._actions != postponing) & (self.loss == 0)
+        for player in 0, 1:
+            own = self.players[:, :-1] == player
+            mistakes = np.cumsum(made_well & own, axis=1)  # the refusals of one mistake get the same number
+            for row, mistake in set(zip(np.nonzero(refused & own)[0], mistakes[refused & own], strict=True)):
+                moves = np.flatnonzero(refused[row] & own[row] & (mistakes[row] == mistake))
+                self.loss[row, np.delete(moves, self.loss[row, moves].argmax())] = 0
 
 
 @dataclass(frozen=True)
 class Move:
+    """One decision of a reviewed match."""
+
     number: int  # from 1
     player: int
     action: int
@@ -93,6 +169,8 @@ class Move:
 
 @dataclass(frozen=True)
 class Side:
+    """One player's totals over a match."""
+
     name: str
     loss: float
     luck: float
@@ -100,45 +178,56 @@ class Side:
 
 @dataclass(frozen=True)
 class MatchReview:
+    """The review of one match. Its fields are the keys of `bordsport review --json`."""
+
     moves: list[Move]
     players: list[Side]
     chances: float  # player 0's at the end: its score, unless the match is unfinished
+    account: Account
+
+    def curve(self) -> list[float]:
+        """Return player 0's chances before each move, and at the end."""
+        return [*(move.chances for move in self.moves), self.chances]
+
+    def costliest(self, each: int = 3, least: float = 0.005) -> list[Move]:
+        """Return each side's `each` worst mistakes, the worst first. A loss below `least` may be the judge's error."""
+        ranked = sorted((move for move in self.moves if move.loss >= least), key=lambda move: -move.loss)
+        kept = [move for player in (0, 1) for move in [own for own in ranked if own.player == player][:each]]
+        return sorted(kept, key=lambda move: -move.loss)
+
+    def verdict(self, name: str) -> str:
+        """Tell the account in words, from the side of player 0, who is called `name`.
+
+        The figures are whole points of a hundred. The remainder takes up their rounding, so that they still add up.
+        """
+        start, luck, result = (round(100 * x) for x in (self.account.start, self.account.luck, self.account.result))
+        play = round(100 * self.players[1].loss) - round(100 * self.players[0].loss)
+        by_luck, by_play, by_error = (
+            f"{'took away' if points < 0 else 'added'} {abs(points)}"
+            for points in (luck, play, result - start - luck - play)
+        )
+        return (
+            f"A win is 100 points, and {name} began at {start}. Luck {by_luck}, play {by_play}, "
+            f"and the judge's own error {by_error}, which makes {result}."
+        )
 
 
-def reviewing(record: Record) -> tuple[Iterator[int], Callable[[], MatchReview]]:
-    """The `work` on one record, and a function that gives the result after it."""
-    steps, game = list(replay(record)), record.game
-    review = Review(game, np.array([record.seed], np.uint64), np.array([record.actions], np.intp), record.start)
+class RecordReview(Review):
+    """Judges one recorded match. Raises an InputError if the record does not fit the rules."""
 
-    def result() -> MatchReview:
-        moves, luck = [], review.luck[0]
+    def __init__(self, record: Record) -> None:
+        self.record, self.steps = record, list(replay(record))  # step n is the match after n moves
+        seeds, actions = np.array([record.seed], np.uint64), np.array([record.actions], np.intp)
+        super().__init__(record.game, seeds, actions, record.start)
+
+    def result(self) -> MatchReview:
+        """Return the review. `work` must have run to its end."""
+        record, moves = self.record, []
         for at, action in enumerate(record.actions):
-            player, best, words = int(review.players[0, at]), int(review.best[0, at]), steps[at + 1].words
-            better = words if best == action else game.describe(steps[at].matches.state, 0, best)
-            figures = review.loss[0, at], luck[at + 1] * (1 - 2 * player), review.chances[0, at]
-            moves.append(Move(at + 1, player, action, words, best, better, *map(float, figures)))
-        sides = [
-            Side(name, sum((move.loss for move in moves if move.player == player), 0.0), float(sign * luck.sum()))
-            for player, (name, sign) in enumerate(zip(record.players, (1, -1), strict=True))
-        ]
-        end = float(review.chances[0, -1]) if record.result is None else (1 + record.result) / 2
-        return MatchReview(moves, sides, end)
-
-    return review.work(), result
-
-
-def costliest(review: MatchReview, each: int = 3, least: float = 0.005) -> list[Move]:
-    """Each side's worst mistakes, the worst first. Below `least`, the judge may be the one who errs."""
-    ranked = sorted((move for move in review.moves if move.loss >= least), key=lambda move: -move.loss)
-    kept = [move for player in (0, 1) for move in [own for own in ranked if own.player == player][:each]]
-    return sorted(kept, key=lambda move: -move.loss)
-
-
-def verdict(review: MatchReview, names: tuple[str, str]) -> str:
-    """How much was luck and how much was play, in points of a hundred."""
-    first, second = review.players
-    parts = [
-        f"{cause} gave {names[gain < 0]} {abs(100 * gain):.0f}" if abs(gain) >= 0.005 else f"{cause} gave neither any"
-        for cause, gain in (("luck", first.luck), ("better play", second.loss - first.loss))
-    ]
-    return f"A win is 100 points and the match began at about 50. Of the swing, {parts[0]}, and {parts[1]}."
+            player, best, words = int(self.players[0, at]), int(self.best[0, at]), self.steps[at + 1].words
+            best_words = words if best == action else record.game.describe(self.steps[at].matches.state, 0, best)
+            figures = self.loss[0, at], self.luck[0, at + 1] * (1 - 2 * player), self.chances[0, at]
+            moves.append(Move(at + 1, player, action, words, best, best_words, *map(float, figures)))
+        account, losses = self.account(0, None if record.result is None else (1 + record.result) / 2)
+        sides = list(map(Side, record.players, losses, (account.luck, -account.luck)))
+        return MatchReview(moves, sides, account.result, account)

@@ -271,11 +271,11 @@ def interquartile_mean(suite: Suite, runs: Sequence[Estimate]) -> Estimate:
     """
     ratings, count = np.sort([run.rating for run in runs]), len(runs)
     middle = ratings[count // 4 : count - count // 4]
-    if count >= 8:
-        sample, kept, allowance = ratings.clip(middle[0], middle[-1]), len(middle), 1.0
-    else:  # too few would be left to show the spread, but a trimmed mean's error is up to a tenth above a mean's
-        sample, kept, allowance = ratings, count, 1.1 if len(middle) < count else 1.0
-    error = allowance * np.sqrt(count * sample.var() / (kept * (kept - 1)))
+    # With fewer than eight runs, too few are left in the middle to show the spread, so all of them must.
+    sample, kept = (ratings.clip(middle[0], middle[-1]), len(middle)) if count >= 8 else (ratings, count)
+    error = np.sqrt(count * sample.var() / (kept * (kept - 1)))
+    if len(middle) < count:
+        error *= 1.1  # without this, simulated intervals for the trimmed mean of a few runs cover less than 93%
     by_games = np.linalg.norm([max(run.rating - run.ci95[0], run.ci95[1] - run.rating) for run in runs]) / count
     return Estimate(*bounded(middle.mean(), max(student_quantile(kept - 1) * error, by_games), *scale_ends(suite)))
 

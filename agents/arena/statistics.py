@@ -38,16 +38,16 @@ def bounded(mean: float, margin: float, lowest: float = 0.0, highest: float = 1.
     return centre, (float(max(centre - margin, lowest)), float(min(centre + margin, highest)))
 
 
-def score_interval(pairs: Array) -> Interval:
-    """Return the interval for a score, from how many pairs [5] had each of `PAIR_SCORES`.
+def score_interval(pairs: Array, scores: Array = PAIR_SCORES) -> Interval:
+    """Return the interval for a mean score, from how many pairs [K] had each of `scores` [K].
 
     It is Student's interval over the pairs, after adding one lost and one won pair. Without those, a clean sweep
     would have an interval of no width.
     """
-    padded = pairs + np.array([1, 0, 0, 0, 1])
+    padded, scores = np.append(pairs, (1, 1)), np.append(scores, (0, 1))
     count = padded.sum()
-    mean = padded @ PAIR_SCORES / count
-    error = np.sqrt(padded @ (PAIR_SCORES - mean) ** 2 / (count - 1) / count)
+    mean = padded @ scores / count
+    error = np.sqrt(padded @ (scores - mean) ** 2 / (count - 1) / count)
     return bounded(mean, student_quantile(count - 1) * error)[1]
 
 

@@ -1,6 +1,7 @@
-"""Luck as a control variate (AIVAT, arXiv:1612.06915): at each card or roll, the value of what came less its mean.
+"""The luck in a match, as a control variate for its score (AIVAT, arXiv:1612.06915).
 
-That has the mean zero whoever plays and whatever the values are, so a score less its luck is still unbiased.
+At each card or roll, the luck is the value of what came, less the mean value of all that might have come. Its mean is
+zero whoever plays and however poor the values are. So a score less its luck is still unbiased, and it is less noisy.
 """
 
 from abc import ABC, abstractmethod
@@ -18,7 +19,7 @@ from .catalog import catalog_for
 
 
 class Luck(ABC):
-    """One game's. Both methods give [N] in expected score for player 0."""
+    """Measures one game's luck in a batch of N matches, as the change in player 0's expected score."""
 
     script: ClassVar[str]  # the start option that fixes the cards or dice
 
@@ -27,14 +28,15 @@ class Luck(ABC):
 
     @abstractmethod
     def of_opening(self, state: Any) -> Array:
-        """Of what led to new matches' first decision."""
+        """Return the luck [N] of the cards or dice that led to new matches' first decision."""
 
     @abstractmethod
     def of_step(self, before: Any, actions: Ints, after: Any) -> Array:
-        """Of all that came between an action and the next decision."""
+        """Return the luck [N] of all that came between `actions` [N], played in `before`, and the state `after`."""
 
 
 def luck_class(game: Game[Any]) -> type[Luck]:
+    """Return the class that measures a game's luck. Raises an InputError if it has none."""
     if (entry := catalog_for(game).luck) is None:
         raise InputError(f"{game.version} has no values by which to measure luck")
     kind: type[Luck] = resolve_name(entry)
@@ -42,17 +44,20 @@ def luck_class(game: Game[Any]) -> type[Luck]:
 
 
 def luck_by_move(game: Game[Any], seeds: Keys, actions: Ints, start: Mapping[str, Any] | None = None) -> Array:
-    """[N, 1 + T] for player 0: the opening's luck, and then each move's. `actions` [N, T] are legal up to a STOP."""
+    """Play N matches again, and return player 0's luck [N, 1 + T]: that of the opening, and then of each move.
+
+    Each row of `actions` [N, T] must be legal up to its first STOP. A match with `start` options has no opening luck.
+    """
     game = game.fastest()
-    judge, state, rows = luck_class(game)(game), game.new(seeds, start), np.arange(len(seeds))
+    measure, state, rows = luck_class(game)(game), game.new(seeds, start), np.arange(len(seeds))
     luck = np.zeros((len(seeds), 1 + actions.shape[1]))
     if not start:
-        luck[:, 0] = judge.of_opening(state)
+        luck[:, 0] = measure.of_opening(state)
     for move, column in enumerate(actions.T, 1):
         if not len(going := np.flatnonzero(column[rows] != STOP)):
             break
         before, rows = state.take(going), rows[going]
         state, played = before.copy(), column[rows].astype(np.intp)
         game.step(state, played)
-        luck[rows, move] = judge.of_step(before, played, state)
+        luck[rows, move] = measure.of_step(before, played, state)
     return luck

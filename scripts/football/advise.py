@@ -1,4 +1,4 @@
-"""`bordsport advise football`."""
+"""The command `bordsport advise football`, and its report in text."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`bordsport advise hockey`."""
+"""The command `bordsport advise hockey`, and its report in text."""
 
 from typing import Annotated, Any
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.analysis.review import costliest, reviewing, verdict
+from ...agents.analysis.review import RecordReview
 from ...agents.core.agent import Agent
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
@@ -58,25 +58,27 @@ def better_line(controls: Controls, judge: Agent) -> list[dict[str, Any]]:
 
 
 class Reviewer:
-    """It works a little at each request, so that the page can show its progress."""
+    """Reviews a match a little at each request, so that the page can show its progress."""
 
     def __init__(self, record: Record, names: tuple[str, str]) -> None:
-        self._work, self._result = reviewing(record)
+        self._review = RecordReview(record)
+        self._work = self._review.work()
         self._total, self._names = len(record.actions), names
 
     def go_on(self) -> dict[str, Any]:
+        """Work for a moment. Return how many moves are done and their total, or else the finished review."""
         began = time.monotonic()
         for done in self._work:
             if time.monotonic() - began > _SECONDS_AT_A_TIME:
                 return {"done": done, "total": self._total}
-        review = self._result()
+        review = self._review.result()
         return {
-            "chances": [*(move.chances for move in review.moves), review.chances],
+            "chances": review.curve(),
             "players": [{"luck": side.luck, "loss": side.loss} for side in review.players],
-            "verdict": verdict(review, self._names),
+            "verdict": review.verdict(self._names[0]),
             "mistakes": [
                 {"move": move.number - 1, "player": move.player, "loss": move.loss, "action": move.action}
                 | {"words": printable(move.words)}
-                for move in costliest(review)
+                for move in review.costliest()
             ],
         }

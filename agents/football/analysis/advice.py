@@ -1,4 +1,4 @@
-"""Advice for one turn of Football."""
+"""Advice for one turn of Football: the line that an agent would play from a position, and that line's value."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,19 +16,21 @@ from ....envs.football.game import Football
 from ....envs.football.position_checks import check_attainable
 from ....envs.football.state import Phase
 from ....envs.games import make_game
-from ...analysis.averages import worth_interval
-from ...analysis.worth import MAX_ROLLOUTS, fresh_match, roll_out
+from ...analysis.averages import scores_interval
+from ...analysis.values import MAX_ROLLOUTS, fresh_match, roll_out
 from ...core.agent import Agent
 from ...loading import as_agent
-from .chances import football_chances
+from .lens import football_chances
 from .position_file import MAX_BYTES, parse_position
 
 ROLLOUTS = 400  # for an agent that has no estimate of its own
-_ENDINGS = {"duel": "a duel", "offside": "offside"}  # events that do not depend on the dice
+_ENDINGS = {"duel": "a duel", "offside": "offside"}  # ways for a turn to end that do not depend on the dice, by event
 
 
 @dataclass(frozen=True)
 class Play:
+    """One action of a line, with the points that it costs and the points that it leaves."""
+
     action: int
     words: str
     cost: int
@@ -37,6 +39,8 @@ class Play:
 
 @dataclass(frozen=True)
 class Advice:
+    """What `advise_football` returns."""
+
     position: dict[str, Any]
     table: str  # the position as text
     line: tuple[Play, ...]  # up to the next roll of a die, or the other side's next decision
@@ -58,10 +62,15 @@ def advise_football(
     seed: int = 0,
     **rules: Any,
 ) -> Advice:
-    """What `agent` would play for the rest of the turn, from a position, a position file or a file of records.
+    """Tell what `agent` would play for the rest of the turn, from a position, a position file or a file of records.
 
     In a record, the advice is in place of move number `move`, or for the start of the turn `minute`, or else for where
-    an unfinished match stands. Only the position is taken from it, so the dice to come are unknown.
+    an unfinished match stands. Only the position is taken from it, so the dice to come are unknown. `match` is
+    the record's number in its file, from 1.
+
+    The line's worth comes from `rollouts` matches that the agent plays on against itself. By default it is the agent's
+    own estimate if it has one, and otherwise comes from 400. `rules` are the game's options, which a record has of its
+    own. Raises an InputError for a position that play cannot give, a file that cannot be read, or an agent that fails.
     """
     if rollouts is not None and whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS) == 1:
         raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
@@ -70,22 +79,27 @@ def advise_football(
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
 
     worth, ci95 = None, None
-    rollouts = ROLLOUTS * (player.preference_kind != "value") if rollouts is None else int(rollouts)
+    has_values = player.preference_kind == "value"
+    if rollouts is None:
+        rollouts = 0 if has_values else ROLLOUTS
     if rollouts:
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
-        worth, ci95 = float(scores.mean()), worth_interval(scores)
-    elif player.preference_kind == "value":
+        worth, ci95 = float(scores.mean()), scores_interval(scores)
+    elif has_values:
         estimate = float(player.preferences(start.observe(), start.mask, start.keys())[0, line[0].action])
-        worth = estimate if np.isfinite(estimate) else None
-    return Advice(
-        game.position(start.state, 0), game.text(start.state, 0), line, ends_in, chance, worth, ci95, rollouts
-    )
+        worth = float(np.clip(estimate, 0, 1)) if np.isfinite(estimate) else None
+    table = game.text(start.state, 0)
+    return Advice(game.position(start.state, 0), table, line, ends_in, chance, worth, ci95, int(rollouts))
 
 
 def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play, ...], str | None, float]:
+    """Let the agent play one match on until a die is rolled or its turn is over. This changes `match`.
+
+    Returns its plays, what the turn ends in if that is a duel or offside, and the last play's probability of a goal.
+    """
     line: list[Play] = []
     state, seat = match.state, Seat(agent)
-    mover, in_turn = state.to_move[0], state.phase[0] < Phase.TAKER
+    mover, in_turn = state.to_move[0], state.phase[0] < Phase.TAKER  # the later phases lie between turns
     while True:
         action = int(seat.choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         cost = int(game.cost(state, 0, action))
@@ -93,7 +107,8 @@ def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play
         chance = float(football_chances(game.pitch, state, match.mask)[0, action])
         events: list[Event] = []
         match.play(np.array([action]), events)
-        if state.rolls[0] or state.done[0] or state.to_move[0] != mover or (in_turn and state.phase[0] >= Phase.TAKER):
+        turn_is_over = state.done[0] or state.to_move[0] != mover or (in_turn and state.phase[0] >= Phase.TAKER)
+        if state.rolls[0] or turn_is_over:
             ends_in = next((_ENDINGS[event.kind] for event in events if event.kind in _ENDINGS), None)
             return tuple(line), ends_in, chance
 
@@ -101,6 +116,7 @@ def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play
 def _locate(
     source: Any, match: int | None, move: int | None, minute: int | None, rules: Mapping[str, Any]
 ) -> tuple[Football, Mapping[str, Any]]:
+    """Return the game and the position that the user means. `source` is a position, or a file's path."""
     content = None
     if isinstance(source, str | PathLike):
         with open_input(source) as file:
@@ -125,12 +141,14 @@ def _locate(
 
 
 def _in_record(record: records.Record, move: int | None, minute: int | None) -> tuple[Football, Mapping[str, Any]]:
+    """Return a record's game, and its position before a move, at the start of a minute's turn, or at its end."""
     if not isinstance(game := record.game, Football):
         raise InputError(f"the record is of {game.name}, not of football")
     if move is not None and minute is not None:
         raise InputError("give a move or a minute, not both")
     states = [step.matches.state for step in records.replay(record)][: len(record.actions) + 1]
     live = [state for state in states if not state.done[0]]
+    # In reverse, so that each minute is left with its first decision.
     turns = {int(state.minute[0]): state for state in reversed(live) if state.phase[0] < Phase.TAKER}
     if move is not None:
         state = live[whole_number("the move", move, 1, len(live)) - 1]

@@ -1,20 +1,31 @@
-"""What analysis must know of Football."""
+"""Football's lens: the kinds of its actions, the details of its events, and each action's probability of a goal."""
 
 import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints
 from ....envs.core.events import Event
 from ....envs.core.matches import Matches
-from ....envs.football import actions as football
+from ....envs.core.playout import STOP
+from ....envs.football.actions import BENCH, KEEPER, KIND, SLOTS, Action, span
 from ....envs.football.context import POINT_DETAILS
 from ....envs.football.game import Football
-from ....envs.football.shots import Attempt, is_goal
-from ....envs.football.state import Phase, Restart
+from ....envs.football.pitch import Pitch
+from ....envs.football.shots import Attempt, cross_totals, is_goal, scoring_faces, totals
+from ....envs.football.squad import Skill
+from ....envs.football.state import OTHER, OWN, FootballState, Phase, Restart, holders
 from ...analysis.lens import Lens
-from .chances import football_chances
+
+_PICKS = span(Action.PICK)  # the actions that pick a piece: a cross's target, a goal kick's, or a restart's taker
+
+# The name of each action's kind, by phase and action. A few actions mean different things in different phases.
+_KINDS = np.array([[Action(kind).name.lower() for kind in KIND]] * len(Phase), object)
+_KINDS[Phase.SUBSTITUTION, Action.END] = "no_substitute"
+_KINDS[Phase.PLAY, _PICKS], _KINDS[Phase.GOAL_KICK, _PICKS], _KINDS[Phase.TAKER, _PICKS] = "cross", "goal_kick", "taker"
 
 
 class FootballLens(Lens):
+    """What the analysis tools must know of Football. `Lens` describes each method."""
+
     game: Football
     agent, rollouts = "heuristic", 100
     fields = ("minute", "score", "points", "ball", "on_ball")
@@ -23,16 +34,13 @@ class FootballLens(Lens):
         *("corner", "penalty", "duel", "tie", "foul", "dive", "offside", "card", "injury", "substitution"),
         *("half_time", "full_time", "abandoned"),
     )
-    _KINDS = np.array([[football.Action(kind).name.lower() for kind in football.KIND]] * len(Phase), object)
-    _KINDS[Phase.SUBSTITUTION, football.Action.END] = "no_substitute"
-    for _phase, _name in (Phase.PLAY, "cross"), (Phase.GOAL_KICK, "goal_kick"), (Phase.TAKER, "taker"):
-        _KINDS[_phase, football.span(football.Action.PICK)] = _name
 
     def __init__(self, game: Football) -> None:
         super().__init__(game)
         points = np.array([game.board.name(point) for point in range(game.board.size)], object)
         self._points = np.array([points, points[::-1]])  # [2, P] as each player sees them
-        places = range(football.SLOTS + football.BENCH)
+        places = range(SLOTS + BENCH)
+        # By player and place in the squad.
         self._names = np.array([[squad.name(member) for member in places] for squad in game.squads], object)
 
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
@@ -40,7 +48,7 @@ class FootballLens(Lens):
         return football_chances(self.game.pitch, state, masks)
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
-        kinds: Array = self._KINDS[matches.state.phase, actions]
+        kinds: Array = _KINDS[matches.state.phase, actions]
         return kinds
 
     def details(self, event: Event) -> dict[str, Array]:
@@ -51,7 +59,45 @@ class FootballLens(Lens):
             if name in POINT_DETAILS:
                 details[name] = self._points[player, values]
             elif name in ("member", "substitute", "opponent"):
-                details[name] = self._names[player ^ (name == "opponent"), values]
+                details[name] = self._names[1 - player if name == "opponent" else player, values]
             elif codes := {"attempt": Attempt, "restart": Restart}.get(name):
                 details[name] = np.array([code.name.lower() for code in codes], object)[values]
         return details
+
+    def postponing_actions(self, matches: Matches) -> Ints:
+        """Name the action that declines a substitution, since one is offered again at the next dead ball."""
+        return np.where(matches.state.phase == Phase.SUBSTITUTION, Action.END, STOP)
+
+
+def football_chances(pitch: Pitch, state: FootballState, masks: Bools) -> Array:
+    """Return the probability [N, A] that each legal action scores.
+
+    It is above 0 for shots, headers and crosses, for picking a penalty's taker, and for going ahead with a penalty.
+    """
+    chances = np.zeros(masks.shape)
+    keeper, save = state.pieces[:, OTHER, KEEPER], state.ratings[:, OTHER, KEEPER, Skill.SAVE]
+    keeper_home = keeper == pitch.goal
+
+    for action, skill in (Action.SHOOT, Skill.SHOT), (Action.HEADER, Skill.HEADER):
+        if len(rows := np.flatnonzero(masks[:, action])):
+            chances[rows, action] = _probability(totals(pitch, state, rows)[:, skill], save[rows], keeper_home[rows])
+
+    # A cross scores by the header of the piece that it picks, and only if no opponent shares its point (F13).
+    if len(rows := np.flatnonzero((state.phase == Phase.PLAY) & masks[:, _PICKS].any(axis=1))):
+        alone = (state.pieces[rows, OWN, :, None] != state.pieces[rows, OTHER, None, :]).all(axis=2)
+        headers = _probability(cross_totals(pitch, state, rows), save[rows, None], keeper_home[rows, None])
+        chances[rows, _PICKS] = headers * alone * masks[rows, _PICKS]
+
+    # A penalty adds a die to the taker's skill. A keeper who is on the pitch returns to the goal for it (F16).
+    if len(rows := np.flatnonzero((state.restart == Restart.PENALTY) & (state.restarter == state.to_move))):
+        rolled = state.ratings[rows, OWN, :SLOTS, Skill.PENALTY] + np.arange(1, 7)[:, None, None]
+        beaten = _probability(rolled - pitch.shot_loss[pitch.spot], save[rows, None], True).mean(axis=0)
+        by_taker = np.where(keeper[rows, None] == pitch.off, 1, beaten)
+        chances[rows, _PICKS] = by_taker * masks[rows, _PICKS]
+        chances[rows, Action.END] = by_taker[np.arange(len(rows)), holders(state, rows)] * masks[rows, Action.END]
+    return chances
+
+
+def _probability(total: Array, save: Array, keeper_home: Array | bool) -> Array:
+    """Return `shots.goal_chance` in double precision, so that a frame's figures can be compared with 1 / 6."""
+    return scoring_faces(total, save, keeper_home) / 6

@@ -14,6 +14,7 @@ MAX_DEPTH = 3  # the position, a pair, and one side's list
 _WAY_OUT = "save it as UTF-8 text, in YAML or JSON"
 _NOTHING = ("", "-", "–", "—", "~", "off", "none", "null")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+# A position's keys, by how their values are read.
 _PLAYERS = ("to_move", "restarter", "second_kick_off")
 _CODES = ("phase", "restart")
 _NAMES = ("lineups", "benches")
@@ -22,7 +23,10 @@ _PAIRS = ("score", "injured", "substitutions")
 
 
 def parse_position(content: bytes) -> dict[str, Any]:
-    """The position as `reset` takes it, which is also where it is checked against the rules."""
+    """Turn a file's bytes into a position as `reset` takes it. Raises an InputError if they are no such file.
+
+    Only the form is checked here. A value that cannot be understood is passed on as it is, for `reset` to refuse.
+    """
     if len(content) > MAX_BYTES:
         refuse_workbook(content, _WAY_OUT)
         raise InputError(f"a position file may have at most {MAX_BYTES:,} bytes")
@@ -35,12 +39,7 @@ def parse_position(content: bytes) -> dict[str, Any]:
             f"{line} is neither JSON nor YAML ({error.problem}); write one `key: value` a line, "
             "begin a title or comment with #, and write off for a piece that has left"
         ) from None
-    except (
-        yaml.YAMLError,
-        RecursionError,
-        ValueError,
-        OverflowError,
-    ):  # the last two for an escape that is no character
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # a bad \U escape gives the last two
         raise InputError("the file is neither JSON nor YAML") from None
     if not isinstance(root, yaml.MappingNode):
         raise InputError("this is no position: write one `key: value` a line, for to_move, points, ball and pieces")
@@ -51,6 +50,7 @@ def parse_position(content: bytes) -> dict[str, Any]:
 
 
 def _plain(node: yaml.Node, depth: int, met: set[int]) -> Any:
+    """Turn a YAML node into text, lists and dicts. `met` has the ids of the nodes so far, to refuse aliases."""
     line = f"line {node.start_mark.line + 1}"
     if isinstance(node, yaml.ScalarNode):
         return node.value.strip()
@@ -68,10 +68,12 @@ def _plain(node: yaml.Node, depth: int, met: set[int]) -> Any:
 
 
 def _word(text: str) -> str:
+    """Spell a key or a code as the game does: "To move" becomes "to_move"."""
     return re.sub(r"[\s_-]+", "_", text.casefold())
 
 
 def _value(key: str, given: Any) -> Any:
+    """Read what was typed for one of a position's keys, in the way that suits that key."""
     if key in _PLAYERS:
         return _player(given)
     if key in _CODES:
@@ -85,12 +87,13 @@ def _value(key: str, given: Any) -> Any:
 
 
 def _player(given: Any) -> Any:
+    """Read "player_1", "Player 1" or "1" as a player's number."""
     found = re.fullmatch(r"(?:player_?)?([01])", _word(given)) if isinstance(given, str) else None
     return int(found[1]) if found else _single(given)
 
 
 def _pair(key: str, given: Any) -> Any:
-    """A pair may also be written under the headings player_0 and player_1. In `yellow`, either may be left out."""
+    """Read a pair that stands under the headings player_0 and player_1. In `yellow`, either may be left out."""
     if not isinstance(given, dict):
         return given
     sides = {_player(name): side for name, side in given.items()}
@@ -100,7 +103,7 @@ def _pair(key: str, given: Any) -> Any:
 
 
 def _entries(key: str, given: Any) -> Any:
-    """A list, which may be typed on one line with spaces, commas or semicolons; a score also as 2-1."""
+    """Read a list, which may be typed on one line with spaces, commas or semicolons; a score also as 2-1."""
     if isinstance(given, str):
         if key in ("yellow", "passed", "benches") and given.casefold() in _NOTHING:
             return []
@@ -116,6 +119,7 @@ def _entries(key: str, given: Any) -> Any:
 
 
 def _single(given: Any) -> Any:
+    """Read text as a whole number, None or a flag if it looks like one, and otherwise leave it as it is."""
     if not isinstance(given, str):
         return given
     if number := re.fullmatch(r"([+-]?[0-9]{1,9})(\.0)?", given):

@@ -1,4 +1,8 @@
-"""Advice for someone at a real Hockey table, who may not know, or care to type, all that is public."""
+"""Advice for someone at a real Hockey table, who may not know, or care to type, all that is public.
+
+What is left out is filled in many ways at random, and the champion's values are averaged over those. A rink is a list
+of five cards or None for a gap: the three midfielders and then the two defenders, each from left to right.
+"""
 
 import re
 from collections import Counter
@@ -18,17 +22,19 @@ from ....envs.hockey.state import FULL_DECK, MOST_GOALS_A_PERIOD, Action
 from ..champion.agents import Champion
 from ..champion.endgame import MAX_DECK
 from ..champion.table import RANKS, Table
-from .possible_scores import score_fits
 from .typed_cards import Card, Cards, read_card, read_cards
 
 _PLACES = ("left midfielder", "centre midfielder", "right midfielder", "left defender", "right defender")
 _UNKNOWN = -1  # a card of one's own that stands, but has not been named
-_MID_PERIOD = 20
-_SHUFFLES = 12
+_MID_PERIOD = 20  # the deck's size that is assumed if nothing tells it
+_SHUFFLES = 12  # of the cards that are not named
+_MOST_FOR_A_SIDE, _MOST_FOR_BOTH = 4, 6  # the goals that a whole period's cards suffice for
 
 
 @dataclass(frozen=True)
 class Play:
+    """One legal play with the drawn card."""
+
     action: int
     words: str
     goal_chance: float  # on this turn, so 0 for all but a shot
@@ -37,9 +43,11 @@ class Play:
 
 @dataclass(frozen=True)
 class Advice:
+    """What `advise_hockey` returns."""
+
     plays: tuple[Play, ...]  # the best first
     exact: bool  # whether the worths are solved, and not the champion's estimates
-    assumed: tuple[str, ...]
+    assumed: tuple[str, ...]  # a sentence for each thing that was left out
     table: str  # as it was understood, in text
 
 
@@ -56,12 +64,15 @@ def advise_hockey(
     seen: Cards | None = None,
     periods: int = 3,
 ) -> Advice:
-    """Each legal play with the drawn card against the opposing `midfield` and `defence`, both from left to right.
+    """Value each legal play with the drawn card against the opposing `midfield` and `defence`, from left to right.
 
     `deck` counts the cards left after the draw, `score` has one's own goals first, and `seen` is any of this period's
-    discards. Whatever is left out is assumed, and named in the result.
+    discards. Whatever is left out is assumed, and named in the result. Cards are a list or a text, with - for a gap.
+    Raises an InputError for a card that cannot be read, or a table that play cannot give.
     """
     game, assumed = Hockey(periods=periods), []
+
+    # 1. Read the cards.
     held, theirs = read_card(drawn, "the drawn card"), _rink(midfield, defence, "the opposing")
     if (own_midfield is None) != (own_defence is None):
         raise InputError("give both your own midfield and your own defence, or neither")
@@ -69,8 +80,9 @@ def advise_hockey(
     discards = [card for card in read_cards(() if seen is None else seen, "the cards seen") if card]
     pool = _rest_of_the_pack([card for card in (held, *theirs, *own, *discards) if card])
 
+    # 2. Settle the deck's size, the score and the period, and note what had to be assumed.
     gaps = [*theirs, *own].count(None)
-    most = min(FULL_DECK - gaps, FULL_DECK + gaps - len(discards))
+    most = min(FULL_DECK - gaps, FULL_DECK + gaps - len(discards))  # the largest deck that these cards allow
     if most < 0:
         raise InputError(f"{len(discards)} cards seen are too many: these rinks allow {FULL_DECK + gaps} at most")
     if deck is not None and whole_number("the deck's size", deck, 0, FULL_DECK) > most:
@@ -79,16 +91,17 @@ def advise_hockey(
         period = whole_number("the period", period, 1, game.periods)
     goals = _goals((0, 0) if score is None else score, period or game.periods)
     decks = range(most if discards else _MID_PERIOD, -1, -1) if deck is None else [int(deck)]
-    moment = _moment(goals, decks, [period] if period else range(1, game.periods + 1), theirs, own)
+    candidates = [period] if period else range(1, game.periods + 1)
+    fitting_deck, fitting_period = _moment(goals, decks, candidates, theirs, own)
     if deck is None:
-        limit = "cards seen" if moment[0] == decks[0] else "score and the cards"
-        reason = f", the most that the {limit} allow" if discards or moment[0] < decks[0] else ""
-        assumed.append(f"the deck holds {moment[0]} more{reason}")
+        limit = "cards seen" if fitting_deck == decks[0] else "score and the cards"
+        reason = f", the most that the {limit} allow" if discards or fitting_deck < decks[0] else ""
+        assumed.append(f"the deck holds {fitting_deck} more{reason}")
     if score is None:
         assumed.append("the score is 0-0")
     if period is None:
-        assumed.append(f"it is period {moment[1]} of {game.periods}")
-    deck, period = moment
+        assumed.append(f"it is period {fitting_period} of {game.periods}")
+    deck, period = fitting_deck, fitting_period
     if not own:
         assumed.append("your own rink is full, of any cards")
     if unnamed := FULL_DECK + gaps - deck - len(discards):
@@ -96,6 +109,7 @@ def advise_hockey(
     if (game.periods - period) % 2:
         assumed.append("either side may have begun this period")
 
+    # 3. Average the champion's values over the ways to fill in the rest. The margin of goals breaks ties.
     complete = bool(own) and not unnamed
     observations = _tables(pool, _ranks(own) or [_UNKNOWN] * 5, deck, complete)
     given: dict[str, int | list[int]] = {
@@ -108,18 +122,18 @@ def advise_hockey(
         observations[:, LAYOUT.slices[name]] = value
     masks = Table.seen_in(observations).legal(np.full(len(observations), held.rank))
     champion = Champion(game, exact_deck=MAX_DECK if complete else 5)
-    worth, margins = (values.mean(axis=0) for values in champion.assess(observations, masks))
-    order = sorted(np.flatnonzero(masks[0]).tolist(), key=lambda action: (-worth[action].round(6), -margins[action]))
-    chance = float(np.mean(pool <= held.rank))
+    values, margins = (each.mean(axis=0) for each in champion.assess(observations, masks))
+    order = sorted(np.flatnonzero(masks[0]).tolist(), key=lambda action: (-values[action].round(6), -margins[action]))
+    shot, worths = float(np.mean(pool <= held.rank)), values.clip(0, 1).tolist()
     plays = (
-        Play(action, _words(action, _ranks(theirs)), chance * (action == Action.SHOOT), float(worth[action]))
+        Play(action, _words(action, _ranks(theirs)), shot if action == Action.SHOOT else 0.0, worths[action])
         for action in order
     )
     table = [
         f"Period {period} of {game.periods}, you {goals[0]}-{goals[1]} them, {deck} left in the deck",
         f"Their rink: {_rink_text(theirs)}",
-        *[f"Your rink: {_rink_text(own)}"] * bool(own),
-        *[f"Seen: {_text(discards)}"] * bool(discards),
+        *([f"Your rink: {_rink_text(own)}"] if own else []),
+        *([f"Seen: {_text(discards)}"] if discards else []),
         f"You drew: {_text([held])}",
     ]
     return Advice(tuple(plays), complete and bool(champion.exact(observations)[0]), tuple(assumed), "\n".join(table))
@@ -134,6 +148,7 @@ def _rink_text(rink: list[Card | None]) -> str:
 
 
 def _rink(midfield: Cards, defence: Cards, whose: str) -> list[Card | None]:
+    """Read a rink as it was typed, and check that play can give it. `whose` is for the messages."""
     rink: list[Card | None] = []
     for typed, line, size in ((midfield, "midfield", 3), (defence, "defence", 2)):
         cards = read_cards(typed, f"{whose} {line}")
@@ -151,6 +166,7 @@ def _ranks(rink: list[Card | None]) -> list[int]:
 
 
 def _rest_of_the_pack(named: list[Card]) -> Ints:
+    """Return the rank of every card that is not named. Raises an InputError if the named ones are not of one pack."""
     counts = Counter(card.rank for card in named)
     for rank, count in counts.items():
         if count > 4:
@@ -162,6 +178,7 @@ def _rest_of_the_pack(named: list[Card]) -> Ints:
 
 
 def _goals(score: str | Sequence[int], period: int) -> list[int]:
+    """Read a score, such as "2-1" or (2, 1), that is reached by this period."""
     if isinstance(score, str):
         if not (parts := re.fullmatch(r"\s*(\d{1,3})\s*[-–—:,/ ]\s*(\d{1,3})\s*", score)):
             raise InputError(f"write the score as 2-1, with your own goals first, not as {short(score)}")
@@ -173,7 +190,7 @@ def _goals(score: str | Sequence[int], period: int) -> list[int]:
 def _moment(
     goals: list[int], decks: Sequence[int], periods: Sequence[int], theirs: list[Card | None], own: list[Card | None]
 ) -> tuple[int, int]:
-    """The first of the deck's sizes, and with it the first of the periods, at which the score is possible."""
+    """Return the first of the deck's sizes, and with it the first of the periods, at which the score is possible."""
     for deck, period in product(decks, periods):
         if score_fits(goals, period, deck, (theirs.count(None), own.count(None))):
             return deck, period
@@ -183,17 +200,38 @@ def _moment(
     )
 
 
-def _tables(pool: Ints, own: list[int], deck: int, complete: bool) -> Floats:
-    """Observations that share out the cards not named between the unseen, the own rink and the discards.
+def score_fits(goals: Sequence[int], period: int, deck: int, knocked_out: Sequence[int]) -> bool:
+    """Tell whether play can give this score in this period, with so many cards left in the deck.
 
-    Each shuffle is used in all its rotations, so that every card is unseen equally often.
+    A goal takes three of the scorer's turns (a midfielder, a defender, the shot) and three cards to refill the rink.
+    The other side has its turns in between, and every turn takes a card. `knocked_out` is how many gaps each side has
+    made in the other's rink. It and `goals` have the player to move first.
     """
-    chance = np.random.default_rng(0)
-    shuffles = [chance.permutation(pool) for _ in range(_SHUFFLES)]
+    earlier_periods = period - 1
+    for own, theirs in product(*(range(min(count, _MOST_FOR_A_SIDE) + 1) for count in goals)):  # in this period
+        before = goals[0] - own, goals[1] - theirs
+        if max(before) > _MOST_FOR_A_SIDE * earlier_periods or sum(before) > _MOST_FOR_BOTH * earlier_periods:
+            continue
+        own_turns, their_turns = 3 * own + knocked_out[0], 3 * theirs + knocked_out[1]
+        turns = max(2 * own_turns, 2 * their_turns - 1)  # they moved last, so they may have had one turn more
+        if own == theirs == 0 or turns + 3 * (own + theirs) <= FULL_DECK - deck:
+            return True
+    return False
+
+
+def _tables(pool: Ints, own: list[int], deck: int, complete: bool) -> Floats:
+    """Make observations [N, F] that share out the `pool` of unnamed ranks between unseen, own and discarded cards.
+
+    Each shuffle is used in all its rotations, so that every card is unseen equally often, and once for each side as the
+    one that began the period. If the table is `complete`, one order of the pool is enough.
+    """
+    generator = np.random.default_rng(0)
+    shuffles = [generator.permutation(pool) for _ in range(_SHUFFLES)]
     orders = np.array([np.roll(cards, shift) for cards in shuffles for shift in range(len(pool))])
     orders = orders[:1] if complete else orders
     observations = np.zeros((2, len(orders), LAYOUT.size), np.float32)
-    observations[..., LAYOUT.slices["unseen"]] = (orders[:, : deck + 2, None] == RANKS).sum(axis=1)
+    unseen = orders[:, : deck + 2]  # the deck and the two goalies
+    observations[..., LAYOUT.slices["unseen"]] = (unseen[:, :, None] == RANKS).sum(axis=1)
     observations[..., LAYOUT.slices["own_rink"]] = orders[:, -5:] if _UNKNOWN in own else own
     observations[..., LAYOUT.slices["deck_size"]] = deck
     observations[1, :, LAYOUT.slices["opened"]] = 1

@@ -1,4 +1,4 @@
-"""What analysis must know of Hockey."""
+"""Hockey's lens: the kinds of its actions, the details of its events, and its exactly solved endgames."""
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from ..champion.endgame import MAX_DECK
 
 
 class HockeyLens(Lens):
+    """What the analysis tools must know of Hockey. `Lens` describes each method."""
+
     agent, rollouts = "solver", 1000
     fields = ("period", "deck_size", "own_goals", "their_goals", "drawn", "their_rink", "own_rink")
     event_kinds = ("nothing", "knockout", "shot", "goal", "period_end", "full_time")
-    _KINDS = np.array(["nothing", *["midfield"] * 3, *["defence"] * 2, "shoot"], object)
+    _KINDS = np.array(["nothing", *["midfield"] * 3, *["defence"] * 2, "shoot"], object)  # by action
 
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
         chances = np.zeros(masks.shape)

@@ -37,11 +37,14 @@ _GAPS = {"", "-", "--", "–", "—", "−", "_", ".", "0", "x", "none", "empty"
 
 
 class Card(NamedTuple):
+    """A rank from 2 to 14, and the suit's letter if one was typed."""
+
     rank: int
     suit: str | None
 
 
 def _spellings() -> dict[str, Card]:
+    """List every accepted way to write a card, in lower case."""
     spellings: dict[str, Card] = {}
     for rank_word, rank in _RANKS.items():
         for suit_word, suit in _SUITS.items():
@@ -58,25 +61,30 @@ _SPELLINGS = _spellings()
 
 
 def _plain(typed: object) -> str:
+    """Bring what was typed into the form of the spellings: plain characters, lower case and single spaces."""
     text = unicodedata.normalize("NFKC", str(typed)).replace("\N{VARIATION SELECTOR-16}", "")  # as in emoji suits
     return " ".join(text.casefold().split())
 
 
 def read_card(typed: object, where: str) -> Card:
+    """Read one card. If it is none, raise an InputError that begins with `where`, such as "the drawn card"."""
     if (card := _SPELLINGS.get(_plain(typed))) is None:
         raise InputError(f"{where}: {short(typed)} is no card; write 2-10, J, Q, K or A, with or without a suit")
     return card
 
 
 def _split(text: str, where: str) -> list[str]:
-    """Where spaces part the cards, a lone D beside a rank may be its suit or a dame, and is refused."""
+    """Split a text into its cards, at commas and semicolons, and at spaces within a piece that is not one card.
+
+    Where spaces part the cards, a lone D beside a rank may be its suit or a dame (a queen), and is refused.
+    """
     pieces = [piece.strip() for piece in re.split("[,;]", text)]
     groups = [[piece] if _plain(piece) in _SPELLINGS else piece.split() or [""] for piece in pieces]
     if len(pieces) == 1 or any(len(group) > 1 for group in groups):
         for piece in pieces:
             for pair in pairwise(_plain(piece).split()):
                 if "d" in pair and all(word in _RANKS for word in pair):
-                    rank = pair[pair[0] == "d"].upper()
+                    rank = (pair[1] if pair[0] == "d" else pair[0]).upper()
                     raise InputError(
                         f"{where}: {short(' '.join(pair))} may be one card or two; write {rank}D for a diamond, "
                         "or Q for a queen, or put commas between the cards"
@@ -85,7 +93,7 @@ def _split(text: str, where: str) -> list[str]:
 
 
 def read_cards(typed: Cards, where: str) -> list[Card | None]:
-    """The cards in a list, or in a text with commas, semicolons or spaces between them. None is an empty place."""
+    """Read a list of cards, or a text with commas, semicolons or spaces between them. A gap is read as None."""
     if isinstance(typed, str):
         typed = _split(typed, where)
     return [None if _plain(entry) in _GAPS else read_card(entry, where) for entry in items(where, typed)]

@@ -1,4 +1,4 @@
-// The review of a match: a graph of the chances, luck against play, and the costliest mistakes.
+// The review of a match: a graph of the chances, each side's luck and losses, the account of the result, and the costliest mistakes.
 
 import { byId, make, shape, sideMark } from "./dom.js";
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, binomtest, ttest_1samp, ttest_rel
 
-from bordsport.agents.analysis import average, compare, simulate
+from bordsport.agents import match
+from bordsport.agents.analysis import average, compare, read_sample, simulate
 from bordsport.envs import InputError
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 
@@ -30,6 +31,32 @@ def test_a_share_has_wilsons_interval_and_a_score_the_arenas():
         assert average(frame, column).loc[column, ["low", "high"]].tolist() == pytest.approx(expected, rel=0.01)
         assert average(pd.concat([frame] * 3), column).high.item() == pytest.approx(expected.high, rel=0.01)
     assert 0.99 < average(frame, "score").low.item() < 1
+
+
+@pytest.mark.parametrize("score", [0.5, 0.97])
+@pytest.mark.parametrize("column", ["score", "adjusted_score", "goal_chance"])
+def test_with_several_rows_a_seed_scores_stay_within_0_and_1_and_hold_the_truth(column, score):
+    rng, seeds = np.random.default_rng(0), np.arange(1000 * 20)
+    values = {
+        "score": (rng.random(len(seeds)) < score).astype(float),
+        "adjusted_score": rng.normal(score, 0.2, len(seeds)),
+        "goal_chance": rng.uniform(2 * score - 1, 1, len(seeds)),
+    }
+    frame = pd.DataFrame({"seed": seeds, "study": seeds // 20} | values)
+    found = average(frame.loc[seeds.repeat(rng.integers(1, 4, len(seeds)))], column, by="study")
+    assert ((found.low >= 0) & (found.low <= found["mean"]) & (found["mean"] <= found.high) & (found.high <= 1)).all()
+    assert ((found.low < score) & (score < found.high)).mean() >= 0.93
+
+
+def test_a_column_that_was_turned_into_percent_is_left_so():
+    assert average(pd.DataFrame({"seed": range(3), "worth": [40, 50, 60]}), "worth")["mean"].item() == 50
+
+
+def test_a_difference_between_records_of_both_seats_leaves_doubt(tmp_path):
+    match("hockey", "heuristic", "random", games=10, periods=1, records=tmp_path / "games.jsonl")
+    sample = read_sample(tmp_path / "games.jsonl")
+    change = compare(sample, sample).loc["score"]
+    assert -1 < change.low < 0 < change.high < 1
 
 
 def test_groups_keep_their_labels_and_one_seed_gives_no_interval():

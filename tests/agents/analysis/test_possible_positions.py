@@ -5,7 +5,7 @@ import pytest
 
 from bordsport.agents import load_agent
 from bordsport.agents.analysis import advise_football, advise_hockey
-from bordsport.agents.hockey.analysis.possible_scores import score_fits
+from bordsport.agents.hockey.analysis.advice import score_fits
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.matches import Matches

@@ -1,25 +1,30 @@
 """Reviews of positions whose answer is known."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from bordsport.agents import match
+from bordsport.agents import load_agent, match
 from bordsport.agents.analysis import action_worths, read_sample, simulate
-from bordsport.agents.analysis.review import costliest, reviewing
+from bordsport.agents.analysis.lens import Lens
+from bordsport.agents.analysis.review import RecordReview
+from bordsport.agents.football.analysis.lens import FootballLens
 from bordsport.envs import make_game
 from bordsport.envs.football.actions import Action
+from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.records import read_record, record_match
 from bordsport.scripts.cli import app
+from bordsport.scripts.page.coach import Reviewer
 from tests.agents.football.champion.test_champion import OWN, THEIRS
 
 
 def reviewed(record):
-    work, result = reviewing(record)
-    assert list(work) == list(range(1, len(record.actions) + 1))
-    return result()
+    review = RecordReview(record)
+    assert list(review.work()) == list(range(1, len(record.actions) + 1))
+    return review.result()
 
 
 def test_in_hockeys_endgame_the_loss_is_the_exact_one():
@@ -42,11 +47,11 @@ def football(actions, **position):
 
 def test_an_open_goal_that_is_passed_up_in_the_last_minute_costs_half_a_win():
     found = football([Action.END])
-    (move,) = costliest(found)
+    (move,) = found.costliest()
     assert (move.number, move.best, move.best_words) == (1, Action.SHOOT, "Target striker shoots from d9")
     assert (move.loss, move.chances, found.chances) == pytest.approx((0.5, 1, 0.5))
     assert [side.loss for side in found.players] + [found.players[0].luck] == pytest.approx([0.5, 0, 0])
-    assert costliest(football([Action.SHOOT])) == []
+    assert football([Action.SHOOT]).costliest() == []
 
 
 def test_to_walk_away_from_it_is_the_mistake_and_not_the_end_of_the_turn():
@@ -74,6 +79,49 @@ def test_luck_and_play_explain_the_result(game, rules, tmp_path):
     alone = reviewed(read_record(tmp_path / "games.jsonl", 4))
     assert [move.loss for move in alone.moves] == pytest.approx(frame.query("match == 4")["loss"].tolist(), abs=1e-4)
     assert alone.players[0].luck == pytest.approx(matches["luck"][3], abs=1e-4)
+    accounts = sample.accounts()
+    assert accounts[["start", "luck", "play", "remainder"]].sum(axis=1).tolist() == pytest.approx(matches["score"])
+    assert accounts["luck"].tolist() == pytest.approx(matches["luck"], abs=1e-4)
+    assert accounts["play"].tolist() == pytest.approx(by_play, abs=1e-4)
+    assert accounts["start"].between(0.4, 0.6).all()
+    assert accounts["remainder"].std() < accounts["score"].std() / 2
+
+
+def test_a_weaker_squad_begins_behind():
+    squad = DEFAULT_SQUAD.to_data()
+    for member in squad:
+        member |= {skill: max(member[skill] - 2, 0) for skill in ("save", "shot", "tackle") if member[skill]}
+    weak, even, strong = (
+        reviewed(record_match(make_game("football", squads=squads), 0, []))
+        for squads in ([squad, None], [None, None], [None, squad])
+    )
+    assert weak.account.start < 0.4 < even.account.start < 0.6 < strong.account.start
+    assert f"Ann began at {100 * weak.account.start:.0f}." in weak.verdict("Ann")
+
+
+def test_a_substitution_that_is_put_off_again_and_again_is_charged_once(monkeypatch):
+    def never_substitutes(observations, masks):
+        may_substitute = masks[:, Action.END] & masks[:, Action.SUBSTITUTE :].any(axis=1)
+        return np.where(may_substitute, Action.END, heuristic.act(observations, masks))
+
+    def refusals():
+        frame = sample.review()[sample.decisions()["kind"] == "no_substitute"]
+        return frame[frame["loss"] > 0].groupby(["match", "player"])["loss"]
+
+    heuristic = load_agent("heuristic", "football")
+    sample = simulate("football", never_substitutes, games=1)
+    charged = refusals()
+    monkeypatch.setattr(FootballLens, "postponing_actions", Lens.postponing_actions)
+    each_time = refusals()
+    assert each_time.size().max() > 3
+    assert charged.size().max() == 1
+    assert charged.sum().tolist() == each_time.max().tolist()
+
+
+def told_points(text):
+    """The start, luck, play, remainder and result in a verdict."""
+    (verdict,) = re.findall(r"began at .*makes \d+", text)
+    return [int(points) * (-1 if word == "away" else 1) for word, points in re.findall(r"(\w+) (\d+)", verdict)]
 
 
 def test_the_command(tmp_path):
@@ -85,9 +133,23 @@ def test_the_command(tmp_path):
     assert found["players"][0]["luck"] == -found["players"][1]["luck"]
     told = CliRunner().invoke(app, ["review", str(file)]).stdout
     assert ("100% |" in told, "cost random" in told, "Better: " in told) == (True, True, True)
+    for number in 1, 2:
+        arguments, record = ["review", str(file), "--match", str(number)], read_record(file, number)
+        *parts, result = points = told_points(CliRunner().invoke(app, arguments).stdout)
+        assert sum(parts) == result == 50 * (1 + record.result)
+        account = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)["account"]
+        assert list(account) == ["start", "luck", "play", "remainder", "result"]
+        assert points == pytest.approx([100 * each for each in account.values()], abs=2)
+        reviewer = Reviewer(record, record.players)
+        while "verdict" not in (on_the_page := reviewer.go_on()):
+            pass
+        assert told_points(on_the_page["verdict"]) == points
 
 
-@pytest.mark.parametrize("details", [{}, {"forfeit": "it gave up"}])
-def test_a_match_without_moves(details):
-    found = reviewed(record_match(make_game("hockey"), 0, [], **details))
-    assert (found.moves, 0 <= found.chances <= 1) == ([], True)
+def test_a_forfeit_is_charged_to_play_and_an_unfinished_match_ends_at_its_chances():
+    unfinished, forfeited = (reviewed(record_match(make_game("hockey"), 0, [], forfeit=why)) for why in (None, "no"))
+    assert (unfinished.moves, unfinished.account.play) == ([], 0)
+    assert 0.2 < unfinished.chances < 0.8
+    assert forfeited.chances in (0, 1)
+    assert forfeited.account.play == pytest.approx(forfeited.chances - unfinished.chances)
+    assert (unfinished.account.remainder, forfeited.account.remainder) == pytest.approx((0, 0))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from bordsport.agents import match
-from bordsport.agents.analysis import average, read_sample, sample, simulate
+from bordsport.agents.analysis import average, read_sample, samples, simulate
 from bordsport.agents.football.analysis.lens import FootballLens
 from bordsport.envs import InputError, make_game
 from bordsport.envs.records import read_record, read_records, record_match, replay
@@ -55,7 +55,7 @@ def test_attempts_score_as_often_as_their_chances_say(game):
 
 
 def test_a_sample_is_the_same_in_any_batches_and_begins_a_longer_one(game, played, monkeypatch):
-    monkeypatch.setattr(sample, "BATCH", 40)
+    monkeypatch.setattr(samples, "BATCH", 40)
     longer = simulate(game, "heuristic", "random", games=70)
     assert longer.matches.head(61).equals(played.matches)
     assert longer.decisions(where=lambda rows: rows.match <= 61).equals(played.decisions())

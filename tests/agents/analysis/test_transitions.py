@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bordsport.agents.analysis import read_sample, simulate, transitions
+from bordsport.agents.analysis import read_sample, samples, simulate
 from bordsport.envs import InputError, make_game
 from bordsport.envs.games import GAMES
 from bordsport.envs.records import record_match
@@ -33,7 +33,7 @@ def test_records_under_several_rules_keep_their_order_and_unfinished_ones_are_tr
     data = read_sample(path).arrays()
     assert data.matches.tolist() == [1] * 2 + [2] * 3 + [4] * 40
     assert (np.flatnonzero(data.ends).tolist(), np.flatnonzero(data.truncations).tolist()) == ([1, 4, 44], [1, 4])
-    monkeypatch.setattr(transitions, "MAX_BYTES", 100)
+    monkeypatch.setattr(samples, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="use fewer games"):
         read_sample(path).arrays()
 

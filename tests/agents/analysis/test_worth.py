@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from bordsport.agents.analysis import action_worths, goal_chances, simulate, worth
+from bordsport.agents.analysis import action_worths, goal_chances, simulate, values
 from bordsport.agents.hockey.champion.agents import Solver
 from bordsport.envs import InputError, make_game
 from tests.envs.football.scripted import Table
@@ -100,7 +100,7 @@ def test_each_side_is_played_by_its_own_agent():
 def test_rollouts_are_paired_and_do_not_depend_on_the_batch(monkeypatch):
     position = hockey_position([2, 4, 9, 10, 12, 13], period=2)
     worths = action_worths("hockey", position, agent="heuristic", actions=[0, 1], rollouts=300)
-    monkeypatch.setattr(worth, "BATCH", 128)
+    monkeypatch.setattr(values, "BATCH", 128)
     assert action_worths("hockey", position, agent="heuristic", actions=[0, 1], rollouts=300).equals(worths)
     others = worths[~worths.chosen]
     assert (others.gain_high - others.gain_low < others.high - others.low).all()

@@ -1,4 +1,8 @@
-"""What each action in a position is worth: the score that the player to move can expect after it."""
+"""The value of each action in a position, which is the score that the player to move can expect after it.
+
+A value is solved exactly where that can be done, and otherwise estimated by Monte Carlo rollouts. In the public frame
+it is the column `worth`.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,7 +20,7 @@ from ...envs.core.seat import Seat
 from ...envs.games import make_game
 from ..core.agent import Agent
 from ..loading import as_agent
-from .averages import gain_interval, worth_interval
+from .averages import gain_interval, scores_interval
 from .lens import lens_for
 from .policies import BATCH, seated
 
@@ -34,11 +38,14 @@ def action_worths(
     seed: int = 0,
     **rules: Any,
 ) -> pd.DataFrame:
-    """A row for each legal action, or each of `actions`, the best first.
+    """Return a frame with a row for each legal action in a position, or for each of `actions`, the best first.
 
     Where no agent is named and the solver reaches, the worths are exact. Otherwise `agent` plays the rest of the match
     against `opponent`, or itself, `rollouts` times after each action, on the same cards or dice. `gain` is over the
-    agent's own choice, which always has a row.
+    agent's own choice, which always has a row. The other columns are listed in docs/analysis.md.
+
+    `position` is what `env.position()` gives, and `rules` are the game's options. Raises an InputError for an
+    impossible position, an illegal action among `actions`, or an agent that fails.
     """
     game = make_game(game, **rules).fastest()
     lens, match = lens_for(game), fresh_match(game, position, seed)
@@ -48,18 +55,18 @@ def action_worths(
     if agent is None and opponent is None and (exact := lens.exact(match)) is not None:
         choice, rollouts = int(np.nanargmax(exact)), 0
         wanted = sorted({choice, *wanted})
-        figures = [[exact[action]] * 3 + [exact[action] - exact[choice]] * 3 for action in wanted]
+        exact = exact.clip(0, 1)  # against rounding
+        figures = [[exact[action]] * 3 + [exact[action] - exact[choice]] * 3 for action in wanted]  # of no width
     else:
         own = as_agent(lens.agent if agent is None else agent, game, seed)
         other = own if opponent is None else as_agent(opponent, game, seed)
         choice = int(Seat(own).choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         wanted = sorted({choice, *wanted})
         scores = roll_out(game, position, np.array(wanted)[:, None], own, other, rollouts, seed)
-        gains = scores - scores[wanted.index(choice)]
-        figures = [
-            [score.mean(), *worth_interval(score), gain.mean(), *((0, 0) if action == choice else gain_interval(gain))]
-            for action, score, gain in zip(wanted, scores, gains, strict=True)
-        ]
+        figures = []
+        for action, own_scores, gains in zip(wanted, scores, scores - scores[wanted.index(choice)], strict=True):
+            gain_bounds = (0, 0) if action == choice else gain_interval(gains)
+            figures.append([own_scores.mean(), *scores_interval(own_scores), gains.mean(), *gain_bounds])
     frame = pd.DataFrame(figures, columns=["worth", "low", "high", "gain", "gain_low", "gain_high"], dtype=float)
     frame.insert(0, "action", wanted)
     frame.insert(1, "words", [game.describe(match.state, 0, action) for action in wanted])
@@ -69,7 +76,10 @@ def action_worths(
 
 
 def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: Any) -> Array:
-    """Observations [N, F] and masks [N, A] -> [N, A]: each action's chance of a goal, 0 for all but legal attempts."""
+    """Return each action's probability [N, A] of a goal, from flat observations [N, F] and their masks [N, A].
+
+    It is 0 for all but legal attempts on goal. Raises an InputError if the observations do not fit the game.
+    """
     game = make_game(game, **rules)
     seen, legal = game.as_batch(observations, masks)
     game.check_observations(seen, legal)
@@ -81,16 +91,18 @@ def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: 
 
 
 def fresh_match(game: Game[Any], position: Mapping[str, Any], seed: int) -> Matches:
-    """One match from a position. Its chance is from a stream that no played match uses."""
+    """Start one match from a position. Its cards or dice come from a stream that no played match uses."""
     return Matches(game, series(seed, np.zeros(1, np.intp), Stream.SEARCH), {"position": position})
 
 
 def roll_out(
     game: Game[Any], position: Mapping[str, Any], lines: Ints, own: Agent, other: Agent, rollouts: int, seed: int
 ) -> Array:
-    """[L, rollouts] the mover's scores after each of `lines` [L, T], in which only the last action may meet chance.
+    """Play each of `lines` [L, T] from a position and then play the match out, `rollouts` times over.
 
-    A column has the same seed for all lines.
+    A line is T actions by the player to move, of which only the last may lead to a card or roll. After it, `own` plays
+    for that player and `other` for the opponent. Returns that player's scores [L, rollouts]. All lines have the same
+    seed in a column, so their differences are paired.
     """
     scores = np.empty(len(lines) * rollouts)
     for part in blocks(len(scores), BATCH):
@@ -104,6 +116,7 @@ def roll_out(
 
 
 def _legal(match: Matches, actions: Sequence[int]) -> list[int]:
+    """Check that the user's actions are legal in the match, and return them as a list."""
     wanted = [whole_number("an action", action, 0, match.game.action_count - 1) for action in items("actions", actions)]
     for action in wanted:
         if not match.mask[0, action]:
