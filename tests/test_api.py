@@ -43,10 +43,10 @@ RESULTS = {
     "Row of its summary": "agents.training.sweep_results:Summary",
     "Run of a sweep": "agents.training.sweep_results:SweepRun",
     "Transitions": "agents.analysis.samples:Transitions",
-    "Hockey advice": "agents.hockey.advice:Advice",
-    "Hockey play": "agents.hockey.advice:Play",
-    "Football advice": "agents.football.advice:Advice",
-    "Football play": "agents.football.advice:Play",
+    "Hockey advice": "agents.hockey.analysis.advice:Advice",
+    "Hockey play": "agents.hockey.analysis.advice:Play",
+    "Football advice": "agents.football.analysis.advice:Advice",
+    "Football play": "agents.football.analysis.advice:Play",
 }
 
 

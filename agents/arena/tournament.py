@@ -189,7 +189,8 @@ def _adjusted_scores(plan: Plan, tallies: Sequence[Tally], ratings: Array) -> Ar
 
 
 def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
-    figures = vars(tally.result()) | {"agent": agent, "opponent": opponent, "forfeits": tally.forfeits[0]}
+    figures: dict[str, Any] = vars(tally.result()) | {"agent": agent, "opponent": opponent}
+    figures["forfeits"] = tally.forfeits[0]
     return Pairing(**{each.name: figures[each.name] for each in fields(Pairing)})
 
 

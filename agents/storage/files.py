@@ -44,6 +44,9 @@ def replacing(path: Path, *, for_viewing: bool = False) -> Iterator[Path]:
             raise
         advice = "close it, and the next checkpoint or --resume writes it"
         warnings.warn(f"{path} is not up to date, as another program may hold it open: {advice}", stacklevel=3)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a full disk's error names no file
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 

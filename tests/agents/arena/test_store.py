@@ -1,5 +1,7 @@
 """What the store says when the system refuses it. Damaged stores are in test_resuming.py."""
 
+import errno
+
 import pytest
 
 from bordsport.agents import match
@@ -21,3 +23,15 @@ def test_a_write_error_is_no_damage_and_a_resume_finishes_the_match(room, tmp_pa
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert refusal.match(r"progress\.sqlite: disk I/O error; check .* quota .* go on with --resume$")
     assert match("hockey", "heuristic", "random", out=tmp_path, resume=True, **options) == whole
+
+
+def test_a_result_that_cannot_be_written_is_named_and_a_resume_writes_it(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full_disk)
+        with pytest.raises(OSError, match=r"No space left on device: .*results\.json"):
+            match("hockey", "heuristic", "random", games=2, out=tmp_path)
+    match("hockey", "heuristic", "random", games=2, out=tmp_path, resume=True)
+    assert (tmp_path / "results.json").exists()
