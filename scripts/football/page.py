@@ -1,6 +1,10 @@
-"""Football on the page: a piece is selected, and then where it or the ball should go."""
+"""Football on the page: a piece is selected, and then where it or the ball should go.
+
+Each point of the board is a spot with the point's name as its id. One more spot, "goal", is the target of a shot.
+"""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -20,7 +24,7 @@ from ...envs.football.state import MAX_HALF_LENGTH, Restart
 from ...envs.football.words import points_text, restart_name, substitutions_left
 from ..page.controls import Choice, Controls, Setting, Spot, Team, TeamRow, sentence
 
-_PROMPTS = {
+_PROMPTS = {  # By phase.
     "kick_off": "Kick-off: pick a lit striker, then the centre point.",
     "goal_kick": "Goal kick: pick the team-mate to kick to. Each line costs a point.",
     "taker": "Pick the piece that takes the {restart}.",
@@ -28,11 +32,19 @@ _PROMPTS = {
     "substitution": "Before the {restart} you may substitute ({left} left): pick a piece to take off, or play on.",
     "injury": "Your piece is injured. Pick who comes on.",
 }
-_OPENINGS = {  # of a turn that is played as any other
+_OPENINGS = {  # The prompts that open a restart which is played as an ordinary turn.
     Restart.FREE_KICK: "Take the free kick, with {points}: pass, carry or shoot, or first move others.",
     Restart.CORNER: "Take the corner, with {points}: get a team-mate into the box, and pick him to cross.",
 }
+# These kinds of event explain a dead ball.
 _CAUSES = ("foul", "dive", "offside", "card", "injury", "penalty", "save", "corner", "goal", "half_time")
+_IN_PLAY = ("turn", "step", "jump", "carry", "short_pass", "long_pass", "goal_kick", "cross")
+_FREE_PLAYS = {
+    Action.SHOOT: "shoot",
+    Action.HEADER: "try a header",
+    Action.PICK: "cross",
+    Action.SHORT_PASS: "pass for free",
+}
 _VERBS = {
     Action.STEP: "Step",
     Action.JUMP: "Jump",
@@ -42,11 +54,13 @@ _VERBS = {
     Action.SHOOT: "Shoot",
     Action.HEADER: "Header",
 }
-_GOAL_DEPTH = 24
+_GOAL_DEPTH = 24  # The height of the goal's spot, in pixels.
 _HEADINGS = [rating.replace("_", " ") for rating in RATINGS]
 
 
 class FootballControls(Controls):
+    """`Controls` documents the shared methods. `player` is the side to move."""
+
     settings = (
         Setting("half_length", "Minutes (turns) in a half", MAX_HALF_LENGTH),
         Setting("advanced", "Advanced rules: fouls, offside, long passes, corners and substitutes"),
@@ -67,7 +81,7 @@ class FootballControls(Controls):
 
     @staticmethod
     def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
-        return sentence(game.comment(event, names), [*names, *_members(game)])
+        return sentence(game.comment(event, names), [*names, *_member_names(game)])
 
     @staticmethod
     def shows_chance(before: Matches, after: Matches) -> bool:
@@ -77,15 +91,15 @@ class FootballControls(Controls):
         return " ".join([*(f"{line}." for line in self._causes()), self._task()])
 
     def _causes(self) -> list[str]:
-        """What has led to a dead ball, until its first play is made."""
-        causes, events = list[Mapping[str, Any]](), list(self.scene.events)
+        """Return the commentary on what led to a dead ball. Once its first play is made, there is none."""
+        events = list(self.scene.events)
         if events and events[-1]["kind"] == "turn" and events[-1]["restart"]:
-            events.pop()
-        while events and events[-1]["kind"] != "turn" and ("origin" not in events[-1] or events[-1]["kind"] == "shot"):
-            causes += [event] if (event := events.pop())["kind"] in _CAUSES else []
-        return [self.comment(self.game, event, self.scene.names) for event in reversed(causes)]
+            events.pop()  # This is the roll for the restart itself.
+        since_play = list(takewhile(lambda event: event["kind"] not in _IN_PLAY, reversed(events)))[::-1]
+        return [self.comment(self.game, event, self.scene.names) for event in since_play if event["kind"] in _CAUSES]
 
     def _task(self) -> str:
+        """Say what the side to move is to decide, and how that is done."""
         position, points, latest = self.position, self.position["points"], self.scene.events[-1:]
         if position["phase"] in _PROMPTS:
             left = substitutions_left(position, self.player)
@@ -95,16 +109,7 @@ class FootballControls(Controls):
         if self.matches.mask[0].sum() == 1:
             return "No play is left, so end the turn."
         if not points:
-            kinds = [
-                verb
-                for verb, kind in (
-                    ("shoot", Action.SHOOT),
-                    ("try a header", Action.HEADER),
-                    ("cross", Action.PICK),
-                    ("pass for free", Action.SHORT_PASS),
-                )
-                if self._may(kind)
-            ]
+            kinds = [verb for kind, verb in _FREE_PLAYS.items() if self._may(kind)]
             return f"No points are left, but you may still {' or '.join(kinds)}."
         if position["locked"]:
             advice = "Both sides are on the ball, so a duel follows when you end the turn."
@@ -142,7 +147,7 @@ class FootballControls(Controls):
         return self.position["ball"] if self.position["phase"] == "play" else None
 
     def teams(self) -> list[Team]:
-        """Each side's slots, in order, and then its bench."""
+        """Return each side's eleven slots in order, and then its bench."""
         position, teams = self.position, []
         for player, squad in enumerate(self.game.squads):
             members = [squad.members[index] for index in self.matches.state.members[0, player, :SLOTS]]
@@ -155,6 +160,7 @@ class FootballControls(Controls):
         return teams
 
     def _may(self, *kinds: Action) -> bool:
+        """Tell whether any action of these kinds is legal."""
         return any(self.matches.mask[0, span(kind)].any() for kind in kinds)
 
     def _member(self, player: int, name: str) -> Member:
@@ -162,30 +168,29 @@ class FootballControls(Controls):
         return squad.members[squad.index(name, "the bench")]
 
     def _choice(self, action: int, note: Mapping[str, Any]) -> Choice:
+        """Make the Choice for a legal action. The fields in `note` take the place of the usual ones."""
         game, state, phase, kind = self.game, self.matches.state, self.position["phase"], Action(KIND[action])
         origin, target = game.path(state, 0, action)
-        words, cost = sentence(game.describe(state, 0, action), _members(game)), game.cost(state, 0, action)
+        words, cost = sentence(game.describe(state, 0, action), _member_names(game)), game.cost(state, 0, action)
         paid = {
             "source": origin,
             "target": target,
             "badge": str(cost or "free"),
             "cost": points_text(cost) if cost else "free",
         }
-        final = paid | {"badge": "", "cost": "all points"}
+        for_all_points = paid | {"badge": "", "cost": "all points"}
         how: dict[str, Any]
         match kind:
             case Action.END:
-                idle = phase != "play" or not (
-                    self.position["points"] or self._may(Action.SHOOT, Action.HEADER, Action.PICK)
-                )
+                more_to_do = self.position["points"] or self._may(Action.SHOOT, Action.HEADER, Action.PICK)
                 ending = "End turn and duel" if all(self.on_ball) else "End turn"
-                how = {"label": ending if phase == "play" else "Play on", "button": True, "leading": idle}
+                how = {"label": ending if phase == "play" else "Play on", "button": True, "leading": not more_to_do}
             case Action.SHOOT | Action.HEADER:
-                how = final | {"label": _VERBS[kind], "target": "goal", "button": True}
+                how = for_all_points | {"label": _VERBS[kind], "target": "goal", "button": True}
             case Action.PICK if phase == "taker":
                 how = {"label": words, "target": origin}
             case Action.PICK if phase == "play":
-                how = final | {"label": "Cross", "badge": "cross"}
+                how = for_all_points | {"label": "Cross", "badge": "cross"}
             case Action.PICK:
                 how = paid | {"label": "Goal kick"}
             case Action.CORNER:
@@ -205,7 +210,7 @@ class FootballControls(Controls):
         return Choice(action=action, words=words, **how | dict(note))
 
     def _notes(self, actions: Sequence[int]) -> list[dict[str, Any]]:
-        """What each play would lead to before any die is rolled, found by playing it in a copy of the public state."""
+        """Return for each action what it would lead to, found by playing it in a copy of the public state."""
         if self.position["phase"] not in ("play", "goal_kick") or not actions:
             return [{} for _ in actions]
         copies = self.game.rebuild(self.matches.observe().repeat(len(actions), axis=0), as_seeds(0, len(actions)))
@@ -218,6 +223,7 @@ class FootballControls(Controls):
 
 
 def _note(events: Sequence[Mapping[str, Any]], contested: bool) -> dict[str, Any]:
+    """Return the fields of a Choice that tell of a play's events. `contested` is whether it locks the ball."""
     for event in events:
         match event["kind"]:
             case "offside":
@@ -227,14 +233,14 @@ def _note(events: Sequence[Mapping[str, Any]], contested: bool) -> dict[str, Any
             case "duel" | "tie":
                 return {"note": "a heading duel"}
             case "shot":
-                chance = float(goal_chance(event["total"], event["save"], event["die"] > 0))
+                probability = float(goal_chance(event["total"], event["save"], event["die"] > 0))
                 how = "cross" if event is not events[0] else "header" if event["attempt"] == Attempt.HEADER else "shoot"
-                badge = f"{how} {chance:.0%}"
-                return {"note": f"{chance:.0%} to score", "badge": badge, "risky": chance == 0}
+                badge = f"{how} {probability:.0%}"
+                return {"note": f"{probability:.0%} to score", "badge": badge, "risky": probability == 0}
     return {"note": "a duel follows"} if contested else {}
 
 
-def _members(game: Any) -> list[str]:
+def _member_names(game: Any) -> list[str]:
     return [member.name for squad in game.squads for member in squad.members]
 
 
@@ -243,8 +249,9 @@ def _row(mark: str, member: Member, status: str) -> TeamRow:
 
 
 def _strengths(member: Member) -> str:
+    """List the skills that matter most in the choice of a substitute."""
     shown = ("save", "distribution") if member.is_keeper else ("shot", "tackle", "header")
-    return ", ".join(f"{rating} {getattr(member, rating)}" for rating in shown)
+    return ", ".join(f"{skill} {getattr(member, skill)}" for skill in shown)
 
 
 CONTROLS = FootballControls

@@ -1,4 +1,7 @@
-"""Hockey on the page: the drawn card is played by clicking a card in the other rink."""
+"""Hockey on the page: the drawn card is played by clicking a card in the other rink.
+
+A *place* in a rink has the number of the action that empties it. Its spot has the id PLAYER-PLACE.
+"""
 
 import re
 from collections.abc import Mapping
@@ -18,6 +21,8 @@ _PLACES = ("", "left midfielder", "centre midfielder", "right midfielder", "left
 
 
 class HockeyControls(Controls):
+    """`Controls` documents the shared methods."""
+
     settings = (Setting("periods", "Periods", MAX_PERIODS),)
     notable = frozenset({"shot", "goal", "period_end", "full_time"})
 
@@ -52,8 +57,9 @@ class HockeyControls(Controls):
             if action == Action.NOTHING:
                 label, how = f"Discard {with_sign(self.position['drawn'])}", {"button": True, "leading": forced}
             elif action == Action.SHOOT:
-                chance = f"{goal_chances(self.matches.observe())[0]:.0%}"
-                label, how = "Shoot", how | {"button": True, "badge": f"shoot {chance}", "note": f"{chance} to score"}
+                probability = f"{goal_chances(self.matches.observe())[0]:.0%}"
+                label = "Shoot"
+                how |= {"button": True, "badge": f"shoot {probability}", "note": f"{probability} to score"}
             else:
                 label, how = f"Knock out {with_sign(str(cards[action]))}", how | {"badge": "hit"}
             words = f"{label}, the {_PLACES[action]}" if action in cards else label
@@ -62,11 +68,12 @@ class HockeyControls(Controls):
 
     @staticmethod
     def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
-        """With the suits as signs, and without the numbers of the places, which the picture does not show."""
+        """Comment with the suits as signs, and without the places' numbers, which the picture does not show."""
         line = re.sub(r"(midfielder|defender) \d \((\w+)\)", r"\1 \2", game.comment(event, ("{0}", "{1}")))
         return sentence(re.sub(r"\b(10|[2-9JQKA])[CDHS]\b", lambda card: with_sign(card[0]), line)).format(*names)
 
     def _obstacle(self, player: int, place: int, card: str | None) -> str:
+        """Say why the drawn card cannot be played on a place in this player's rink. If it can, say nothing."""
         drawn = self.position["drawn"]
         if self.position["over"] or (player != self.position["to_move"] and self.matches.mask[0, place]):
             return ""

@@ -1,1 +1,4 @@
-"""The page behind `bordsport play`. The server holds the matches and the rules; the page shows what it is sent."""
+"""The browser page behind `bordsport play`.
+
+The server holds the matches and knows the rules. The scripts in `static` only show what it sends them.
+"""

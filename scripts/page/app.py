@@ -1,8 +1,12 @@
-"""The server's routes. Every refusal is a 4xx with a `detail` in words, and leaves the match as it was."""
+"""The server's routes. A refused request gets a 4xx status with a `detail` in words, and changes nothing.
+
+A *key* is a match's id. A *move* is one action, and the move number n stands for the match after n of them.
+"""
 
 import mimetypes
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from string import Template
 from threading import RLock
 from typing import Annotated, Any
 
@@ -15,12 +19,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from ...agents.analysis.review import judge_for
 from ...envs.core.checks import InputError
 from ...envs.core.svg import printable
+from ..games import HOME
 from . import coach
-from .commentary import MAX_NAME
-from .document import games_css, page_html
 from .guard import RECORDS, Guard
 from .lobby import Full, Lobby
-from .match import Conflict, OpenMatch
+from .match import MAX_NAME, Conflict, OpenMatch
 from .shelf import NoSuchMatch
 
 _STATUSES = {NoSuchMatch: 404, Conflict: 409, InputError: 422, RequestValidationError: 422, Full: 429}
@@ -32,23 +35,31 @@ class _Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Seat(_Body):
+class Entrant(_Body):
+    """Who plays a side: the agent with this name, or else a person, who may have a name."""
+
     agent: str | None = None
     name: str = Field("", max_length=MAX_NAME)
 
 
 class NewMatch(_Body):
+    """A request for a match. Its `rules` are added to those of the command line."""
+
     game: str
     rules: dict[str, Any] = {}
-    seats: list[Seat] = Field(min_length=2, max_length=2)
+    seats: list[Entrant] = Field(min_length=2, max_length=2)
 
 
 class AtMove(_Body):
+    """How many moves and take-backs the sender has seen, by which a stale or doubled request is recognised."""
+
     move: int
     taken_back: int = 0
 
 
 class ActionAtMove(AtMove):
+    """A person's action."""
+
     action: int
 
 
@@ -68,7 +79,10 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _routes(lobby: Lobby) -> APIRouter:
-    """`lock` guards the lobby and its matches. No agent is asked under it, so a slow one holds up nobody else."""
+    """Make the routes under /api.
+
+    `lock` guards the lobby and its matches. No agent is asked under it, so a slow one holds up nobody else.
+    """
     api, lock = APIRouter(), RLock()
 
     def find(key: str) -> OpenMatch:
@@ -77,7 +91,8 @@ def _routes(lobby: Lobby) -> APIRouter:
 
     def change(key: str, how: Callable[[OpenMatch], None]) -> Any:
         with lock:
-            how(match := find(key))
+            match = find(key)
+            how(match)
             lobby.save(key, match)
             return latest(key)
 
@@ -114,14 +129,15 @@ def _routes(lobby: Lobby) -> APIRouter:
     @api.get("/api/matches/{key}/moves/{move}/hint")
     def hint(key: str, move: int, agent: str) -> Any:
         with lock:
-            controls = (match := find(key)).controls_at(move, to_decide=True)
+            match = find(key)
+            controls = match.controls_at(move, to_decide=True)
         return coach.hint(controls, lobby.adviser(match, agent), move)
 
     @api.get("/api/matches/{key}/moves/{move}/better")
     def better(key: str, move: int) -> Any:
         with lock:
-            controls = (match := find(key)).controls_at(move, to_decide=True)
-        return coach.better_line(controls, judge_for(match.game))
+            controls = find(key).controls_at(move, to_decide=True)
+        return coach.better_line(controls, judge_for(controls.matches.game))
 
     @api.post("/api/matches/{key}/review")
     def review(key: str) -> Any:
@@ -158,11 +174,18 @@ def _routes(lobby: Lobby) -> APIRouter:
     return api
 
 
+def _games_files(games: Iterable[str], file: str) -> str:
+    """Join the text of the file that has this name in each game's folder."""
+    return "".join((HOME / game / file).read_text(encoding="utf-8") for game in games)
+
+
 def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
-    """`hosts` are the names that it answers to, beside loopback's."""
+    """Return the web application that serves the lobby. It answers to the `hosts` as well as to loopback's names."""
     app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(_STATUSES, _refuse))
     app.include_router(_routes(lobby))
-    html, css = page_html(lobby.games), games_css(lobby.games)
+    template = Template(Path(__file__).with_name("index.html").read_text(encoding="utf-8"))
+    html = template.substitute({part: _games_files(lobby.games, f"{part}.html") for part in ("tile", "help")})
+    css = _games_files(lobby.games, "style.css")
     app.add_route("/", lambda _: Response(html, media_type="text/html"))
     app.add_route("/games.css", lambda _: Response(css, media_type="text/css"))
     for suffix, media_type in _MEDIA_TYPES.items():

@@ -1,4 +1,7 @@
-"""What the page is told of a moment in a match, in terms that are the same for any game."""
+"""What the page is told of a moment in a match, in terms that are the same for any game.
+
+The board is a picture with *spots* that can be clicked. Each legal action is a *choice*, which names its spots.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -17,11 +20,11 @@ class Spot:
     """A part of the picture that can be clicked."""
 
     id: str
-    centre: tuple[float, float]
+    centre: tuple[float, float]  # This and `size` are in the picture's pixels.
     size: tuple[float, float]
-    label: str
-    note: str = ""  # why no play leads here
-    pieces: tuple[tuple[int, int], ...] = ()  # who stands here, as a player and a row of that player's team
+    label: str  # What a screen reader says of it.
+    note: str = ""  # Why no play leads here.
+    pieces: tuple[tuple[int, int], ...] = ()  # Who stands here, each as a player and a row of that player's Team.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,35 +32,39 @@ class Choice:
     """A legal action. It lights its `target` once its `source`, if it has one, is selected. It may have a `button`."""
 
     action: int
-    label: str
-    words: str  # in full, for a hint
-    source: str | None = None
+    label: str  # A few words, for a button or a menu.
+    words: str  # The play in full, for a hint.
+    source: str | None = None  # This and `target` are ids of spots.
     target: str | None = None
     button: bool = False
-    badge: str = ""  # a word or a figure for the target
+    badge: str = ""  # A word or a figure that is shown on the target.
     cost: str = ""
-    note: str = ""
-    leading: bool = False  # its button is the usual way on
-    risky: bool = False  # it is sure to be whistled, or cannot score
+    note: str = ""  # What would follow, such as the probability of a goal.
+    leading: bool = False  # Its button is the usual way to go on, and so stands out.
+    risky: bool = False  # It is sure to break a rule, or it cannot score.
 
 
 @dataclass(frozen=True)
 class TeamRow:
+    """One member of a team."""
+
     shirt: str
     name: str
-    ratings: list[int | None]
-    status: str
+    ratings: list[int | None]  # One for each of the team's headings.
+    status: str  # Such as "booked", or empty.
 
 
 @dataclass(frozen=True)
 class Team:
+    """A side's members and their skills, as a table."""
+
     headings: list[str]
     rows: list[TeamRow]
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A rule option that a request may set. It is a number if it has a `most`, and else a flag."""
+    """A rule option that a request may set. It is a number from 1 to `most`, or a flag if that is None."""
 
     key: str
     label: str
@@ -65,11 +72,14 @@ class Setting:
 
 
 class Controls(ABC):
-    """A game's part of the page. All of it comes from what both players see."""
+    """A game's part of the page, at one moment. It uses only what both players can see.
+
+    `matches` is a batch of one, and `scene` has the names and the events that led to the moment.
+    """
 
     settings: ClassVar[tuple[Setting, ...]]
-    notable: ClassVar[frozenset[str]]  # the kinds of event that stand out in the commentary, and earn a longer look
-    quick_rules: ClassVar[Mapping[str, Any]] = {}  # for a match that is started with one click
+    notable: ClassVar[frozenset[str]]  # These kinds of event stand out in the commentary, and get a longer pause.
+    quick_rules: ClassVar[Mapping[str, Any]] = {}  # The rules of a match that is started with one click.
 
     def __init__(self, matches: Matches, scene: Scene) -> None:
         self.matches, self.scene = matches, scene
@@ -77,34 +87,37 @@ class Controls(ABC):
 
     @abstractmethod
     def prompt(self) -> str:
-        """What a person who is to decide should do."""
+        """Tell the person who is to decide what to do."""
 
     @abstractmethod
-    def spots(self) -> list[Spot]: ...
+    def spots(self) -> list[Spot]:
+        """Return all the parts of the picture that can be clicked."""
 
     @abstractmethod
     def choices(self) -> list[Choice]:
-        """One for each legal action."""
+        """Return a Choice for each legal action, in the order of the actions."""
 
     def suggested(self) -> str | None:
-        """The spot to begin with selected, if it has a play."""
+        """Return the id of the spot that should be selected at first, provided that it has a play."""
         return None
 
     def teams(self) -> list[Team]:
+        """Return each player's team, or nothing in a game without teams."""
         return []
 
     @staticmethod
     def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
+        """Return the page's line of commentary on an event, which calls the players by `names`."""
         return sentence(game.comment(event, names), names)
 
     @staticmethod
     def shows_chance(before: Matches, after: Matches) -> bool:
-        """Whether a step has shown a card or a die."""
+        """Tell whether the move from `before` to `after` showed a card or a die, so that it cannot be taken back."""
         return True
 
 
 def controls_for(game: Game[Any]) -> type[Controls]:
-    """`scripts/GAME/page.py` has them, as `CONTROLS`."""
+    """Return the class that `scripts/GAME/page.py` names CONTROLS. A game without that file is an InputError."""
     if game.name not in games_with("page.py"):
         raise InputError(f"{game.name} cannot be shown on the page")
     controls: type[Controls] = part_of(game.name, "page").CONTROLS
@@ -112,5 +125,5 @@ def controls_for(game: Game[Any]) -> type[Controls]:
 
 
 def sentence(words: str, names: Iterable[str] = ()) -> str:
-    """With a capital, unless it begins with one of `names`, which stay as they were typed."""
+    """Give `words` a capital letter, unless they begin with one of the `names`, which stay as they were typed."""
     return words if words.startswith(tuple(f"{name} " for name in names)) else words[:1].upper() + words[1:]

@@ -1,4 +1,4 @@
-"""The door: it turns away other host names, other origins and large requests before anything reads them."""
+"""Refuses requests for other host names, from other origins or of a large size, before anything reads them."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from ...envs.records import MAX_BYTES
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_BODY = 4096
-RECORDS = "/api/records"  # the one path that takes more, up to a record's own limit
+RECORDS = "/api/records"  # This path alone takes a larger body, up to a record's own limit.
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -21,10 +21,16 @@ _HEADERS = {
 
 
 def in_url(host: str) -> str:
+    """Write a host as a URL has it, which puts an IPv6 address in brackets."""
     return f"[{host}]" if ":" in host else host
 
 
 class Guard:
+    """ASGI middleware that does the refusing, and adds the security headers to every response.
+
+    It answers to `hosts` and to loopback's names. Any other name may be a site that has pointed itself at this machine.
+    """
+
     def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
         self._app = app
         self._hosts = {in_url(host.lower()) for host in (*LOOPBACK, *hosts)}
@@ -40,6 +46,7 @@ class Guard:
         await answer(scope, receive, send_with_headers)
 
     def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+        """Return the status and the reason with which a request is refused, or None if it may pass."""
         host = headers.get("host", "").lower()
         name, _, port = host.rpartition(":")
         if (name if port.isdecimal() else host) not in self._hosts:

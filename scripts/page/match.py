@@ -1,7 +1,9 @@
-"""A match that is open on the page: its moves so far, who decides, and what may be told of it."""
+"""A match that is open on the page: its moves so far, who decides, its commentary, and what may be told of it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from threading import Lock
 from typing import Any
 
@@ -15,25 +17,41 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.scene import HEIGHT, WIDTH
 from ...envs.core.seat import Decisions, Seat
+from ...envs.core.svg import printable
 from ...envs.records import Record, Step, replay
 from ..film import scene_at
 from .coach import Reviewer
-from .commentary import Line, lines_of, told_apart
-from .controls import Controls, controls_for
+from .controls import Controls, controls_for, sentence
 from .shelf import Stored
 
-_ROW = np.zeros(1, np.intp)
+MAX_NAME = 40  # The most characters that are shown of a side's name.
+_LEAD_IN = 4  # So many characters are kept before the place where two long names begin to differ.
+_ROW = np.zeros(1, np.intp)  # The rows of a batch of one.
 
 
 class Conflict(Exception):
     """The request is well formed, but does not fit the match as it stands."""
 
 
-class OpenMatch:
-    """`steps[n]` is the match after n moves. A seat without an agent is a person's.
+@dataclass(frozen=True)
+class Line:
+    """A line of commentary, on something that `player` did in the move with this number."""
 
-    The agents' chance comes from `agent_seed`, which so says no word of `seed`. A request to change the match tells
-    how many moves and take-backs its sender has seen, so that a stale or doubled one is told apart.
+    move: int
+    player: int
+    text: str
+    notable: bool
+    goal: str  # If the line tells of a goal, this is the score after it.
+
+
+class OpenMatch:
+    """One match. A *move* is one action, and `steps[n]` is the match after n moves.
+
+    A side whose entry in `agents` is None is a person's. The agents' random bits come from `agent_seed`, so that they
+    tell nothing of `seed`, which decides the cards and dice. `start` holds the options of an env's `reset`.
+
+    The methods that change the match take `move` and `taken_back`: how many moves and take-backs the sender has seen.
+    They raise Conflict if those are not the match's own, so a stale or doubled request does nothing.
     """
 
     def __init__(
@@ -45,14 +63,14 @@ class OpenMatch:
         agent_seed: int = 0,
         start: Mapping[str, Any] | None = None,
     ) -> None:
-        self.game, self.agents, self.names = game, agents, told_apart(names)
+        self.game, self.agents, self.names = game, agents, _told_apart(names)
         self.agent_names: tuple[str | None, str | None] = None, None
-        self.stopped = False  # before its end
+        self.stopped = False  # It was ended before full time.
         self.taken_back = 0
-        self.thinking = Lock()  # held while an agent decides or a review goes on, which other requests need not await
-        self._players = self.names if names[0] == names[1] else (names[0], names[1])  # whole, for its record
+        self.thinking = Lock()  # Held while an agent decides or a review goes on. Other requests need not wait.
+        self._players = self.names if names[0] == names[1] else (names[0], names[1])  # Uncut, for the record.
         self._seed, self._start, self._agent_seed = seed, start or {}, agent_seed
-        self._bottom = int(agents[0] is not None and agents[1] is None)
+        self._bottom = int(agents[0] is not None and agents[1] is None)  # A lone person plays upwards.
         self._controls = controls_for(game)
         self._seats = [agent and Seat(agent) for agent in agents]
         self._shown = [0, 0]  # For each player, the number of steps that its seat has been shown.
@@ -66,7 +84,10 @@ class OpenMatch:
     def of_record(
         cls, record: Record, agents: Sequence[Agent | None] = (None, None), agent_seed: int = 0, goes_on: bool = False
     ) -> "OpenMatch":
-        """Only a match whose record never left the server `goes_on`, since a record tells the seed."""
+        """Play a record again. Unless it `goes_on`, an unfinished match is stopped where the record ends.
+
+        A record tells the seed, so only a match whose record never left the server may go on.
+        """
         match = cls(record.game, record.seed, record.players, agents, agent_seed, record.start)
         for step in list(replay(record))[1:]:
             match._add(step)
@@ -75,14 +96,16 @@ class OpenMatch:
 
     @property
     def moves(self) -> int:
+        """The number of moves so far."""
         return len(self.steps) - 1
 
     @property
     def is_on(self) -> bool:
+        """Whether the match can be played on."""
         return not self.stopped and not self.steps[-1].matches.state.done[0]
 
     def play(self, move: int, action: int, taken_back: int = 0) -> None:
-        """A person's action."""
+        """Play a person's action. An illegal one is an InputError."""
         matches, agent = self._due(move, taken_back)
         if agent is not None:
             raise Conflict(f"it is the turn of {self.names[matches.state.to_move[0]]}, not yours")
@@ -124,6 +147,7 @@ class OpenMatch:
         self._add(Step(move, int(matches.state.to_move[0]), None, f"forfeit: {self._forfeit}", [], after))
 
     def take_back(self, move: int, taken_back: int = 0) -> None:
+        """Undo a person's latest play and all that followed it, unless a card or a die has been shown since."""
         self._due(move, taken_back)
         if (kept := self._before_a_persons_play()) is None:
             raise Conflict("a play can be taken back only until a card or a die has been shown")
@@ -133,22 +157,25 @@ class OpenMatch:
         self._shown = [0, 0]
 
     def stop(self, move: int, taken_back: int = 0) -> None:
-        """End the match where it stands, which frees its record."""
+        """End the match where it stands, after which its record may be given out."""
         self._due(move, taken_back)
         self.stopped = True
 
     def record(self) -> Record:
+        """Return the match's record, or raise Conflict while the match is on."""
         if self.is_on:
             raise Conflict("a record holds the seed, which tells the coming cards and dice: end the match first")
         return self._record()
 
     @cached_property
     def reviewer(self) -> Reviewer:
+        """The match's review, finished or not. Raises Conflict while the match is on."""
         if self.is_on:
             raise Conflict("a match is reviewed when it is over")
         return Reviewer(self._record(), self.names)
 
     def stored(self) -> Stored:
+        """Return the match as its file holds it."""
         score = "{}–{}".format(*self.steps[-1].matches.state.score[0])
         return Stored(
             title=f"{self.game.name.capitalize()}: {self.names[0]} against {self.names[1]}",
@@ -161,7 +188,7 @@ class OpenMatch:
         )
 
     def view(self, move: int) -> dict[str, Any]:
-        """All that the page shows of the match after so many moves."""
+        """Return all that the page shows of the match after so many moves."""
         controls = self.controls_at(move)
         state, current = controls.matches.state, move == self.moves and self.is_on
         player = int(state.to_move[0])
@@ -190,6 +217,7 @@ class OpenMatch:
         }
 
     def controls_at(self, move: int, to_decide: bool = False) -> Controls:
+        """Return the controls after so many moves. With `to_decide`, a finished position is a Conflict."""
         if not 0 <= move <= self.moves:
             raise Conflict(f"there is no move {move}: the match has had {self.moves}")
         if to_decide and self.steps[move].matches.state.done[0]:
@@ -210,6 +238,7 @@ class OpenMatch:
         )
 
     def _due(self, move: int, taken_back: int) -> tuple[Matches, Agent | None]:
+        """Check that a request fits the match, and return the position and the agent that is to move, if any."""
         if not self.is_on:
             raise Conflict("the match is over")
         if move != self.moves:
@@ -220,7 +249,7 @@ class OpenMatch:
         return matches, self.agents[matches.state.to_move[0]]
 
     def _before_a_persons_play(self) -> int | None:
-        """The number of moves before a person's latest, if no card or die has been shown since."""
+        """Count the moves before a person's latest. Return None if a card or a die has been shown since then."""
         for move in reversed(range(self.moves)):
             before = self.steps[move].matches
             if self._controls.shows_chance(before, self.steps[move + 1].matches):
@@ -237,14 +266,20 @@ class OpenMatch:
         self._add(Step(self.moves + 1, player, action, words, events_of(events, 0), matches))
 
     def _add(self, step: Step) -> None:
+        """Add a step to the match, and its events to the commentary."""
         self.steps.append(step)
-        self._lines += lines_of(step, self.moves, self._controls, self.names)
+        for event in step.events:
+            goal = "{}–{}".format(*event["score"]) if event["kind"] == "goal" else ""
+            text = self._controls.comment(self.game, event, self.names)
+            self._lines.append(Line(self.moves, event["player"], text, event["kind"] in self._controls.notable, goal))
+        if step.player is not None and step.action is None:  # A forfeit has no event.
+            self._lines.append(Line(self.moves, step.player, sentence(printable(step.words)), True, ""))
 
     def _why_forfeited(self, move: int) -> str:
         return self._lines[-1].text if self._forfeit is not None and move == self.moves else ""
 
     def _heading(self, move: int, awaits: str | None) -> str:
-        """No verb here changes with its subject, as a player may be called You."""
+        """Say whose turn it is, or how the match ended. A player may be called You, so no verb depends on a name."""
         state = self.steps[move].matches.state
         name, result = self.names[state.to_move[0]], int(state.result[0])
         if awaits == "agent":
@@ -257,5 +292,20 @@ class OpenMatch:
             return "Stopped at {}–{}".format(*state.score[0])
         if self._forfeit is not None:
             return f"{name} forfeited"
-        score = "{}–{}".format(*state.score[0][:: result or 1])
+        score = "{}–{}".format(*state.score[0][:: result or 1])  # The winner's goals come first.
         return f"{self.names[result < 0]} won {score}" if result else f"A draw, {score}"
+
+
+def _told_apart(names: Sequence[str]) -> tuple[str, str]:
+    """Return two names that fit and differ. Long ones keep the part that differs, and equal ones get numbers."""
+    first_difference = next((at for at, (one, other) in enumerate(zip_longest(*names)) if one != other), 0)
+    first, second = (printable(_shortened(name, max(first_difference - _LEAD_IN, 0))) for name in names)
+    return (first, second) if first != second else (f"{first[: MAX_NAME - 2]} 1", f"{second[: MAX_NAME - 2]} 2")
+
+
+def _shortened(name: str, start: int) -> str:
+    """Cut a name to MAX_NAME characters, keeping it from the index `start` on as far as there is room."""
+    if len(name) <= MAX_NAME:
+        return name
+    rest = f"…{name[min(start, len(name) - MAX_NAME + 1) :]}" if start else name
+    return rest if len(rest) <= MAX_NAME else f"{rest[: MAX_NAME - 1]}…"

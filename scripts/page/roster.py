@@ -52,7 +52,8 @@ class Roster:
         """Return the agent with this name, or raise an InputError. Matches under the same rules share one."""
         key = one_of("the agent", name, self.names(game)), json.dumps([game.version, game.options()])
         with self._lock:
-            self._in_use[key] = agent = self._in_use.pop(key, None) or self._made_for(game, name)
+            agent = self._in_use.pop(key, None) or self._made_for(game, name)
+            self._in_use[key] = agent  # It is now the last in the order.
             dropped = self._in_use.pop(next(iter(self._in_use))) if len(self._in_use) > _KEPT_AGENTS else None
         if isinstance(dropped, TimedAgent):
             dropped.close()
@@ -77,6 +78,8 @@ class Roster:
 
 
 class _Absent(NativeAgent):
+    """Stands in for the agent of a kept match if this server lacks it, so that the match can still be looked at."""
+
     def __init__(self, game: Game[Any], name: str) -> None:
         super().__init__(game)
         self._name = name
@@ -98,7 +101,10 @@ def _under_other_rules(guest: LoadedAgent, name: str, game: Game[Any]) -> Loaded
 
 
 def _load_where_it_fits(guest: str, games: Mapping[str, Game[Any]]) -> dict[str, LoadedAgent]:
-    """Code does not say which game it is for, so it is tried in each. If it fails in all, its matches will tell why."""
+    """Load a guest for each game that it can play, by the game's name. If it loads for none, raise an InputError.
+
+    Code does not say which game it is for, so it is tried in each. If it fails in all, its matches will tell why.
+    """
     loaded, refusals = {}, []
     for name, game in games.items():
         try:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def warming_up(games: Sequence[str]) -> Iterator[None]:
+    """Compile the judge and the measure of luck for these games. The process is ended when the block is left."""
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-m", __name__, *games], stdin=quiet, stdout=quiet, stderr=quiet) as process:
         try:
