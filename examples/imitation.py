@@ -14,23 +14,29 @@ BATCH, LEARNING_RATE = 512, 0.005
 
 
 def inputs(observations: np.ndarray, masks: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Return the network's inputs: Hockey's 48 features of each position, and the masks."""
     return torch.as_tensor(features("hockey", observations, masks).state), torch.as_tensor(masks)
 
 
 class Pupil(nn.Module):
+    """A policy network. Its method `act` makes it an agent."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(nn.Linear(48, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 7))
 
     def forward(self, states: Tensor, masks: Tensor) -> Tensor:
+        """Return the logits of the 7 actions, with the illegal ones masked."""
         return self.layers(states).masked_fill(~masks, -1e9)
 
     @torch.no_grad()
     def act(self, observations: np.ndarray, masks: np.ndarray) -> Tensor:
+        """Return the likeliest legal action in each match."""
         return self(*inputs(observations, masks)).argmax(dim=1)
 
 
 def main(demonstrations: int = 5000, epochs: int = 6, games: int = 10_000, seed: int = 0) -> None:
+    """Learn from `demonstrations` matches of the champion's, and then rate the network in `games` games."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the network is too small to gain from more
     data = simulate("hockey", "champion", games=demonstrations, seed=seed).arrays()

@@ -11,7 +11,7 @@ from bordsport.agents import SB3VecEnv, rate, sb3_policy
 def main(
     game: str = "hockey", mlp: bool = False, steps: int = 4_500_000, num_envs: int = 1024, games: int = 0, seed: int = 0
 ) -> None:
-    """With `--games 0` it is rated in as many games as `bordsport rate` plays."""
+    """Train for `steps`, and then rate the model. With `--games 0`, that takes as many games as `bordsport rate`."""
     torch.set_num_threads(1)
     form = "scaled" if mlp else "flat"  # our policy makes its features from flat observations
     envs = SB3VecEnv(game, num_envs, opponent="heuristic", reward="goals", observation=form, backend="numba")

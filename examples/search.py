@@ -8,12 +8,15 @@ from bordsport.envs import Simulator
 
 
 class Search(Agent):
+    """Looks `depth` decisions ahead in `worlds` worlds. A world is one guess at the hidden cards and coming dice."""
+
     def __init__(self, game: str, worlds: int, depth: int) -> None:
         self.sim, self.worlds, self.depth = Simulator(game, backend="numba"), worlds, depth
         super().__init__(self.sim.game)
         self.policy = load_agent("heuristic", self.sim.game)  # given this game, it runs on numba too
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """Return, for each match, the legal action that leads to the highest mean lead in goals."""
         chosen = self.policy.choose(observations, masks, keys)
         for row in np.flatnonzero(masks.sum(axis=1) > 1):
             actions = np.flatnonzero(masks[row])
@@ -24,7 +27,7 @@ class Search(Agent):
         return chosen
 
     def mean_leads(self, observation: np.ndarray, actions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """For each action, our mean lead in goals after it and `depth` more decisions of either side."""
+        """Return, for each action, our mean lead in goals after it and `depth` more decisions of either side."""
         sim = self.sim
         seeds, *keys = rng.integers(2**64, size=(1 + self.depth, self.worlds), dtype=np.uint64)
         # Worlds that fit what we see, each with hidden cards and coming dice of its own. We are player 0 in them.
@@ -46,6 +49,7 @@ class Search(Agent):
 
 
 def main(game: str = "hockey", worlds: int = 200, depth: int = 10, games: int = 4000) -> None:
+    """Rate the search in `games` games."""
     result = rate(game, Search(game, worlds, depth), games=games, seed=10**9)
     low, high = result.ci95
     print(f"rated {result.rating:.0f} ({low:.0f} to {high:.0f}), {result.forfeits} forfeits")

@@ -16,23 +16,27 @@ LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 0.004, 0.99, 0.7, 0.2, 0.01
 
 
 def inputs(observations: np.ndarray, masks: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Return the network's inputs: Hockey's 48 features of each position, and the masks as booleans."""
     return torch.as_tensor(features("hockey", observations, masks).state), torch.as_tensor(masks != 0)
 
 
 class Network(nn.Module):
+    """An actor and a critic on one trunk. The method `act` makes it an agent."""
+
     def __init__(self) -> None:
         super().__init__()
         self.trunk = nn.Sequential(nn.Linear(48, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU())
         self.policy, self.value = nn.Linear(64, 7), nn.Linear(64, 1)
 
     def forward(self, states: Tensor, masks: Tensor) -> tuple[Categorical, Tensor]:
-        """The policy and the value, both for the side to move."""
+        """Return the policy and the value, both for the side to move."""
         hidden = self.trunk(states)
         logits = self.policy(hidden).masked_fill(~masks, -1e9)
         return Categorical(logits=logits, validate_args=False), self.value(hidden).squeeze(1)
 
     @torch.no_grad()
     def act(self, observations: np.ndarray, masks: np.ndarray) -> Tensor:
+        """Return the likeliest legal action in each match."""
         return self(*inputs(observations, masks))[0].mode
 
 
@@ -40,7 +44,11 @@ class Network(nn.Module):
 def play(
     network: Network, envs: gymnasium.vector.VectorEnv, observations: np.ndarray, infos: dict[str, np.ndarray]
 ) -> tuple[list[Tensor], np.ndarray, dict[str, np.ndarray]]:
-    """A rollout as columns with a row for each decision, and the observations and infos to go on from."""
+    """Play a rollout, and return it with the observations and infos to go on from.
+
+    The rollout has a row for each decision. Its columns are the features, masks, actions, log-probabilities, values
+    and advantages.
+    """
     decisions, outcomes = [], []
     for _ in range(ROLLOUT):
         states, masks = inputs(observations, infos["action_mask"])
@@ -53,14 +61,18 @@ def play(
         decisions.append((states, masks, actions, policy.log_prob(actions), values))
         outcomes.append((torch.as_tensor(rewards).float(), torch.as_tensor(discounts).float(), values))
 
-    next_values, advantages = network(*inputs(observations, infos["action_mask"]))[1], [torch.zeros(envs.num_envs)]
+    # Generalised advantage estimation works backwards, from an advantage of zero after the last step.
+    _, next_values = network(*inputs(observations, infos["action_mask"]))
+    advantages = [torch.zeros(envs.num_envs)]
     for rewards, discounts, values in reversed(outcomes):
         advantages.insert(0, rewards + discounts * (next_values + LAMBDA * advantages[0]) - values)
         next_values = values
-    return [*map(torch.cat, zip(*decisions, strict=True)), torch.cat(advantages[:-1])], observations, infos
+    columns = [torch.cat(column) for column in zip(*decisions, strict=True)]
+    return [*columns, torch.cat(advantages[:-1])], observations, infos
 
 
 def learn(network: Network, optimiser: torch.optim.Optimizer, rollout: list[Tensor]) -> None:
+    """Update the network on a rollout from `play`, with PPO's clipped objective."""
     for _ in range(EPOCHS):
         for rows in torch.randperm(len(rollout[0])).chunk(MINIBATCHES):
             states, masks, actions, old_log_probs, old_values, advantages = (column[rows] for column in rollout)
@@ -75,6 +87,7 @@ def learn(network: Network, optimiser: torch.optim.Optimizer, rollout: list[Tens
 
 
 def main(steps: int = 6_000_000, num_envs: int = 1024, games: int = 10_000, seed: int = 0) -> None:
+    """Train for `steps` decisions, and then rate the network in `games` games."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the network is too small to gain from more
     envs = gymnasium.make_vec(

@@ -23,15 +23,18 @@ NUM_ENVS, STEPS_AN_UPDATE = 32, 2048
 
 class Actor(MLP):
     def forward(self, obs: Batch, state: Any = None, info: Any = None) -> tuple[Tensor, None]:
+        """Return the logits with the illegal actions masked, and no recurrent state."""
         return super().forward(obs.observation).masked_fill(torch.as_tensor(obs.action_mask == 0), -1e9), None
 
 
 class Critic(MLP):
     def forward(self, obs: Batch) -> Tensor:
+        """Return the values, which do not need the mask."""
         return super().forward(obs.observation)
 
 
 def make_env() -> gymnasium.Env:
+    """Make one match against `heuristic`, whose observation includes the mask."""
     return gymnasium.make(
         "bordsport.envs:bordsport/Hockey-v0",
         opponent="heuristic",
@@ -44,6 +47,7 @@ def make_env() -> gymnasium.Env:
 
 
 def main(steps: int = 100_000, games: int = 10_000, seed: int = 0) -> None:
+    """Train for `steps` decisions, and then rate the actor in `games` games."""
     torch.manual_seed(seed)
     np.random.seed(seed)  # noqa: NPY002 (Tianshou shuffles with the global generator)
     torch.set_num_threads(1)  # the networks are too small to gain from more
@@ -73,7 +77,7 @@ def main(steps: int = 100_000, games: int = 10_000, seed: int = 0) -> None:
 
     @torch.no_grad()
     def act(observations: np.ndarray, masks: np.ndarray) -> Tensor:
-        """The arena gives flat observations, so they are scaled here as the env scaled them."""
+        """Choose the likeliest actions. The arena gives flat observations, so scale them as the env did."""
         return actor(Batch(observation=encode("hockey", observations, "scaled"), action_mask=masks))[0].argmax(dim=1)
 
     result = rate("hockey", act, games=games, seed=10**9)

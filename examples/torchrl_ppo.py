@@ -19,6 +19,7 @@ ROLLOUT, MINIBATCHES, EPOCHS = 32, 16, 2
 
 
 def main(steps: int = 1_500_000, num_envs: int = 1024, games: int = 10_000, seed: int = 0) -> None:
+    """Train for `steps` decisions, and then rate the actor in `games` games."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the networks are too small to gain from more
     envs = gymnasium.make_vec(
@@ -69,7 +70,7 @@ def main(steps: int = 1_500_000, num_envs: int = 1024, games: int = 10_000, seed
 
     @torch.no_grad()
     def act(observations: np.ndarray, masks: np.ndarray) -> torch.Tensor:
-        """The arena gives flat observations, so they are scaled here as the env scaled them."""
+        """Choose the likeliest actions. The arena gives flat observations, so scale them as the env did."""
         logits = network(torch.as_tensor(encode("hockey", observations, "scaled")))
         return MaskedCategorical(logits, mask=torch.as_tensor(masks)).mode
 

@@ -54,7 +54,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is not UTF-8: spell out what it cannot carry
+    """Run the command. Bad input or a file error prints one line and exits with status 2. A bug keeps its traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows is not UTF-8, so spell out what it cannot carry.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():

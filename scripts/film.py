@@ -1,4 +1,4 @@
-"""A match's steps as pictures, and as an animated GIF."""
+"""Draws the steps of a recorded match, for the page and as an animated GIF."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,14 +16,14 @@ SECONDS, SECONDS_FOR_A_SHOT, SECONDS_AT_THE_END = 0.7, 2, 4
 
 
 def scene_at(steps: Sequence[Step], move: int, names: tuple[str, str], bottom: int = 0) -> Scene:
-    """What a drawing of `steps[move]` is told."""
+    """Return the scene for drawing `steps[move]`: the last events, the players' names and who sits at the bottom."""
     recent, start = steps[max(1, move - REMEMBERED_EVENTS) : move + 1], steps[0].matches
     opening = start.game.opening(start.state, 0) if move <= REMEMBERED_EVENTS else []
     return Scene(events=opening + [event for step in recent for event in step.events], names=names, bottom=bottom)
 
 
 def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -> int:
-    """Write a frame for each of the `moves`, given as FROM-TO or else all. Returns how many those are."""
+    """Write a GIF with a frame for each of the `moves`, which is "FROM-TO" or None for all, and return how many."""
     if path.suffix.lower() != ".gif":
         raise InputError(f"the name after --gif must end in .gif, and {path} does not")
     chosen = range(len(steps)) if moves is None else _span(moves, len(steps) - 1)
@@ -43,6 +43,7 @@ def film(record: Record, steps: Sequence[Step], moves: str | None, path: Path) -
 
 
 def _span(moves: str, last: int) -> range:
+    """Read "FROM-TO" as the moves from one to the other, both included, in a match whose last move is `last`."""
     ends = re.fullmatch(r"\s*(\d{1,9})\s*[-–:]\s*(\d{1,9})\s*", moves)
     if not ends or not int(ends[1]) <= int(ends[2]) <= last:
         raise InputError(f"--moves takes FROM-TO within this match's 0-{last}, not {moves!r}")

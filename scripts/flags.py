@@ -1,4 +1,4 @@
-"""The arguments and flags that several subcommands share."""
+"""The arguments and flags that several subcommands share, and the parsing of KEY=VALUE flags such as --rule."""
 
 import json
 import os
@@ -55,13 +55,13 @@ MoveTime = Annotated[
 AGENT_HELP = "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute or an SB3 .zip file."
 
 
-_NOTHING = ("none", "null", "default")
-_LINEUP = 11
+_DEFAULT_WORDS = ("none", "null", "default")  # Any of these asks for a side's default squad or lineup.
+_LINEUP = 11  # The number of names in a lineup.
 _MAX_DIGITS = 30
 
 
 def parse_rules(given: list[str] | None) -> dict[str, Any]:
-    """Keywords from KEY=VALUE texts."""
+    """Turn the KEY=VALUE texts of --rule into a game's keywords. What cannot be read is an InputError."""
     return {
         key: _names(key, text) if key in ("board", "squads", "lineups") else parse_value(text)
         for key, text in key_values("--rule", given)
@@ -69,7 +69,10 @@ def parse_rules(given: list[str] | None) -> dict[str, Any]:
 
 
 def key_values(flag: str, given: list[str] | None) -> Iterator[tuple[str, str]]:
-    """Only --vary, whose values add up, may give a key two values."""
+    """Split each KEY=VALUE text that was given to `flag`, and yield the key, as a Python name, and the value's text.
+
+    Two different values for one key are an InputError, except for --vary, which collects them.
+    """
     met: dict[str, str] = {}
     for text in given or ():
         key, equals, value = text.partition("=")
@@ -82,7 +85,7 @@ def key_values(flag: str, given: list[str] | None) -> Iterator[tuple[str, str]]:
 
 
 def parse_value(text: str) -> Any:
-    """JSON, None, a comma-separated list, or else plain text."""
+    """Read a value as None, as JSON or as a comma-separated list of values, and otherwise keep it as text."""
     text = text.strip()
     if text.lower() == "none":
         return None
@@ -93,24 +96,30 @@ def parse_value(text: str) -> Any:
 
 
 def _names(key: str, text: str) -> Any:
-    """The value of a rule that names files or players. Short of JSON, a name stays text even if it is 007 or true."""
+    """Read the value of a rule option that names files or players, for both sides or as a pair with one for each.
+
+    It is a file's path, JSON or comma-separated names. Outside JSON, a name stays text even if it is 007 or true.
+    """
     if key != "lineups" and _is_file(text):
         return text
     if text[0] in '[{"':
         try:
             return _json(text)
         except json.JSONDecodeError as error:
-            if "," not in text or text[0] != '"':
+            is_list_of_quoted_names = text[0] == '"' and "," in text
+            if not is_list_of_quoted_names:
                 raise _refusal(f"--rule {key} is not valid JSON ({error}); or write it without brackets") from None
     parts = [part.strip().strip('"') for part in ([text] if key == "board" else text.split(","))]
     if not all(parts):
         raise _refusal(f"--rule {key} has an empty part; remove the comma, or write None for a side's default")
-    names = [None if part.lower() in _NOTHING and not _is_file(part) else part for part in parts]
+    names = [None if part.lower() in _DEFAULT_WORDS and not _is_file(part) else part for part in parts]
     if key == "lineups" and len(names) == 2 * _LINEUP:
         return [parts[:_LINEUP], parts[_LINEUP:]]
     if key == "lineups" and len(names) == _LINEUP + 1 and None in (names[0], names[-1]):
         return [None, parts[1:]] if names[0] is None else [parts[:-1], None]
-    return names[0] if len(names) == 1 else names if len(names) == 2 else parts
+    if len(names) > 2:  # This is one lineup, in which a player may well be called Default.
+        return parts
+    return names if len(names) == 2 else names[0]
 
 
 def _is_file(name: str) -> bool:
@@ -118,7 +127,7 @@ def _is_file(name: str) -> bool:
 
 
 def _json(text: str) -> Any:
-    """NaN and Infinity, which are not JSON, stay text."""
+    """Parse JSON with limits on numbers and nesting. NaN and Infinity, which are not JSON, stay text."""
 
     def whole(digits: str) -> int:
         if len(digits) > _MAX_DIGITS:
@@ -132,6 +141,6 @@ def _json(text: str) -> Any:
 
 
 def _refusal(message: str) -> Exception:
-    from ..envs import InputError  # only now, so that --help does not wait for numpy
+    from ..envs import InputError  # This is imported late, so that --help does not wait for numpy.
 
     return InputError(message)

@@ -1,4 +1,4 @@
-"""The games' own parts of the command and the page. Each has a folder here, and is found by it."""
+"""Finds each game's own parts of the command and the page, which lie in a folder here that has the game's name."""
 
 from importlib import import_module
 from pathlib import Path
@@ -10,16 +10,17 @@ HOME = Path(__file__).parent
 
 
 def games_with(part: str) -> list[str]:
-    """The games whose folder has this file."""
+    """Return the names of the games whose folder has a file named `part`."""
     return sorted(path.parent.name for path in HOME.glob(f"*/{part}"))
 
 
 def part_of(game: str, module: str) -> ModuleType:
+    """Import a module from a game's folder."""
     return import_module(f".{game}.{module}", __package__)
 
 
 def by_game(name: str, purpose: str) -> typer.Typer:
-    """A command with a subcommand for each game that has a module of this name, which holds a function of it too."""
+    """Make a command with a subcommand for each game that has a module `name`, which holds a function `name`."""
     command = typer.Typer(name=name.replace("_", "-"), no_args_is_help=True, help=purpose)
     for game in games_with(f"{name}.py"):
         command.command(game)(getattr(part_of(game, name), name))

@@ -1,4 +1,4 @@
-"""`bordsport match`."""
+"""`bordsport match`, which plays two agents against each other and prints the result."""
 
 from typing import Annotated
 

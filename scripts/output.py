@@ -18,20 +18,21 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def print_json(data: Any) -> None:
+    """Print data, which may hold result objects, as one line of JSON."""
     from ..agents.arena.reports import as_data
 
     print(json.dumps(data, default=as_data, allow_nan=False))
 
 
 def print_line(text: str) -> None:
-    """One line that may hold users' text, whose control characters are spelt out."""
+    """Print one line that may hold users' text, whose control characters are spelt out."""
     from ..agents.storage.display import escaped
 
     out.print(escaped(text), soft_wrap=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column is set to the left and the others, which hold figures, to the right."""
+    """Print a table whose first column is aligned left and whose others, which hold figures, are aligned right."""
     from ..agents.storage.display import escaped
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -41,13 +42,13 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_row(*(Text(escaped(cell)) for cell in row))
     if out.is_terminal:
         out.print(table)
-    else:  # a file or a pipe has no width to fold the cells to
+    else:  # A file or a pipe has no width to fold the cells to.
         Console(width=10_000).print(table)
 
 
 @contextmanager
 def stray_output_to_stderr() -> Iterator[None]:
-    """What agents print, from Python, from C or from worker processes, stays out of the results."""
+    """Send what the block prints, from Python, C or worker processes, to standard error and out of the results."""
     sys.stdout.flush()
     results = os.dup(1)
     os.dup2(2, 1)
@@ -61,12 +62,13 @@ def stray_output_to_stderr() -> Iterator[None]:
 
 
 def with_interval(value: float, interval: Sequence[float], digits: int = 3) -> str:
+    """Format a figure with its interval, as in "0.520 (0.489 to 0.551)"."""
     return f"{value:.{digits}f} ({interval[0]:.{digits}f} to {interval[1]:.{digits}f})"
 
 
 @contextmanager
 def progress_bar(label: str, total: float | None) -> Iterator[Callable[[int], None]]:
-    """Gives a function that moves the bar on by so much. The bar shows only in a terminal."""
+    """Show a bar if standard error is a terminal, and yield a function that advances it by a given amount."""
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)

@@ -1,4 +1,4 @@
-"""`bordsport play`."""
+"""`bordsport play`, which serves the browser page."""
 
 import socket
 import warnings
@@ -53,7 +53,7 @@ def play(
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            lobby.shut()  # or it would wait for an agent that hangs
+            lobby.shut()  # Otherwise the server would wait for an agent that hangs.
             super().handle_exit(sig, frame)
 
     checked_move_time(move_time)
@@ -62,19 +62,20 @@ def play(
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
     with listener, suppress(KeyboardInterrupt), _folder(keep) as folder:
-        lobby, named = Lobby(folder, agents or (), parse_rules(rule), move_time), [host] * (host not in _EVERYWHERE)
+        lobby = Lobby(folder, agents or (), parse_rules(rule), move_time)
+        named = [] if host in _EVERYWHERE else [host]  # An address that means every interface is no host name.
         server = Server(uvicorn.Config(make_app(lobby, named + (allow_host or [])), log_level="warning", ws="none"))
         url = f"http://{in_url(host) if named else 'localhost'}:{listener.getsockname()[1]}/"
         out.print(f"Play at {url} (Ctrl-C stops the server; matches are kept in {folder})", soft_wrap=True)
         if browser:
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()  # a browser in a terminal would block
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()  # A browser in a terminal would block.
         with warming_up(lobby.games):
             server.run([listener])
 
 
 @contextmanager
 def _folder(keep: Path | None) -> Iterator[Path]:
-    """If the default one cannot be written, the matches last as long as the server."""
+    """Yield the folder that keeps the matches. If the default one cannot be written, warn and use a temporary one."""
     from platformdirs import user_data_path
 
     folder = Path(expanduser(keep or user_data_path("bordsport") / "matches")).absolute()

@@ -1,4 +1,4 @@
-"""`bordsport replay`."""
+"""`bordsport replay`, which checks recorded matches and retells one as text, JSON or a GIF."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -34,12 +34,15 @@ def replay(
             print_line(f"Every match fits the rules: {count:,} in {file}")
         return
     record = records.read_record(file, match)
-    steps = list(records.replay(record))  # all is checked before anything is told
+    steps = list(records.replay(record))  # The whole record is checked before anything is printed.
     if gif:
         from .film import film
 
         frames = film(record, steps, moves, gif)
-        print_json({"gif": str(gif), "frames": frames}) if as_json else print_line(f"Wrote {frames:,} frames to {gif}")
+        if as_json:
+            print_json({"gif": str(gif), "frames": frames})
+        else:
+            print_line(f"Wrote {frames:,} frames to {gif}")
     elif as_json:
         print_json(_as_data(record, steps))
     else:
@@ -57,13 +60,15 @@ def _as_data(record: "Record", steps: list["Step"]) -> dict[str, Any]:
 
 
 def _retell(record: "Record", steps: list["Step"], tables: bool) -> None:
+    """Print commentary on each move. The table is shown at the start and the end, or with `tables` after each move."""
     game, (home, away) = record.game, record.players
     print_line(f"{game.version}, seed {record.seed}: {home} (player_0) against {away} (player_1)")
     for step in steps:
-        if step.player is not None:
-            told = [line for event in step.events if (line := game.comment(event))] if step.action is not None else []
-            for number, line in enumerate(told or [f"player_{step.player}: {step.words}"]):
-                print_line(f"{step.number if number == 0 and step.action is not None else '':>5}  {line}")
+        if step.player is not None:  # The first step is only the opening position.
+            is_move = step.action is not None  # Otherwise it is a forfeit, which has no number.
+            comments = [line for event in step.events if is_move and (line := game.comment(event))]
+            for place, line in enumerate(comments or [f"player_{step.player}: {step.words}"]):
+                print_line(f"{step.number if is_move and place == 0 else '':>5}  {line}")
         if tables or step is steps[0] or step is steps[-1]:
             for line in ["", *game.text(step.matches.state, 0).splitlines(), ""]:
                 print_line(line)

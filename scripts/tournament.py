@@ -1,4 +1,4 @@
-"""`bordsport tournament`."""
+"""`bordsport tournament`, which plays a round robin and prints the standings and each pairing's score."""
 
 from math import comb
 from typing import TYPE_CHECKING, Annotated
@@ -72,22 +72,13 @@ def tournament(
 
 
 def _print_standings(result: "TournamentResult") -> None:
-    rows = [
-        (
-            f"{place}. {standing.agent}",
-            with_interval(standing.rating, standing.ci95, 0),
-            *(
-                [with_interval(standing.adjusted_rating or 0, standing.adjusted_ci95, 0)]
-                if standing.adjusted_ci95
-                else []
-            ),
-            f"{standing.score:.3f}",
-            f"{standing.games:,}",
-            f"{standing.forfeits:,}",
-            f"{standing.ms_a_move:.3g}",
-        )
-        for place, standing in enumerate(result.standings, 1)
-    ]
+    rows = []
+    for place, standing in enumerate(result.standings, 1):
+        row = [f"{place}. {standing.agent}", with_interval(standing.rating, standing.ci95, 0)]
+        if standing.adjusted_ci95:
+            row.append(with_interval(standing.adjusted_rating or 0, standing.adjusted_ci95, 0))
+        row += [f"{standing.score:.3f}", f"{standing.games:,}", f"{standing.forfeits:,}", f"{standing.ms_a_move:.3g}"]
+        rows.append(row)
     adjusted = ["less luck"] if result.standings[0].adjusted_ci95 else []
     print_table(("agent", "rating (95%)", *adjusted, "score", "games", "forfeits", "ms a move"), rows)
     for standing in result.standings:
@@ -97,8 +88,10 @@ def _print_standings(result: "TournamentResult") -> None:
 
 
 def _print_matrix(result: "TournamentResult", score: str, interval: str, title: str) -> None:
+    """Print each pairing's attributes named `score` and `interval`, in as many tables as the terminal's width needs."""
     matrix = result.matrix()
-    room = max((terminal.width - 24) // 14, 1) if terminal.is_terminal else len(matrix)  # columns in one table
+    # This many columns fit in one table, at 24 characters for the names and 14 for each opponent.
+    room = max((terminal.width - 24) // 14, 1) if terminal.is_terminal else len(matrix)
     for start in range(0, len(matrix), room):
         columns = range(len(matrix))[start : start + room]
         rows = []

@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from bordsport.agents import match
+from bordsport.agents import load_agent, match
+from bordsport.agents.analysis import goal_chances, simulate
 
 ROOT = Path(__file__).parents[1]
 RATING = re.compile(r"^rated (-?\d+) \(-?\d+ to -?\d+\), (\d+) forfeits$", re.MULTILINE)
@@ -34,11 +36,27 @@ def rating(name, flags, folder):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_an_example_plays_well(name, tmp_path):
-    assert rating(name, SMALL[name], tmp_path) > 760  # a score of 0.2 against `heuristic`, where `random` has 0.036
+    """760 is a score of 0.2 against `heuristic`. The examples' networks are rated below 500 before they learn."""
+    assert rating(name, SMALL[name], tmp_path) > 760
 
 
 def test_the_search_plays_football_too(tmp_path):
-    assert rating("search.py", "--game football --worlds 2 --depth 1 --games 14", tmp_path) < 1500
+    """`random` is rated about -250 and `heuristic` 1000, and 14 games measure a rating to within about 250."""
+    assert rating("search.py", "--game football --worlds 2 --depth 1 --games 14", tmp_path) > 500
+
+
+@pytest.mark.parametrize("game", ["hockey", "football"])
+def test_the_search_finds_a_good_shot_that_its_policy_would_miss(game):
+    """The ratings cannot show this, since `heuristic` reaches them with no search at all."""
+    search = runpy.run_path(str(ROOT / "examples" / "search.py"))["Search"](game, worlds=400, depth=0)
+    search.policy = load_agent("random", search.game)
+    data = simulate(game, "heuristic", games=2).arrays()
+    probabilities = goal_chances(game, data.observations, data.masks)
+    is_penalty = probabilities[:, 0] > 0  # Its kick comes several decisions later, beyond this search's depth.
+    rows = np.flatnonzero((probabilities.max(axis=1) >= 0.3) & ~is_penalty)[:8]
+    chosen = search.act(data.observations[rows], data.masks[rows])
+    assert len(rows) >= 4
+    assert (probabilities[rows, chosen] > probabilities[rows].max(axis=1) - 0.1).all()
 
 
 def test_the_search_plays_alike_in_any_batch(tmp_path):

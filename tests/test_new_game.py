@@ -64,6 +64,8 @@ def test_the_arena_plays_each_version_and_its_records_name_it():
 def test_it_is_learnt_and_a_run_keeps_its_version():
     run = train("race_v1")
     assert run.scores["random"].score > 0.62  # random play gets 0.5 ± 0.04
+    # An untrained network can score as much by always preferring to run, but its probabilities are about even.
+    assert load_agent(run.folder, "race_v1").probabilities([[2, 3]], [[1, 1]])[0, race.RUN] > 0.8
     assert train("race", resume=True).scores == run.scores
     assert load_agent(run.folder, "race_v1").game.version == "race_v1"
     with pytest.raises(InputError, match="plays race_v1, not race_v0"):

@@ -242,10 +242,7 @@ def _legal(game: Game[Any], observations: Floats) -> Bools:
 
 def _check_masks(game: Game[Any], observations: Floats, masks: Bools) -> None:
     """Refuse masks that are not those of the policy's rules. Nothing else tells two boards of one size apart."""
-    try:
-        expected = game.legal(game.rebuild(observations, as_seeds(0, len(observations))))
-    except InputError:  # The observations show their own rules, such as a longer match, and the features follow those.
-        return
+    expected = game.legal(game.rebuild(observations, as_seeds(0, len(observations))))
     if (masks != expected).any():
         raise InputError(
             f"the env's masks are not those of the policy's rules and board: {_SAME_RULES}. To mask more than the "

@@ -1,1 +1,1 @@
-"""Policy networks, the agents that play by them, and their export to ONNX."""
+"""Policy networks, ours and users' own, and the agents that play by such a network or by an ONNX graph."""

@@ -24,6 +24,8 @@ _TRIAL_MATCHES = 3
 
 
 class OwnNetwork(Network):
+    """Wraps the user's module, which takes `Features` and gives the legal actions' logits and the positions' values."""
+
     architecture = OWN_ARCHITECTURE
 
     def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, home: Path | None = None) -> None:
@@ -46,6 +48,7 @@ class OwnNetwork(Network):
             self._try_out()
 
     def _try_out(self) -> None:
+        """Run the module on opening positions, so that its faults are InputErrors now and not crashes in training."""
         trial = Matches(self.game, as_seeds(0, _TRIAL_MATCHES))
         self._check(self.encode(trial.observe(), trial.mask), f"on {self.game.name}'s features")
         self._check(self.encode(trial.observe(), trial.mask & False), "without actions, as when only values are wanted")
@@ -53,6 +56,7 @@ class OwnNetwork(Network):
             raise InputError(f"the network {self._name} has no parameters to train")
 
     def _check(self, inputs: Inputs, case: str) -> None:
+        """Check that the module runs on these inputs and gives the right shapes. `case` names them in the message."""
         with Caught() as caught:
             given = self.eval().module(self._as_tensors(inputs))
         if caught.fault:
@@ -67,11 +71,12 @@ class OwnNetwork(Network):
             )
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Return the module's logits for the legal actions, and its values as one column."""
         logits, values = self.module(self._as_tensors(inputs))
         return logits.float(), values.float().reshape(-1, 1)
 
     def _as_tensors(self, inputs: Inputs) -> Features:
-        """Copies, since the module may change them in place."""
+        """Return the inputs as the public `Features`, in new tensors, since the module may change them in place."""
         arrays = inputs.state_features, inputs.legal.rows, inputs.legal.actions, inputs.action_features
         state, rows, actions, per_action = (self.tensor(array).clone() for array in arrays)
         names = self.features.state_layout.names, self.features.action_layout.names
@@ -101,7 +106,7 @@ def _of_class(game: Game[Any], width: int, name: str, code: UserCode, kind: Any,
 
 
 def name_of_class(kind: Any) -> str:
-    """The name by which a run finds the class again."""
+    """Return the "module:Class" by which a run finds a class again, or raise an InputError if there is none."""
     if not isinstance(kind, type):
         raise InputError(f'network is a class, "module:Class" or "file.py:Class", not {type(kind).__name__}')
     module = sys.modules.get(kind.__module__)

@@ -1,4 +1,7 @@
-"""Agents that play by a policy network."""
+"""The agent that plays by a policy network, and how such a network is written to a run folder and read back.
+
+Shapes use N for matches and A for actions.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -17,7 +20,7 @@ from ..storage.files import read_arrays
 from .network import MAX_WIDTH, OWN_ARCHITECTURE, LegalActions, Network, make_network
 
 MAX_CRITICS = 33
-_AT_ONCE = 40_000  # legal actions to a call of the network; more would not fit in the processor's cache
+_AT_ONCE = 40_000  # Legal actions in one call of the network. More would not fit in the processor's cache.
 
 
 class Trained(NativeAgent):
@@ -30,21 +33,23 @@ class Trained(NativeAgent):
         self.network = network
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the likeliest legal actions [N]."""
         actions = np.empty(len(masks), np.intp)
         for rows, legal, probabilities in self._in_blocks(observations, masks):
             actions[rows] = legal.actions[legal.best(probabilities)]
         return actions
 
     def probabilities(self, observations: Any, masks: Any) -> Floats:
-        """[N, A]: the policy, with 0 for an illegal action. The arguments are those of `act`."""
+        """Return the policy [N, A], with 0 for an illegal action. The arguments are those of `act`."""
         return self._policy(*self._checked(observations, masks))
 
     def values(self, observations: Any) -> Floats:
-        """[N]: the discounted rewards, as training paid them, that the player to move expects."""
+        """Return the discounted rewards [N], as training paid them, that the player to move expects."""
         observations = self.game.check_observations(observations, as_mover=True)
         return self.network.values(observations)[:, self.network.critic()] if len(observations) else observations[:, 0]
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """Return the policy [N, A], with NaN for an illegal action."""
         return np.where(masks, self._policy(observations, masks).astype(float), np.nan)
 
     def _policy(self, observations: Floats, masks: Bools) -> Floats:
@@ -55,29 +60,38 @@ class Trained(NativeAgent):
         return policy
 
     def _in_blocks(self, observations: Floats, masks: Bools) -> Iterator[tuple[slice, LegalActions, Floats]]:
-        for rows in blocks(len(masks), _AT_ONCE * len(masks) // int(np.count_nonzero(masks))):
+        """Run the network on one block of rows at a time, and yield its rows, legal actions and their probabilities."""
+        block_size = _AT_ONCE * len(masks) // int(np.count_nonzero(masks))
+        for rows in blocks(len(masks), block_size):
             inputs = self.network.encode(observations[rows], masks[rows])
             yield rows, inputs.legal, self.network.policy_and_value(inputs)[0]
 
     def weights(self) -> dict[str, Array]:
+        """Return a copy of the network's weights, by name."""
         return weights_of(self.network)
 
 
 def weights_of(network: torch.nn.Module) -> dict[str, Array]:
+    """Return a copy of a module's parameters and buffers as numpy arrays, by name."""
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
 
 
 def set_weights(network: torch.nn.Module, weights: Mapping[str, Array]) -> None:
+    """Copy weights from `weights_of` into a module. torch raises a RuntimeError if they do not fit."""
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
 def write_network(folder: Path, network: Network, steps: int) -> None:
+    """Write a network that has been trained for `steps` as the agent of a folder."""
     shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
     write_agent(folder, network.game, shape, weights_of(network), steps)
 
 
 def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | None = None) -> Network:
-    """`own` makes the user's network of a given width. The folder never names that class, and so runs no code."""
+    """Read the network of a folder's agent, or raise an InputError that says why it cannot be used for `game`.
+
+    `own` makes the user's own network of a given width. The folder never names that class, and so runs no code.
+    """
     path, described = folder / DESCRIPTION, describe_agent(folder, game)
     width = whole_number(f"the width in {path}", described["width"], 1, MAX_WIDTH)
     critics = whole_number(f"the critics in {path}", described["critics"], 1, MAX_CRITICS)

@@ -1,4 +1,4 @@
-"""`bordsport bench`."""
+"""`bordsport bench`, which runs the speed benchmark and prints its figures and ratios."""
 
 from typing import Annotated
 

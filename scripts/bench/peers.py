@@ -1,4 +1,8 @@
-"""Random legal play in other suites. As in our runners, each decision has its observation, mask and share of resets."""
+"""Runners of random legal play in other suites' games, the peers.
+
+A runner plays a little at each call and returns how many decisions that was. As in our own runners, each decision
+pays for its observation, its mask and its share of resets.
+"""
 
 import random
 from collections.abc import Callable
@@ -28,18 +32,18 @@ def _bare_pettingzoo(game: str, batch: int) -> Runner:
 
 
 def _openspiel(game: str, batch: int) -> Runner:
-    rules, chance = import_module("pyspiel").load_game(game), random.Random(0)
+    rules, rng = import_module("pyspiel").load_game(game), random.Random(0)
 
     def decisions() -> Any:
         while True:
             state = rules.new_initial_state()
             while not state.is_terminal():
                 if state.is_chance_node():
-                    state.apply_action(chance.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+                    state.apply_action(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])
                     continue
                 state.observation_tensor()
                 state.legal_actions_mask()
-                state.apply_action(chance.choice(state.legal_actions()))
+                state.apply_action(rng.choice(state.legal_actions()))
                 yield 1
 
     run: Runner = decisions().__next__
@@ -47,13 +51,14 @@ def _openspiel(game: str, batch: int) -> Runner:
 
 
 def _pgx(game: str, batch: int) -> Runner:
-    """Choice, step and reset are compiled as one. All the state is returned, so that nothing is optimised away."""
+    """Compile the choice, step and reset as one function. It returns the whole state, so nothing is optimised away."""
     jax = import_module("jax")
     jax.config.update("jax_platforms", "cpu")
     env = import_module("pgx").make(game)
     step = import_module("pgx.experimental").auto_reset(env.step, env.init)
 
     def decide(state: Any, key: Any, share: Any) -> Any:
+        """Play the legal action that lies `share`, from 0 to 1, of the way through the legal ones."""
         counted = state.legal_action_mask.cumsum(dtype="int32")
         return step(state, (counted <= share * counted[-1]).sum(), key)
 
@@ -92,6 +97,8 @@ def _envpool(game: str, batch: int) -> Runner:
 
 
 class Peer(NamedTuple):
+    """Another suite's game, and how to time it: `runner` takes the game's name and one of the `batches` sizes."""
+
     suite: str
     package: str  # which must be installed
     game: str

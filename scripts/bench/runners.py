@@ -1,10 +1,17 @@
-"""Random legal play on our engines and adapters.
+"""Runners of random legal play on our engines and adapters, and the measuring of any runner's speed and memory.
 
-A runner plays a little each time it is called, and returns how many decisions that was.
+A runner is a function that plays a little each time it is called, and returns how many decisions that was. Each of
+ours is made from a batch size and a `pool` of matches at all stages, from `stages`. Starting from those gives even a
+short run its share of endings and resets.
 """
 
+import os
 import random
-from collections.abc import Callable
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -20,23 +27,28 @@ from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 
 Runner = Callable[[], int]
+ROUNDS = 7  # Each speed is the median of this many measurements.
 
 
-def any_legal(mask: Array, chance: random.Random) -> int:
-    return int(chance.choice(mask.nonzero()[0]))
+def any_legal(mask: Array, rng: random.Random) -> int:
+    """Draw one of the legal actions in a mask."""
+    return int(rng.choice(mask.nonzero()[0]))
 
 
 def stages(game: Game[Any]) -> Matches:
+    """Return the position at every decision of 32 random matches."""
     return random_decisions(game, as_seeds(0, 32))
 
 
 def sample(pool: Matches, count: int) -> Matches:
+    """Draw `count` matches from the pool."""
     matches = pool.take(np.random.default_rng(0).integers(len(pool), size=count))
-    matches.state.seed[:] = as_seeds(0, count)  # so that copies of one stage part ways
+    matches.state.seed[:] = as_seeds(0, count)  # New seeds make two copies of one position part ways.
     return matches
 
 
 def engine(pool: Matches, batch: int) -> Runner:
+    """Return a runner that observes, chooses, steps and resets on the bare engine."""
     matches, agent = sample(pool, batch), RandomAgent(pool.game)
 
     def run() -> int:
@@ -49,14 +61,14 @@ def engine(pool: Matches, batch: int) -> Runner:
 
 
 def turn_based(env: Any) -> Runner:
-    """For any PettingZoo environment with masks."""
+    """Return a runner on any PettingZoo environment with masks."""
     env.reset(seed=0)
-    chance = random.Random(0)
+    rng = random.Random(0)
 
     def run() -> int:
         seen, _, terminated, truncated, _ = env.last()
         if not terminated and not truncated:
-            env.step(any_legal(seen["action_mask"], chance))
+            env.step(any_legal(seen["action_mask"], rng))
             return 1
         env.step(None)
         if not env.agents:
@@ -67,16 +79,18 @@ def turn_based(env: Any) -> Runner:
 
 
 def aec(pool: Matches, batch: int) -> Runner:
+    """Return a runner on our PettingZoo environment, which plays one match whatever `batch` is."""
     return turn_based(TurnBasedEnv(pool.game, backend=pool.game.backend))
 
 
 def single(pool: Matches, batch: int) -> Runner:
-    env, chance = make_env(pool.game.name, backend=pool.game.backend), random.Random(0)
+    """Return a runner on Gymnasium's environment of one match. The opponent's decisions are not counted."""
+    env, rng = make_env(pool.game.name, backend=pool.game.backend), random.Random(0)
     info = env.reset(seed=0)[1]
 
     def run() -> int:
         nonlocal info
-        _, _, ended, _, info = env.step(any_legal(info["action_mask"], chance))
+        _, _, ended, _, info = env.step(any_legal(info["action_mask"], rng))
         if ended:
             info = env.reset()[1]
         return 1
@@ -85,6 +99,7 @@ def single(pool: Matches, batch: int) -> Runner:
 
 
 def vector(pool: Matches, batch: int) -> Runner:
+    """Return a runner on Gymnasium's vector environment. The opponent's decisions are not counted."""
     env = make_vector_env(pool.game.name, batch, seat=0, autoreset_mode="SameStep", backend=pool.game.backend)
     agent = RandomAgent(pool.game)
     observations, masks = _under_way(env._versus, pool)
@@ -99,6 +114,7 @@ def vector(pool: Matches, batch: int) -> Runner:
 
 
 def sb3(pool: Matches, batch: int) -> Runner:
+    """Return a runner on Stable-Baselines3's vector environment. The opponent's decisions are not counted."""
     from ...agents.adapters.sb3_vec_env import SB3VecEnv
 
     env, agent = SB3VecEnv(pool.game, batch, seat=0, backend=pool.game.backend), RandomAgent(pool.game)
@@ -113,9 +129,58 @@ def sb3(pool: Matches, batch: int) -> Runner:
 
 
 def _under_way(versus: Versus, pool: Matches) -> tuple[Array, Array]:
-    """Start seat 0 at all stages of a match, so that even a short run has its share of resets."""
+    """Fill an environment with pool positions in which seat 0 is to move, and return its observations and masks."""
     versus.reset(0)
-    versus.matches.put(
-        np.arange(versus.count), sample(pool.take(np.flatnonzero(pool.state.to_move == 0)), versus.count)
-    )
+    our_turns = pool.take(np.flatnonzero(pool.state.to_move == 0))
+    versus.matches.put(np.arange(versus.count), sample(our_turns, versus.count))
     return versus.observe(), versus.masks()
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep this thread, and those it starts, on one core where the system allows. All threads' time counts anyway."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def rates(runners: Sequence[Runner], seconds: float, tick: Callable[[], None]) -> list[float]:
+    """Run each runner for `seconds` of CPU time in all, and return its median steps a second.
+
+    The runners take turns in `ROUNDS` rounds, so that all meet the same noise. `tick` is called after each round.
+    """
+    rounds: list[list[float]] = [[] for _ in runners]
+    for _ in range(ROUNDS):
+        for run, own in zip(runners, rounds, strict=True):
+            own.append(_rate(run, seconds / ROUNDS))
+        tick()
+    return [statistics.median(own) for own in rounds]
+
+
+def _rate(run: Runner, seconds: float) -> float:
+    run()  # This first call compiles and fills the caches, and is not timed.
+    steps, calls, began = 0, 1, time.process_time()
+    while (spent := time.process_time() - began) < seconds or not steps:
+        for _ in range(calls):
+            steps += run()
+        if spent < seconds / 50:  # Read the clock ever more seldom, as that costs as much as a quick step.
+            calls *= 2
+    return steps / spent
+
+
+def peak_bytes(make: Callable[[], Runner]) -> int:
+    """Make a runner, and return the most memory that it holds at once, working arrays included."""
+    tracemalloc.start()
+    try:
+        run = make()
+        run()
+        run()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

@@ -1,4 +1,4 @@
-"""The whole benchmark."""
+"""Runs the whole speed benchmark: our engines and adapters, other suites' games (the peers), and training."""
 
 import platform
 from collections.abc import Callable
@@ -11,8 +11,8 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import BACKENDS
 from ...envs.games import GAMES, make_game
 from . import runners
-from .measure import ROUNDS, one_core, peak_bytes, rates
 from .peers import PEERS
+from .runners import ROUNDS, one_core, peak_bytes, rates
 from .targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
 
 BATCHES = (1, 16, 64, 256, 1024, 4096, 16_384, 65_536)
@@ -29,6 +29,8 @@ _PACKAGES = ("bordsport", "numpy", "numba", "torch", "sb3-contrib", "pettingzoo"
 
 @dataclass(frozen=True)
 class Report:
+    """All that one run of the benchmark measured, with the system and the packages' versions that it ran on."""
+
     system: str
     versions: dict[str, str]
     figures: list[Figure]
@@ -43,16 +45,20 @@ def bench(
     seconds: float = 1.0,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Report:
-    """Time everything for `seconds` of CPU time each, and training for three times as long."""
+    """Time everything for `seconds` of CPU time each, and training for three times as long.
+
+    `progress` is called with 1 after each of the `STAGES`. Asking for peers when none is installed is an InputError.
+    """
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
     wanted = PEERS if peers else ()
-    versions = _versions(*_PACKAGES, *(peer.package for peer in wanted), *["jax"] * peers)
+    versions = _versions(*_PACKAGES, *(peer.package for peer in wanted), *(["jax"] if peers else []))
     installed = [peer for peer in wanted if peer.package in versions]
     if peers and not installed:
         raise InputError("the peers are not installed: in bordsport's source folder, run pip install '.[bench]'")
 
     with one_core():
+        # Each figure stands beside its runner, and has the speed 0 until all have been timed together.
         entrants: list[tuple[Figure, runners.Runner]] = []
         for name, backend in product(GAMES, BACKENDS):
             pool, ours = runners.stages(make_game(name).on(backend)), partial(Figure, US, name, backend=backend)
@@ -66,7 +72,7 @@ def bench(
         progress(1)
         speeds = rates([run for _, run in entrants], seconds, partial(progress, 1))
         figures = [replace(figure, steps_a_second=speed) for (figure, _), speed in zip(entrants, speeds, strict=True)]
-        entrants.clear()
+        entrants.clear()  # This frees the runners' large batches.
         for name in GAMES:
             figures += _training(name, 3 * seconds) if training else []
             progress(1)
@@ -86,4 +92,5 @@ def _training(name: str, seconds: float) -> list[Figure]:
 
 
 def _versions(*packages: str) -> dict[str, str]:
+    """Return the versions of those of the packages that are installed."""
     return {package: found.version for package in packages for found in metadata.distributions(name=package)}

@@ -12,6 +12,8 @@ US, ENGINE, AEC, TRAINING, TUTORIAL = "bordsport", "engine", "AEC env", "trainin
 
 @dataclass(frozen=True)
 class Figure:
+    """One measured speed. `suite` is bordsport or the other library whose game it is."""
+
     suite: str
     game: str
     subject: str  # "engine", an adapter, or a way to train
@@ -21,14 +23,16 @@ class Figure:
     backend: str | None = None  # for our engines and adapters only
 
     def __str__(self) -> str:
-        name = f"{self.suite} {self.game} {self.subject}".removeprefix(f"{US} ") + " on numba" * (
-            self.backend == "numba"
-        )
+        name = f"{self.suite} {self.game} {self.subject}".removeprefix(f"{US} ")
+        if self.backend == "numba":
+            name += " on numba"
         return f"{name}, batch {self.batch:,}" if self.batch and self.batch > 1 else name
 
 
 @dataclass(frozen=True)
 class Ratio:
+    """How one of our figures compares with another figure, and whether that reaches the target."""
+
     ours: Figure
     other: Figure
     of: str  # "speed", or "memory": how many games fit in the same space
@@ -38,24 +42,29 @@ class Ratio:
 
 
 class Pick(NamedTuple):
+    """Names one of a run's figures, for a target to refer to."""
+
     suite: str
     game: str
     subject: str
-    batch: int | None = None  # None takes the quickest
-    backend: str | None = None  # likewise
+    batch: int | None = None  # None takes the quickest batch size.
+    backend: str | None = None  # None takes the quickest back end.
 
     def among(self, figures: Sequence[Figure]) -> Figure | None:
+        """Return the quickest figure that fits, or None if none was measured."""
         fitting = (
-            f
-            for f in figures
-            if (f.suite, f.game, f.subject) == self[:3]
-            and self.batch in (None, f.batch)
-            and self.backend in (None, f.backend)
+            figure
+            for figure in figures
+            if (figure.suite, figure.game, figure.subject) == (self.suite, self.game, self.subject)
+            and self.batch in (None, figure.batch)
+            and self.backend in (None, figure.backend)
         )
         return max(fitting, key=lambda figure: figure.steps_a_second, default=None)
 
 
 class Target(NamedTuple):
+    """`ours` should be at least `least` times as good as `other`, in "speed" or in "memory"."""
+
     ours: Pick
     other: Pick
     least: float
@@ -63,11 +72,12 @@ class Target(NamedTuple):
 
 
 def on_numpy(game: str, subject: str, batch: int | None = None) -> Pick:
+    """Pick one of our figures on the numpy back end."""
     return Pick(US, game, subject, batch, "numpy")
 
 
 def targets() -> list[Target]:
-    """Each game's own, in `scripts/GAME/targets.py`, and for all games that a large batch loses nothing."""
+    """Return each game's targets from `scripts/GAME/targets.py`, and for each that a large batch loses nothing."""
     games = [game for game in GAMES if game in games_with("targets.py")]
     return [target for game in games for target in part_of(game, "targets").TARGETS] + [
         Target(on_numpy(game, ENGINE, 65_536), on_numpy(game, ENGINE, 4096), 1, of)
@@ -77,7 +87,7 @@ def targets() -> list[Target]:
 
 
 def ratios(figures: Sequence[Figure]) -> list[Ratio]:
-    """The targets for which both figures were measured."""
+    """Return a ratio for each target whose two figures were both measured."""
     found = []
     for first, second, target, of in targets():
         ours, other = first.among(figures), second.among(figures)

@@ -130,7 +130,7 @@ def test_predict_takes_one_or_many_with_or_without_masks(game):
 def test_an_update_sees_the_probabilities_that_were_played(game, with_mask, use_masking):
     envs = sb3(game, 4, mask_in_observation=with_mask, max_episode_steps=5)
     model = learner(game, envs, learning_rate=0).learn(64, use_masking=use_masking)
-    assert model.logger.name_to_value["train/approx_kl"] < 1e-6
+    assert dict(model.logger.name_to_value)["train/approx_kl"] < 1e-6  # The log itself gives 0 for a missing key.
     assert match(envs.game, model, "random", games=2, jobs=1).forfeits == (0, 0)
 
 
@@ -242,7 +242,7 @@ def test_it_trains_under_narrower_masks_if_the_observation_has_the_envs_own():
     by_the_rules = envs.action_masks
     envs.action_masks = lambda: np.eye(7, dtype=np.int8)[by_the_rules().argmax(axis=1)]
     model = learner("hockey", envs).learn(32)
-    assert model.logger.name_to_value["train/entropy_loss"] == 0
+    assert dict(model.logger.name_to_value)["train/entropy_loss"] == 0
 
 
 @pytest.mark.parametrize(("game", "rules"), [("football", {"advanced": False}), ("hockey", {"periods": 5})])
@@ -257,7 +257,9 @@ def test_other_rule_options_matter_only_without_masks(game, rules):
 
 @pytest.mark.parametrize(("game", "rules"), [("football", {"half_length": 60}), ("hockey", {"periods": 5})])
 def test_it_trains_on_matches_of_any_length(game, rules):
-    assert learner(sb3_policy(game), sb3(game, 2, **rules)).learn(16).num_timesteps == 16
+    model = learner(sb3_policy(game), sb3(game, 2, **rules))
+    before = model.policy.parameters_to_vector()
+    assert 0 < abs(model.learn(16).policy.parameters_to_vector() - before).max() < 1
 
 
 @both_games

@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 
 from bordsport.envs import InputError, make_game
 from bordsport.envs.games import GAMES
-from bordsport.scripts.bench.tutorial import tutorial_model
+from bordsport.scripts.bench.training import BothSides, tutorial_model
 from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import torch again
@@ -164,4 +164,21 @@ def test_the_benchmarks_baseline_trains(game):
     after = model.learn(512).policy.parameters_to_vector()
     assert np.isfinite(after).all()
     assert (after != before).any()
-    assert abs(mean_reward(model, game, 2)) <= 1
+
+
+def test_the_benchmarks_baseline_pays_the_result_to_the_player_who_moved_last():
+    env, rng, rewards = (
+        BothSides(aec("hockey")),
+        np.random.default_rng(0),
+        [],
+    )
+    for seed in range(4):
+        env.reset(seed=seed)
+        ended = False
+        while not ended:
+            mover = env.table.possible_agents.index(env.table.agent_selection)
+            _, reward, ended, _, _ = env.step(sample(env.action_masks(), rng))
+        score = env.table.position()["score"]
+        assert reward == np.sign(score[mover] - score[1 - mover])
+        rewards.append(reward)
+    assert any(rewards)

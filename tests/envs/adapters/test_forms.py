@@ -114,9 +114,13 @@ def test_a_model_is_fed_the_form_that_it_was_trained_on(name, form, with_mask, t
     policy = "MultiInputPolicy" if with_mask else "MlpPolicy"
     model = MaskablePPO(policy, envs, n_steps=8, n_epochs=1, seed=0).learn(64)
     model.save(path := tmp_path / "model.zip")
-    flat = sb3(name, 8)
+    flat, envs = sb3(name, 64), sb3(name, 64, observation=form, mask_in_observation=with_mask)
     flat.seed(5), envs.seed(5)
-    plain, shown, masks = flat.reset(), envs.reset(), flat.action_masks()
+    flat.reset(), envs.reset()
+    for _ in range(4):  # In opening positions alone, a wrong form could give the same actions.
+        actions = sample(flat.action_masks(), np.random.default_rng(0))
+        plain, shown = flat.step(actions)[0], envs.step(actions)[0]
+    masks = flat.action_masks()
     expected = model.predict(shown, action_masks=masks, deterministic=True)[0]
     for given in model, path:
         assert np.array_equal(as_agent(given, flat.game).act(plain, masks), expected)

@@ -105,12 +105,20 @@ def test_a_bad_reset_of_a_batch_is_named(game):
 
 
 def test_a_vector_wrapper_counts_the_rewards(game):
-    env, rng = RecordEpisodeStatistics(vector(game, 8, opponent="heuristic", reward="goals")), np.random.default_rng(0)
+    rules = {"half_length": 15} if game == "football" else {}  # This is long enough for goals.
+    env, rng = (
+        RecordEpisodeStatistics(vector(game, 8, opponent="heuristic", reward="goals", **rules)),
+        np.random.default_rng(0),
+    )
     infos = env.reset(seed=0)[1]
-    while "episode" not in infos:
+    returns, margins = [], []
+    while len(returns) < 8:
         infos = env.step(sample(infos["action_mask"], rng))[4]
-    ended = infos["_episode"]
-    assert np.array_equal(infos["episode"]["r"][ended], (infos["goals_for"] - infos["goals_against"])[ended])
+        if "episode" in infos:
+            returns += infos["episode"]["r"][infos["_episode"]].tolist()
+            margins += (infos["goals_for"] - infos["goals_against"])[infos["_episode"]].tolist()
+    assert returns == margins
+    assert any(returns)
 
 
 def test_async_vector_env_runs_in_fresh_processes(game):

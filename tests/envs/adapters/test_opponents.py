@@ -11,7 +11,8 @@ from tests.envs.adapters.seats import SHORT, aec, sample, sb3, single, vector
 
 @pytest.mark.parametrize("reward", ["win", "goals"])
 def test_without_an_opponent_each_step_is_one_decision_of_the_aec_env(game, reward):
-    envs, env = vector(game, 3, opponent=None, reward=reward), aec(game, reward=reward)
+    options = {"reward": reward} | ({"half_length": 10} if game == "football" else {})
+    envs, env, paid = vector(game, 3, opponent=None, **options), aec(game, **options), []
     agent, ended = load_agent("heuristic", envs.unwrapped.game), np.zeros(3, bool)
     observations, infos = envs.reset(seed=10)
     env.reset(seed=12)
@@ -24,6 +25,8 @@ def test_without_an_opponent_each_step_is_one_decision_of_the_aec_env(game, rewa
         observations, rewards, ended, _, infos = envs.step(actions)
         env.step(actions[2])
         assert (rewards[2], ended[2]) == (env.rewards[mover], env.terminations[mover])
+        paid.append(rewards[2])
+    assert any(paid)
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])

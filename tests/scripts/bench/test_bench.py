@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.matches import Matches
-from bordsport.scripts.bench import measure, runners, suite, training, tutorial
+from bordsport.scripts.bench import runners, suite, training
 from bordsport.scripts.bench.peers import PEERS
 from bordsport.scripts.bench.targets import AEC, ENGINE, US, Figure, ratios
 from bordsport.scripts.cli import app
@@ -32,12 +32,12 @@ def test_a_rate_is_steps_over_cpu_time_without_the_warm_up(monkeypatch):
         calls[0] += 1
         return 10
 
-    monkeypatch.setattr(measure.time, "process_time", lambda: calls[0] / 1000)
-    assert measure.rates([run], 7, count().__next__) == [pytest.approx(10_000)]
+    monkeypatch.setattr(runners.time, "process_time", lambda: calls[0] / 1000)
+    assert runners.rates([run], 7, count().__next__) == [pytest.approx(10_000)]
 
 
 def test_peak_memory_includes_working_arrays():
-    assert measure.peak_bytes(lambda: lambda: len(np.ones(10**6, np.uint8))) == pytest.approx(10**6, rel=0.02)
+    assert runners.peak_bytes(lambda: lambda: len(np.ones(10**6, np.uint8))) == pytest.approx(10**6, rel=0.02)
 
 
 @pytest.mark.parametrize("game", SHORT)
@@ -78,7 +78,7 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     monkeypatch.setattr(suite, "BATCHES", (1, 64))
     monkeypatch.setattr(suite, "ADAPTERS", [(name, min(batch, 8), run) for name, batch, run in suite.ADAPTERS])
     monkeypatch.setattr(suite, "make_game", lambda name: make_game(name, **SHORT[name]))
-    monkeypatch.setattr(training, "tutorial_model", partial(tutorial.tutorial_model, n_steps=64, n_epochs=1))
+    monkeypatch.setattr(training, "tutorial_model", partial(training.tutorial_model, n_steps=64, n_epochs=1))
     for game in SHORT:
         shorten_rounds(monkeypatch, game)
     report = json.loads(
