@@ -7,11 +7,11 @@ from .core.lazy import on_first_use
 from .loading import load_agent
 
 if TYPE_CHECKING:
-    from .adapters.sb3_policy import sb3_policy
     from .adapters.sb3_vec_env import SB3VecEnv
     from .arena.benchmark import rate
     from .arena.match import match
     from .arena.tournament import tournament
+    from .policy.sb3_policy import sb3_policy
     from .training.ppo.learner import exploit, train
     from .training.sweep import sweep
 
@@ -23,7 +23,7 @@ __getattr__, __dir__ = on_first_use(
     exploit=".training.ppo.learner",
     match=".arena.match",
     rate=".arena.benchmark",
-    sb3_policy=".adapters.sb3_policy",
+    sb3_policy=".policy.sb3_policy",
     sweep=".training.sweep",
     tournament=".arena.tournament",
     train=".training.ppo.learner",

@@ -1,1 +1,1 @@
-"""The adapters that need agents or torch: Gymnasium's entry points, and those for Stable-Baselines3."""
+"""The adapters that need agents or torch: Gymnasium's entry points, Stable-Baselines3's VecEnv, and ONNX export."""

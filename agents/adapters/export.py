@@ -30,10 +30,10 @@ from ..external.sb3 import ModelAgent, RecurrentAgent
 from ..loading import load_agent
 from ..policy.network import Inputs, LegalActions, Network
 from ..policy.onnx_agent import ENV_KEY, OUTPUT, GraphAgent, import_onnx_package, legal_softmax
+from ..policy.sb3_policy import NetworkPolicy
 from ..policy.trained import Trained
 from ..storage.agent_files import DESCRIPTION, FORMAT, VERSION
 from ..storage.files import output_path, read_json, replacing
-from .sb3_policy import NetworkPolicy
 
 _OPSET = 18  # This is the oldest that torch writes, so the most runtimes can read it.
 _ILLEGAL_LOGIT = -1e9

@@ -36,8 +36,8 @@ from ...envs.core.game import Game
 from ...envs.core.guards import Caught, seeded_globals
 from ...envs.core.matches import Matches
 from ...envs.core.seat import Capabilities, Memory
-from ..adapters.sb3_policy import NetworkPolicy
 from ..core.agent import NativeAgent
+from ..policy.sb3_policy import NetworkPolicy
 from .functions import NEEDS_A_MATCH
 
 # Only these entries of a file are unpickled. The others serve training alone, and may need modules that are not
@@ -109,7 +109,6 @@ class ModelAgent(NativeAgent):
     def action_scores(self, observations: Floats, masks: Bools) -> torch.Tensor:
         """Return the policy's logits or Q-values [N, A]. Those of illegal actions mean nothing."""
         policy, seen = self.policy, self._as_trained(observations, masks)
-        scores: torch.Tensor
         if hasattr(policy, "q_net"):
             scores = policy.q_net(seen)
         elif hasattr(policy, "quantile_net"):
@@ -119,7 +118,7 @@ class ModelAgent(NativeAgent):
             scores = masked.distribution.logits
         else:
             scores = policy.get_distribution(seen).distribution.logits
-        return scores
+        return torch.as_tensor(scores)
 
     def _as_trained(self, observations: Floats, masks: Bools) -> Any:
         """Turn flat observations into the tensors that the policy saw in training."""

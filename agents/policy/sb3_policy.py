@@ -28,7 +28,7 @@ from ...envs.core.game import Game
 from ...envs.games import VERSIONS, make_game
 from ...envs.simulator import Simulator
 from ..core.catalog import catalog_for
-from ..policy.network import MAX_WIDTH, Inputs, make_network
+from .network import MAX_WIDTH, Inputs, make_network
 
 WIDTH = 24  # This default must never change, since a saved model holds only the policy_kwargs that were given.
 _ILLEGAL_LOGIT = -1e8  # This is what sb3-contrib gives a masked action.
