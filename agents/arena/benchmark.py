@@ -10,6 +10,7 @@ A pair is the two matches of one seed, with the agents changing seats. An adjust
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -153,11 +154,9 @@ class _RatingPlan(Plan):
         games = int(_MS_A_BATCH / members[meeting % len(members)].cost)
         return min(max(games // 2, FEWEST_PAIRS), MOST_PAIRS)
 
-    @property
+    @cached_property
     def _suite(self) -> Suite:
-        suite = catalog_for(self.game).benchmark
-        assert suite is not None
-        return suite
+        return suite_of(self.game)
 
 
 def _by_agent(suite: Suite, tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
@@ -182,19 +181,8 @@ def _rating(plan: Plan, suite: Suite, name: str, estimates: Sequence[Estimate], 
     total, (by_all, by_open, by_held_out) = Tally.sum(tallies), estimates
     expected = expected_scores(by_all.rating, _ratings(suite)).tolist()
     opponents = [
-        Opponent(
-            agent=member.name,
-            rating=member.rating,
-            held_out=member.held_out,
-            games=result.games,
-            score=result.score,
-            ci95=result.ci95,
-            adjusted_score=result.adjusted_score,
-            adjusted_ci95=result.adjusted_ci95,
-            expected_score=score,
-            forfeits=result.forfeits[0],
-        )
-        for member, result, score in zip(suite.members, map(Tally.result, tallies), expected, strict=True)
+        tally.report(Opponent, agent=member.name, rating=member.rating, held_out=member.held_out, expected_score=score)
+        for member, tally, score in zip(suite.members, tallies, expected, strict=True)
     ]
     return Rating(
         suite.name,

@@ -6,13 +6,15 @@ changing seats. An adjusted score is a score less the luck of the cards or dice.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from ...envs.core.arrays import Array
 from .play import Outcomes
 from .statistics import PAIR_SCORES, Interval, adjusted_error, bounded, score_interval, student_quantile
+
+_Row = TypeVar("_Row")
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,14 @@ class Tally:
             adjusted_score=adjusted_score,
             adjusted_ci95=adjusted_ci95,
         )
+
+    def report(self, kind: type[_Row], **given: Any) -> _Row:
+        """Make a row for a table of results. The dataclass `kind` takes from `result` the fields that are not given.
+
+        Its `forfeits` are the first agent's alone.
+        """
+        figures = vars(self.result()) | {"forfeits": self.forfeits[0]} | given
+        return kind(**{name: figures[name] for name in kind.__annotations__})
 
 
 def tally_from_0_1_is_sound(stored: dict[str, Any]) -> bool:

@@ -1,7 +1,7 @@
 """A round robin: `tournament`, the standings and score matrix that it reports, and their chart."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -155,7 +155,7 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
     standings, cells = [], []
     for own in order:
         others = [other for other in order if other != own]
-        row = [_pairing(names[own], names[other], against[own, other]) for other in others]
+        row = [against[own, other].report(Pairing, agent=names[own], opponent=names[other]) for other in others]
         total = Tally.sum(against[own, other] for other in sorted(others))
         cells += row
         standings.append(
@@ -186,12 +186,6 @@ def _adjusted_scores(plan: Plan, tallies: Sequence[Tally], ratings: Array) -> Ar
             mean, squares = tally.adjusted_moments()
             found[row] = mean, adjusted_error(squares, sum(tally.pairs))
     return found
-
-
-def _pairing(agent: str, opponent: str, tally: Tally) -> Pairing:
-    figures: dict[str, Any] = vars(tally.result()) | {"agent": agent, "opponent": opponent}
-    figures["forfeits"] = tally.forfeits[0]
-    return Pairing(**{each.name: figures[each.name] for each in fields(Pairing)})
 
 
 def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:

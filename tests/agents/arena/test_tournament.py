@@ -57,7 +57,7 @@ def test_precision_plays_each_pairing_until_it_is_that_sure_and_hardly_longer():
 
 @pytest.mark.parametrize("length", [{"games": 60}, {"precision": 0.06}], ids=str)
 def test_a_resumed_tournament_plays_nothing_twice_and_ends_the_same(length, tmp_path, monkeypatch):
-    monkeypatch.setattr("bordsport.agents.storage.display.save", lambda *_: None)
+    monkeypatch.setattr("bordsport.agents.arena.tournament.save", lambda *_: None)
     seeds, play_pairs = [], batches.play_pairs
 
     def spy(game, first, second, batch, keep):
