@@ -25,6 +25,8 @@ _INSTINCT = {
 
 
 class FootballNetwork(Network):
+    """The trunk gives the value, and a context that is added to each action's features before they are scored."""
+
     architecture = "football-scorer-1"
     negligible = 0.003
 
@@ -38,12 +40,13 @@ class FootballNetwork(Network):
         self.option = layer(ACTION.size, width, gain=1)  # its bias is in stored files, but only context's is added
         middle, last = layer(width, width // 2), layer(width // 2, 1, gain=0.05)
         self.scorer = nn.Sequential(nn.ReLU(True), middle, nn.ReLU(True), last)
-        with torch.no_grad():
+        with torch.no_grad():  # Unit 0 of each layer passes `_INSTINCT` straight on to the logit.
             self.option.weight[0] = torch.tensor([_INSTINCT.get(name, 0.0) for name in ACTION.names])
             self.context.weight[0] = middle.weight[0] = middle.weight[:, 0] = 0
             middle.weight[0, 0] = last.weight[0, 0] = 1
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Return the legal actions' logits [M] and the mover's values [N, critics]."""
         hidden = self.trunk(self.tensor(inputs.state_features))
         if not inputs.legal.rows.shape[0]:  # `len` would fix the batch of an exported graph
             return hidden.new_empty(0), self.value(hidden)

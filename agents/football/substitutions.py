@@ -11,12 +11,16 @@ from ...envs.football.game import Football
 from ...envs.football.state import MAX_HALF_LENGTH, OWN, SUBSTITUTIONS, FootballState, Phase
 
 _INJURIES_A_MINUTE = 0.015  # for one side, between good players
-_PIECE_A_MINUTE = 0.012  # goals
+_PIECE_A_MINUTE = 0.012  # the goals that it costs to be a piece short for a minute
 
 
 @cache
 def short_handed() -> Array:
-    """By minutes and substitutions left: the share of those minutes for which using one now would cost a piece."""
+    """Return the expected share of the time left in which a side is a piece short because it substitutes now.
+
+    The table is indexed by the minutes left and the substitutions left. Injuries come as a Poisson process, and the
+    substitution is missed once there have been as many of them as there are substitutions left.
+    """
     minutes = np.arange(2 * MAX_HALF_LENGTH + 1)[:, None]
     by_then = gammainc(np.arange(SUBSTITUTIONS + 1).clip(1), _INJURIES_A_MINUTE * minutes)
     shares: Array = (by_then.cumsum(axis=0) / (minutes + 1)).round(6)
@@ -24,7 +28,10 @@ def short_handed() -> Array:
 
 
 def shaping(game: Football, state: FootballState, actions: Ints) -> Floats:
-    """[N] for player 0, in goals. PPO is charged that cost at once, as it comes far too late for its discount."""
+    """Return player 0's shaping reward [N] for `actions` [N], in goals.
+
+    A side is charged for a tactical substitution at once, as the real cost comes far too late for PPO's discount.
+    """
     minutes = 2 * game.rules.half_length - state.minute
     cost = _PIECE_A_MINUTE * minutes * short_handed()[minutes, state.substitutions[:, OWN]]
     tactical = (state.phase == Phase.SUBSTITUTION) & (actions != Action.END)

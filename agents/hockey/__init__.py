@@ -27,7 +27,7 @@ register(
         },
         searches={"hockey-value-1": f"{__name__}.champion.agents:Champion"},
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
-        torch_features=f"{__name__}.torch_features:state_features",
+        torch_features=f"{__name__}.network:state_features",
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
         training={
             "opponent": "self=1",

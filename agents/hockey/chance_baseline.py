@@ -1,4 +1,7 @@
-"""Hockey's chance baseline: the luck of a shot, and that of the card which is drawn next."""
+"""Hockey's chance baseline: the luck of a shot, and that of the card which is drawn next.
+
+Luck is what came less what comes on average, so its mean is zero. PPO takes it off the rewards as a control variate.
+"""
 
 import numpy as np
 
@@ -12,8 +15,8 @@ from ..policy.network import Network
 _RANKS = np.arange(ACE + 2)
 _IS_RANK = (_RANKS >= LOWEST) & (_RANKS <= ACE)  # `unseen` has spare places, which may hold anything
 _STRENGTH = (_RANKS - LOWEST + 1) / (ACE - LOWEST + 1)
-_WORTH = np.array([_STRENGTH / 4, _STRENGTH / 4 + 0.75 * np.maximum(_STRENGTH - 0.5, 0)], np.float32)
-_WORTHS_AND_COUNT = np.column_stack([*_WORTH, np.ones(len(_RANKS), np.float32)]) * _IS_RANK[:, None]
+_VALUES = np.array([_STRENGTH / 4, _STRENGTH / 4 + 0.75 * np.maximum(_STRENGTH - 0.5, 0)], np.float32)
+_VALUES_AND_COUNT = np.column_stack([*_VALUES, np.ones(len(_RANKS), np.float32)]) * _IS_RANK[:, None]
 
 
 def chance_baseline(
@@ -24,11 +27,15 @@ def chance_baseline(
     goal_reward: float,
     generator: np.random.Generator,
 ) -> Floats:
-    """[N] for player 0."""
+    """Return player 0's luck [N] in the step from `before` to `after` by `actions` [N], in the unit of the rewards.
+
+    Hockey needs neither the `network`'s critic nor the `generator`, as its cards can be counted.
+    """
     luck: Floats = _of_the_draw(after) * (1 - 2 * after.to_move)
     rows = np.flatnonzero(actions == Action.SHOOT)
     shooters, unseen = before.to_move[rows], before.unseen[rows].astype(np.float32) * _IS_RANK
     goals = after.score[rows, shooters] - before.score[rows, shooters]
+    # A shot scores if the drawn card is as high as the goalie, which may be any unseen card.
     beaten = np.einsum("nr,nr->n", unseen, rank(before.drawn[rows])[:, None] >= _RANKS)
     luck[rows] += (goals - beaten / np.einsum("nr->n", unseen)) * (1 - 2 * shooters)
     luck *= goal_reward
@@ -36,10 +43,12 @@ def chance_baseline(
 
 
 def _of_the_draw(state: HockeyState) -> Floats:
-    """[N] for the mover: the drawn card's worth, less the mean over it and all the cards that are still unseen."""
+    """Return the mover's luck [N]: the drawn card's value, less the mean over it and all the cards still unseen."""
     rows = np.arange(len(state))
     left, right = state.rinks[rows, 1 - state.to_move, DEFENCE].T
     may_shoot = ((left == NONE) | (right == NONE)).astype(np.intp)
-    worth, sums = _WORTH[may_shoot, rank(state.drawn)], state.unseen.astype(np.float32) @ _WORTHS_AND_COUNT
-    luck: Floats = (worth - (sums[rows, may_shoot] + worth) / (sums[:, -1] + 1)) * ~state.done
+    value = _VALUES[may_shoot, rank(state.drawn)]
+    sums = state.unseen.astype(np.float32) @ _VALUES_AND_COUNT  # [N, 3] the unseen cards' two values, and their count
+    mean = (sums[rows, may_shoot] + value) / (sums[:, -1] + 1)
+    luck: Floats = (value - mean) * ~state.done
     return luck

@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from bordsport.agents import SB3VecEnv, load_agent, match, sb3_policy, train
 from bordsport.agents.adapters.export import export
 from bordsport.agents.core.random_play import random_decisions
-from bordsport.agents.hockey.torch_features import state_features
+from bordsport.agents.hockey.network import state_features
 from bordsport.agents.policy.onnx_agent import GraphAgent, import_onnx_package
 from bordsport.envs import InputError, features, make_game
 from bordsport.envs.core.chance import as_seeds
