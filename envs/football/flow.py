@@ -1,4 +1,4 @@
-"""One step: each match's action is played, and then all that follows from it up to the next decision."""
+"""One step of a batch: each match's action is played, and then all that follows from it up to the next decision."""
 
 from collections.abc import Callable
 
@@ -16,6 +16,7 @@ from .shots import cross, header, shoot
 from .state import Phase
 from .substitutions import ask_next_side, ask_side_to_move, injuries, no_more_substitutions, replace_injured, substitute
 
+# A play is the rule that carries out one kind of action in one phase. It takes the context, rows [K] and actions [K].
 Play = Callable[[Context, Ints, Ints], None]
 
 PLAYS: dict[tuple[Phase, Action], Play] = {
@@ -46,20 +47,25 @@ STAGES: dict[Stage, Callable[[Context, Ints], None]] = {
     Stage.RESTART: restart,
 }
 
+# `_PLAY_NUMBER` [phases, A] gives an action's index in `_DISTINCT_PLAYS`. It is out of range if there is no such play.
 _DISTINCT_PLAYS = list(dict.fromkeys(PLAYS.values()))
 _PLAY_NUMBER = np.full((len(Phase), ACTION_COUNT), len(_DISTINCT_PLAYS), np.uint8)
 for (_phase, _kind), _play in PLAYS.items():
     _PLAY_NUMBER[_phase, span(_kind)] = _DISTINCT_PLAYS.index(_play)
-_FIRST_OF_PHASE = np.arange(len(Phase)) * ACTION_COUNT
+_FIRST_OF_PHASE = np.arange(len(Phase)) * ACTION_COUNT  # where each phase begins in that table, flattened
 
 
 def step(context: Context, actions: Ints) -> None:
-    """The games are grouped by play, and only the plays that occur are run."""
+    """Play `actions` [N], one for each match of the context, and go on to each match's next decision.
+
+    The matches are grouped by play, so that each play that occurs runs once. The plays queue matches for the stages
+    between turns, and the earliest stage with a queue runs next, until no queue is left.
+    """
     actions = np.asarray(actions, np.intp)
     plays = _PLAY_NUMBER.take(_FIRST_OF_PHASE.take(context.state.phase) + actions)
     for number in np.bincount(plays).nonzero()[0].tolist():
-        games = (plays == number).nonzero()[0]
-        _DISTINCT_PLAYS[number](context, games, actions[games])
+        rows = (plays == number).nonzero()[0]
+        _DISTINCT_PLAYS[number](context, rows, actions[rows])
     while context.waiting:
         stage = min(context.waiting)
         parts = context.waiting.pop(stage)

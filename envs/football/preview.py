@@ -1,4 +1,4 @@
-"""What one legal action in one match would cost, and where it would go."""
+"""What a legal action would cost and where it would go, found without playing it. The page and `describe` use this."""
 
 import numpy as np
 
@@ -11,24 +11,32 @@ from .state import OWN, FootballState, Phase
 
 
 def ends(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int) -> tuple[int, int]:
-    """From which point to which the piece or the ball goes, in player 0's view. They are equal if nothing moves."""
-    origin, target = _ends(rules, pitch, state, row, action)
-    return (int(pitch.turned[origin]), int(pitch.turned[target])) if state.to_move[row] else (int(origin), int(target))
+    """Return the points from and to which `action` sends a piece or the ball in the match in `row`.
+
+    They are in player 0's view, and equal if nothing moves.
+    """
+    origin, target = _ends_for_mover(rules, pitch, state, row, action)
+    if state.to_move[row]:
+        origin, target = pitch.turned[origin], pitch.turned[target]
+    return int(origin), int(target)
 
 
 def cost(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int) -> int:
-    """The points that the action spends. An attempt on goal or a cross spends all that are left."""
-    origin, target = _ends(rules, pitch, state, row, action)
-    stray = STRAY_COST * (target not in state.pieces[row, OWN])
+    """Return how many of the turn's points `action` spends in the match in `row`.
+
+    An attempt on goal or a cross spends all that are left.
+    """
+    origin, target = _ends_for_mover(rules, pitch, state, row, action)
+    stray_cost = STRAY_COST * (target not in state.pieces[row, OWN])
     match KIND[action]:
         case Action.STEP | Action.JUMP:
             return 1
         case Action.CARRY:
             return CARRY_COST
         case Action.SHORT_PASS:
-            return stray
+            return stray_cost
         case Action.LONG_PASS:
-            return LONG_PASS_COST + stray
+            return LONG_PASS_COST + stray_cost
         case Action.PICK if state.phase[row] == Phase.GOAL_KICK:
             return int(pitch.distance[origin, target])
         case Action.SHOOT | Action.HEADER | Action.PICK:
@@ -36,8 +44,8 @@ def cost(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int
     return 0
 
 
-def _ends(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int) -> tuple[int, int]:
-    """As `ends`, in the view of the side to move."""
+def _ends_for_mover(rules: Rules, pitch: Pitch, state: FootballState, row: int, action: int) -> tuple[int, int]:
+    """Return the action's origin and target as the side to move sees the board."""
     ball, piece = state.ball[row], state.pieces[row, OWN, SLOT[action]]
     match KIND[action]:
         case Action.STEP | Action.JUMP:

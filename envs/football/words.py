@@ -37,6 +37,7 @@ _DECISIONS = {
 
 
 def describe(squads: Sequence[Squad], state: FootballState, row: int, action: int, origin: str, target: str) -> str:
+    """Return a legal action of the match in `row` in words. `origin` and `target` name the points that it joins."""
     player, phase, kind = int(state.to_move[row]), Phase(state.phase[row]), Action(KIND[action])
     if kind == Action.END:
         return "end the turn" if phase == Phase.PLAY else "no more substitutions"
@@ -44,20 +45,19 @@ def describe(squads: Sequence[Squad], state: FootballState, row: int, action: in
     def name(place: int) -> str:
         return squads[player].name(int(state.members[row, player, place]))
 
-    holder, slot, way = int(state.on_ball[row, OWN]), int(SLOT[action]), f"{origin}-{target}"
+    holder, slot, path = int(state.on_ball[row, OWN]), int(SLOT[action]), f"{origin}-{target}"
     match kind:
         case Action.STEP | Action.JUMP:
-            return _PLAYS[kind.name.lower()].format(name(slot), way)
+            return _PLAYS[kind.name.lower()].format(name(slot), path)
         case Action.CARRY | Action.SHORT_PASS | Action.LONG_PASS:
-            return _PLAYS[kind.name.lower()].format(name(holder), way)
+            return _PLAYS[kind.name.lower()].format(name(holder), path)
         case Action.SHOOT | Action.HEADER:
             return f"{name(holder)} {'shoots' if kind == Action.SHOOT else 'heads'} from {origin}"
         case Action.PICK if phase == Phase.TAKER:
             return f"{name(slot)} takes the {restart_name(Restart(state.restart[row]).name)} on {target}"
         case Action.PICK:
-            return (
-                f"{_PLAYS['cross' if phase == Phase.PLAY else 'goal_kick'].format(name(holder), way)} to {name(slot)}"
-            )
+            play = _PLAYS["cross" if phase == Phase.PLAY else "goal_kick"]
+            return f"{play.format(name(holder), path)} to {name(slot)}"
         case Action.CORNER:
             return f"{name(holder)} takes the corner from {target}"
         case _:
@@ -65,6 +65,7 @@ def describe(squads: Sequence[Squad], state: FootballState, row: int, action: in
 
 
 def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any], names: tuple[str, str]) -> str:
+    """Return one line of commentary on an event, as `events_of` gives it. `names` are the two players' names."""
     kind, squad, player = event["kind"], squads[event["player"]], names[event["player"]]
     piece = squad.name(event["member"]) if "member" in event else player
     whose = f"{piece} ({player})"
@@ -79,11 +80,10 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any], nam
             return f"minute {event['minute']}: {player} rolled {event['die']}{occasion}{bonus}"
         case "shot":
             keeper = f"against {event['die']}+{event['save']}" if event["die"] else "at an empty goal"
-            return (
-                f"{piece} {_ATTEMPTS[event['attempt']]} from {board.name(event['origin'])}: {event['total']} {keeper}"
-            )
+            verb, origin = _ATTEMPTS[event["attempt"]], board.name(event["origin"])
+            return f"{piece} {verb} from {origin}: {event['total']} {keeper}"
         case "duel" | "tie":
-            sums = [f"{die}+{rating}" for die, rating in zip(event["dice"], event["ratings"], strict=True)]
+            sums = [f"{die}+{skill}" for die, skill in zip(event["dice"], event["ratings"], strict=True)]
             duel = f"{'heading ' * event['in_air']}duel on {point}: {sums[0]} against {sums[1]}"
             opponent = squads[1 - event["player"]].name(event["opponent"])
             lead = lead_in(event)
@@ -92,8 +92,8 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any], nam
         case "foul":
             return f"foul {'off the ball ' * event['off_ball']}by {whose} on {point}"
         case "card":
-            card = ("second yellow, so a red" if event["yellow"] else "red") if event["red"] else "yellow"
-            return f"{card} card for {whose}"
+            red = "second yellow, so a red" if event["yellow"] else "red"
+            return f"{red if event['red'] else 'yellow'} card for {whose}"
         case "injury":
             return f"{whose} is injured{'' if event['replaced'] else ', and cannot be replaced'}"
         case "substitution":
@@ -114,7 +114,11 @@ def comment(board: Board, squads: Sequence[Squad], event: Mapping[str, Any], nam
 
 
 def text(rules: Rules, board: Board, pitch: Pitch, position: Mapping[str, Any]) -> str:
-    """O is player 0 and x player 1, each with its slot in hexadecimal. Brackets mark the ball."""
+    """Return a position as lines of text: the clock and the score, the board, the yellow cards, and who decides what.
+
+    O is player 0 and x is player 1, each followed by its slot in hexadecimal. Brackets mark the ball, and colons the
+    penalty boxes.
+    """
     marks = np.where(pitch.in_box | pitch.in_own_box, ":", ".")
     cells = [""] * board.size
     for sign, side in zip("Ox", position["pieces"], strict=True):
@@ -134,19 +138,21 @@ def text(rules: Rules, board: Board, pitch: Pitch, position: Mapping[str, Any]) 
         points=points_text(position["points"]), restart=restart_name(position["restart"])
     )
     status = "the match is over" if position["over"] else f"player_{position['to_move']} {decision}"
-    lines = [heading, *reversed(ranks), files, *[f"yellow cards: {' '.join(booked)}"] * bool(booked), status]
-    return "\n".join(line.rstrip() for line in lines)
+    cards = [f"yellow cards: {' '.join(booked)}"] if booked else []
+    return "\n".join(line.rstrip() for line in [heading, *reversed(ranks), files, *cards, status])
 
 
 def substitutions_left(position: Mapping[str, Any], player: int) -> int:
-    """How many a side can still make: what the rules allow, as far as its bench goes."""
+    """Return how many substitutions a player can still make, given both the rules' limit and the bench."""
     allowed: int = position["substitutions"][player]
     return min(allowed, sum(name is not None for name in position["benches"][player]))
 
 
 def points_text(count: int) -> str:
+    """Return a number of points in words, such as "1 point" or "3 points"."""
     return f"{count} point{'s' * (count != 1)}"
 
 
 def restart_name(code: str) -> str:
+    """Return the name of a `Restart`, in either case, as it is written in a sentence."""
     return code.lower().replace("kick_off", "kick-off").replace("_", " ")

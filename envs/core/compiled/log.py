@@ -1,6 +1,10 @@
-"""Events as compiled rules tell them: one record each, in a log that Python sorts into batched `Event`s.
+"""The log in which compiled rules record events, one record each, and its conversion to batched `Event`s.
 
-A log's first record is no event. It counts those that follow, and takes the writes when nobody listens.
+A log is an array of records. The first is no event: its field `row` counts the events that follow, and its other fields
+take the writes for which there is no room. So a rule writes its events without asking whether they are wanted.
+
+An event's `group` is `order * _KINDS + kind`, where `order` counts its match's earlier events in this step. Sorting by
+it brings together events of one kind, and keeps each match's events in their order.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,47 +22,60 @@ _KINDS = 32  # more than any game has
 
 
 class LogFormat:
-    """A game's events: the details of each kind, and each detail's type. Kinds are named in lower case."""
+    """The record in which one game logs its events."""
 
     def __init__(self, details: Mapping[Any, Sequence[str]], **types: Any) -> None:
+        """Take the names of the `details` for each kind of event, an `IntEnum`, and the dtype of each detail."""
         self.kinds = {int(kind): (kind.name.lower(), names) for kind, names in details.items()}
-        heading = {"game": np.intp, "group": np.int32, "player": np.int8}
+        heading = {"row": np.intp, "group": np.int32, "player": np.int8}
         self.record = np.dtype(list((heading | types).items()), align=True)
 
     def empty(self, room: int = 0) -> Array:
-        """A log with room for so many events. One without room means that nobody listens."""
+        """Return a log with room for this many events. One without room is for when events are not wanted."""
         log = np.empty(1 + room, self.record)
-        log["game"][0] = 0
+        log["row"][0] = 0
         return log
 
-    def events(self, log: Array, first_game: int = 0) -> list[Event]:
-        """The matches' first events by kind, then their second ones, and so on. So each match's are in order."""
-        told = log[1 : 1 + log["game"][0]]
-        told = told.take(told["group"].argsort(kind="stable"))
-        games, players, sizes = told["game"] + first_game, told["player"], np.bincount(told["group"])
+    def events(self, log: Array, first_row: int = 0) -> list[Event]:
+        """Return the log's events, with each match's in their order. `first_row` is added to their row numbers.
+
+        An `Event`'s kind is the name of the enum's member, in lower case.
+        """
+        logged = log[1 : 1 + log["row"][0]]
+        logged = logged.take(logged["group"].argsort(kind="stable"))
+        rows, players, sizes = logged["row"] + first_row, logged["player"], np.bincount(logged["group"])
         events, start = [], 0
         for group in sizes.nonzero()[0].tolist():
             kind, names = self.kinds[group % _KINDS]
-            rows = slice(start, start := start + sizes.item(group))
-            events.append(Event(kind, games[rows], players[rows], {name: told[name][rows] for name in names}))
+            part = slice(start, start := start + sizes.item(group))
+            events.append(Event(kind, rows[part], players[part], {name: logged[name][part] for name in names}))
         return events
 
 
 @inlined
+def event_count(log: Array) -> int:
+    """Return how many events the log holds."""
+    return log[0].row
+
+
+@inlined
 def note(log: Array, kind: IntEnum, player: int) -> Struct:
-    """A new event, whose details the caller fills in."""
-    number = log[0].game + 1
+    """Add an event by `player` to the log, and return its record for the caller to fill in the details.
+
+    If the log is full, the event is dropped, and the record returned is one that nobody reads.
+    """
+    number = event_count(log) + 1
     if number == len(log):
         return log[0]
-    log[0].game = number
+    log[0].row = number
     log[number].group, log[number].player = kind, player
     return log[number]
 
 
 @inlined
-def assign_to_match(log: Array, before: int, game: int) -> None:
-    """Give the events after the first `before` to the match in row `game` of the batch, and number them in order."""
-    for order in range(log[0].game - before):
+def assign_to_match(log: Array, before: int, row: int) -> None:
+    """Mark the events after the log's first `before` as those of the match in `row`, and number them in order."""
+    for order in range(event_count(log) - before):
         event = log[1 + before + order]
-        event.game = game
+        event.row = row
         event.group += order * _KINDS

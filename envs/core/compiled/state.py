@@ -1,4 +1,8 @@
-"""A batch of matches as one array of records, with the fields of the numpy engine's state."""
+"""A batch of matches as one array of records, which Python can still read by the fields of the numpy engine's state.
+
+A record is one item of a numpy structured array. It keeps a match's data together in memory, as compiled rules want it.
+A script is a match's list of prescribed cards or dice.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,9 +21,10 @@ Struct: TypeAlias = Any  # in compiled code: one item of a structured array, wit
 
 
 def record_of(sample: State, script_field: str) -> np.dtype[np.void]:
-    """The record that holds one match of such a state, but for its script. The widest fields come first.
+    """Return the dtype of a record for one match of a state like `sample`, without the field `script_field`.
 
-    Arrays of flags become bytes, as numba takes no others in a record.
+    The widest fields come first, so that none needs padding. Arrays of flags become bytes, since numba allows no array
+    of bools in a record.
     """
     arrays = sorted(vars(sample).items(), key=lambda item: -item[1].itemsize)
     fields = [
@@ -31,7 +36,10 @@ def record_of(sample: State, script_field: str) -> np.dtype[np.void]:
 
 
 class RecordState(State):
-    """Each field is a view of `records`, and so is not contiguous. To assign to one writes to the records."""
+    """The state of a compiled game. Each field of the numpy state is a view of `records`, and is not contiguous.
+
+    To assign to a field writes to the records. `State` describes the methods.
+    """
 
     sample: ClassVar[State]  # any state of the numpy engine
     record: ClassVar[np.dtype[np.void]]
@@ -41,6 +49,7 @@ class RecordState(State):
     scripts: Array  # [N, K, ...] uint8: scripted cards or dice. They differ in length, so no record holds them.
 
     def __init_subclass__(cls) -> None:
+        """Give the subclass a property for each field, which makes its view on first use."""
         setattr(cls, cls.script_field, property(attrgetter("scripts")))
         for name in cls.record.names or ():
             field = cached_property(partial(cls._view, name=name))
@@ -55,13 +64,14 @@ class RecordState(State):
 
     @classmethod
     def of(cls, state: State) -> Self:
-        """A copy of the numpy engine's state."""
+        """Return a copy of a numpy engine's state, as records."""
         records = np.zeros(len(state), cls.record)
         for name in cls.record.names or ():
             records[name] = getattr(state, name)
         return cls(records, np.array(getattr(state, cls.script_field), np.uint8, order="C"))
 
     def as_numpy(self) -> Any:
+        """Return a copy of these matches, as the numpy engine's state."""
         fields = {name: getattr(self, name).copy() for name in self.record.names or ()}
         return type(self.sample)(**fields, **{self.script_field: self.scripts.copy()})
 
@@ -84,24 +94,29 @@ class RecordState(State):
         return len(self.records)
 
     def bits(self, which: Stream, counters: Ints) -> Keys:
+        """Return the random bits [N] at `counters` [N] in one stream of each match's seed."""
         bits = np.empty(len(self), np.uint64)
         bits_for_each(self.records, int(which), np.array(counters, np.int64).reshape(len(self)), bits)
         return bits
 
     def take(self, rows: Ints) -> Self:
+        """Return copies of the matches in `rows` [K], which may repeat."""
         return type(self)(self.records.take(rows), self.scripts.take(rows, axis=0))
 
     def copy(self) -> Self:
+        """Return a copy of all the matches."""
         as_bytes = self.records.view(np.uint8).copy()  # numpy would copy records field by field
         return type(self)(as_bytes.view(self.record), self.scripts.copy())
 
-    def put(self, rows: Ints, games: Self) -> None:
-        self.records.put(rows, games.records)
-        if length := max(self.scripts.shape[1], games.scripts.shape[1]):
+    def put(self, rows: Ints, others: Self) -> None:
+        """Overwrite the matches in `rows` [K] with the K `others`. The shorter scripts are padded with zeros."""
+        self.records.put(rows, others.records)
+        if length := max(self.scripts.shape[1], others.scripts.shape[1]):
             if length > self.scripts.shape[1]:
                 vars(self)["scripts"] = lengthen(self.scripts, length)
-            self.scripts[rows] = lengthen(games.scripts, length)
+            self.scripts[rows] = lengthen(others.scripts, length)
 
     @contextmanager
     def window(self, rows: slice) -> Iterator[Self]:
+        """Yield the matches in a slice of rows as a state that shares their memory."""
         yield type(self)(self.records[rows], self.scripts[rows])

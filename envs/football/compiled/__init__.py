@@ -1,8 +1,14 @@
-"""Football for numba: the rules for one match at a time. They must give the same matches as the numpy engine.
+"""Football's rules for one match at a time, compiled by numba. They must give the same matches as the numpy engine.
 
-Compiled code of your own can use them: `mask.legal`, `flow.play` and `observation.observe` take one record of
-`state.MATCH`, which an assignment between items of arrays copies, and one of `CompiledFootball.setting`.
+Start with `flow.py`, which plays an action and calls the rest. The rules share these arguments:
 
-A rule's `pitch` is that second record, which holds the rule options as well as the board. Its `dice` are the scripted
-rolls, if any, and `tell` and `note` write events to its `log`. A rule that can end the turn returns the next `stage`.
+- `match` is one record of `state.MATCH`, which a rule changes in place. It is kept as the player to move sees it.
+- `pitch` is one record of `pitch.PITCH`. It holds the rule options as well as the board's look-up tables.
+- `dice` [K] are the match's scripted rolls, and are usually empty.
+- `log` takes the events. It comes from `events.LOG.empty`.
+
+A rule that can end the turn returns the stage that comes next, as listed in `stage.py`.
+
+Compiled code of your own can call `mask.legal`, `flow.play` and `observation.observe`. Its `pitch` is
+`CompiledFootball.setting[0]`, and it copies a match by assigning one item of an array of records to another.
 """

@@ -1,4 +1,4 @@
-"""Half-time and the two ways in which a match ends."""
+"""Half-time, and the two ways in which a match ends: at full time, or when a side has too few pieces."""
 
 from ...core.arrays import Array
 from ...core.compiled.log import note
@@ -14,7 +14,10 @@ from .state import forget_turn, turn_round
 
 @inlined
 def clock(pitch: Struct, match: Struct, log: Array) -> int:
-    """F9: when a half's last turn is settled, a penalty is still taken and any other restart lapses."""
+    """Close the turn, end the half if its time is up, and give the move to the side that restarts play.
+
+    Returns the next stage. F9: after a half's last turn a penalty is still taken, but any other restart lapses.
+    """
     forget_turn(pitch, match)
     if match.restart != Restart.PENALTY:
         if match.minute == 2 * pitch.half_length:
@@ -30,7 +33,10 @@ def clock(pitch: Struct, match: Struct, log: Array) -> int:
 
 @inlined
 def count_pieces(pitch: Struct, match: Struct, log: Array) -> int:
-    """F10: a side with fewer than seven pieces loses, and if both have, it is a draw."""
+    """End the match if a side has fewer than seven pieces, and return the next stage.
+
+    F10: that side loses, and if both have too few, it is a draw.
+    """
     own = other = 0
     for slot in range(SLOTS):
         own += match.pieces[OWN, slot] != pitch.off
@@ -45,7 +51,7 @@ def count_pieces(pitch: Struct, match: Struct, log: Array) -> int:
 
 @inlined
 def finish(match: Struct, log: Array, kind: Kind, lead: int) -> None:
-    """`lead` is player 0's."""
+    """End the match with an event of this kind. The sign of `lead`, which is player 0's, gives the result."""
     match.done, match.result = True, max(-1, min(lead, 1))
     match.phase, match.restart = Phase.PLAY, Restart.NONE
     event = note(log, kind, match.to_move)

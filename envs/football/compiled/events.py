@@ -1,4 +1,4 @@
-"""Football's events, as the rules tell them."""
+"""Football's events as compiled rules record them: the kinds, the details that each has, and helpers to write them."""
 
 from enum import IntEnum
 
@@ -17,6 +17,7 @@ Kind = IntEnum(
 )
 _PLAYS = Kind.STEP, Kind.JUMP, Kind.CARRY, Kind.SHORT_PASS, Kind.LONG_PASS, Kind.GOAL_KICK, Kind.CROSS
 
+# The first argument lists the details of each kind of event, and the others give each detail's type.
 LOG = LogFormat(
     {
         **dict.fromkeys(_PLAYS, ("slot", "origin", "target", "member")),
@@ -42,8 +43,11 @@ LOG = LogFormat(
 
 @inlined
 def tell(match: Struct, log: Array, kind: Kind, side: int, slot: int) -> Struct:
-    """An event about one piece. The caller fills in its other details."""
-    player = match.to_move ^ side
+    """Log an event about the piece in a side's `slot`, and return its record for the caller to complete.
+
+    The event's `member` is that footballer's index in his squad.
+    """
+    player = match.to_move ^ side  # OWN is 0 and OTHER is 1
     event = note(log, kind, player)
     event.slot, event.member = slot, match.members[player, slot]
     return event
@@ -51,16 +55,18 @@ def tell(match: Struct, log: Array, kind: Kind, side: int, slot: int) -> Struct:
 
 @inlined
 def shown(pitch: Struct, match: Struct, point: int) -> int:
-    """A point as events give it: in player 0's view."""
+    """Return `point`, which is in the mover's view, in player 0's view, as events give it."""
     return pitch.turned[point] if match.to_move else point
 
 
 @inlined
 def tell_play(pitch: Struct, match: Struct, log: Array, kind: Kind, slot: int, origin: int, target: int) -> None:
+    """Log that the own piece in `slot` moved or played the ball from the point `origin` to the point `target`."""
     event = tell(match, log, kind, OWN, slot)
     event.origin, event.target = shown(pitch, match, origin), shown(pitch, match, target)
 
 
 @inlined
 def add_score(match: Struct, event: Struct) -> None:
+    """Copy the match's score into an event."""
     event.score[0], event.score[1] = match.score[0], match.score[1]

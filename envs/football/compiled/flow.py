@@ -1,4 +1,4 @@
-"""One step: a match's action is played, and then all that follows from it up to the next decision."""
+"""One step of one match: its action is played, and then all that follows from it up to the next decision."""
 
 from ...core.arrays import Array, Ints
 from ...core.compiled.state import Struct
@@ -19,7 +19,7 @@ from .substitutions import ask_next_side, ask_side_to_move, injuries, substitute
 
 @inlined
 def play(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> None:
-    """A legal action in a live match. `dice` is its script, and `log` is from `LOG.empty`."""
+    """Play a legal `action` in a match that has not ended, and go on until a player must decide or the match ends."""
     stage = act(pitch, match, dice, log, action)
     while stage != DECISION:
         stage = go_on(pitch, match, dice, log, stage)
@@ -27,7 +27,7 @@ def play(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> N
 
 @inlined
 def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> int:
-    """The action itself. Returns the stage that follows."""
+    """Carry out the action itself, and return the stage that follows it, or DECISION if there is none."""
     kind, slot, direction = KIND[action], SLOT[action], DIRECTION[action]
     if kind == Action.STEP or kind == Action.JUMP:
         move(pitch, match, log, slot, direction, kind == Action.JUMP)
@@ -48,7 +48,7 @@ def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> in
     elif kind == Action.SUBSTITUTE:
         substitute(pitch, match, log, slot, BENCH_PLACE[action])
         return INJURIES if match.phase == Phase.INJURY else SUBSTITUTIONS
-    elif match.phase == Phase.GOAL_KICK:  # the rest are the three kinds of pick
+    elif match.phase == Phase.GOAL_KICK:  # only PICK is left, and the phase says what the picked piece does
         goal_kick(pitch, match, log, slot)
     elif match.phase == Phase.TAKER:
         return pick_taker(pitch, match, log, slot)
@@ -59,7 +59,7 @@ def act(pitch: Struct, match: Struct, dice: Ints, log: Array, action: int) -> in
 
 @inlined
 def go_on(pitch: Struct, match: Struct, dice: Ints, log: Array, stage: int) -> int:
-    """One stage of what comes between two turns, in the order of F17. Returns the next."""
+    """Run one of the stages between two turns, and return the next, or DECISION. F17 gives their order."""
     if stage == DUEL:
         return duel(pitch, match, dice, log)
     if stage == INJURIES:
@@ -72,6 +72,6 @@ def go_on(pitch: Struct, match: Struct, dice: Ints, log: Array, stage: int) -> i
         return ask_side_to_move(pitch, match)
     if stage == NEXT_SIDE:
         return ask_next_side(pitch, match)
-    if match.restart == Restart.PENALTY:
+    if match.restart == Restart.PENALTY:  # the only stage left is RESTART
         return penalty(pitch, match, dice, log)
     return begin_turn(pitch, match, dice, log)

@@ -1,4 +1,4 @@
-"""Compiled Football behind the Game interface."""
+"""Compiled Football behind the `Game` interface."""
 
 from ...core.compiled.game import CompiledGame, one_match
 from ...core.compiled.state import RecordState
@@ -11,6 +11,8 @@ from .state import FootballRecords
 
 
 class CompiledFootball(CompiledGame, Football):
+    """The given numpy game, with its rules run as machine code. `Football.on("numba")` makes one."""
+
     state_class = FootballRecords
     log_format = LOG
 
@@ -19,13 +21,17 @@ class CompiledFootball(CompiledGame, Football):
         self._kick_off_records = FootballRecords.of(game._kick_offs).records
 
     def begin(self, state: RecordState) -> None:
+        """Roll for the kick-off in each match, and line its pieces up."""
         kernels.begin(self._kick_off_records, state.records, state.scripts)
 
     def most_events(self, state: RecordState) -> int:
-        return 16 + state.scripts.shape[1] // 2  # a duel goes on for as long as its dice tie
+        """Return the room in the log for one step of one match. Scripted dice can make a duel tie many times."""
+        return 16 + state.scripts.shape[1] // 2
 
     def cost(self, state: FootballState, row: int, action: int) -> int:
+        """Return the points that a legal action spends, as the numpy game works them out."""
         return super().cost(one_match(state, row), 0, action)
 
     def path(self, state: FootballState, row: int, action: int) -> tuple[str, str]:
+        """Return the names of the points that a legal action joins, as the numpy game works them out."""
         return super().path(one_match(state, row), 0, action)

@@ -1,19 +1,27 @@
-"""The rules over a batch. `CompiledGame` says what each kernel does. The opening roll is here too."""
+"""The compiled functions that Python calls. Each loops over a batch, and applies the rules to one match at a time.
+
+They share these arguments: `setting` holds one `PITCH` record, `matches` [N] are `MATCH` records, and `dice` [N, K] are
+their scripted rolls. `masks` [N, A] and `observations` [N, F] are outputs, and are skipped if they are empty.
+"""
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.chance import Stream
 from ...core.compiled.chance import random_bits
-from ...core.compiled.log import assign_to_match
+from ...core.compiled.log import assign_to_match, event_count
 from ...core.compiler import kernel
-from .dice import roll
 from .flow import play
 from .mask import legal
 from .observation import observe
+from .state import roll
 
 
 @kernel
 def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
-    """The higher opening roll kicks off. F20: player 0 rolls first, and both roll again on a tie."""
+    """Start `matches` that are blank but for their seeds. The player with the higher opening roll kicks off.
+
+    `kick_offs` [2] is the match at kick-off for each player that may have it. F20: player 0 rolls first, and both roll
+    again on a tie.
+    """
     for row in range(len(matches)):
         match, seed = matches[row], matches[row].seed
         match.dice_key = key = random_bits(seed, Stream.DICE)
@@ -22,30 +30,34 @@ def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
             first, second = roll(match, dice[row]), roll(match, dice[row])
         points = roll(match, dice[row])
         rolls = match.rolls
-        matches[row] = kick_offs[int(second > first)]
+        matches[row] = kick_offs[int(second > first)]  # this overwrites every field of `match`
         match.seed, match.dice_key, match.rolls, match.points = seed, key, rolls, points
 
 
 @kernel
-def step(setting: Array, matches: Array, dice: Ints, actions: Ints, log: Array, masks: Bools, seen: Floats) -> None:
+def step(
+    setting: Array, matches: Array, dice: Ints, actions: Ints, log: Array, masks: Bools, observations: Floats
+) -> None:
+    """Play `actions` [N] in the matches that have not ended, and then write every match's mask and observation."""
     pitch = setting[0]
     for row in range(len(matches)):
-        match, told = matches[row], log[0].game
+        match, earlier_events = matches[row], event_count(log)
         if not match.done:
             play(pitch, match, dice[row], log, actions[row])
-            assign_to_match(log, told, row)
+            assign_to_match(log, earlier_events, row)
         if len(masks):
             legal(pitch, match, masks[row])
-        if len(seen):
-            observe(pitch, match, match.to_move, seen[row])
+        if len(observations):
+            observe(pitch, match, match.to_move, observations[row])
 
 
 @kernel
-def look(setting: Array, matches: Array, players: Ints, masks: Bools, seen: Floats) -> None:
+def look(setting: Array, matches: Array, players: Ints, masks: Bools, observations: Floats) -> None:
+    """Write each match's mask, and its observation for `players` [N]. If that is empty, the movers observe."""
     pitch = setting[0]
     for row in range(len(matches)):
         match = matches[row]
         if len(masks):
             legal(pitch, match, masks[row])
-        if len(seen):
-            observe(pitch, match, players[row] if len(players) else match.to_move, seen[row])
+        if len(observations):
+            observe(pitch, match, players[row] if len(players) else match.to_move, observations[row])

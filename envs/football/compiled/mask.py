@@ -1,4 +1,4 @@
-"""The legal actions: what each rule allows, laid out by action number."""
+"""The mask of one match's legal actions: what each rule allows, laid out by action number."""
 
 from ...core.arrays import Bools
 from ...core.compiled.state import Struct
@@ -14,13 +14,14 @@ from .shots import cross_total, total
 from .state import holder, slot_at
 from .substitutions import may_replace, may_substitute
 
+# The first action of each kind, as a plain number.
 _END, _STEP, _, _CARRY, _SHORT_PASS, _LONG_PASS, _SHOOT, _HEADER, _PICK, _CORNER, _SUBSTITUTE = map(int, Action)
 _ACTIONS = int(ACTION_COUNT)
 
 
 @inlined
 def legal(pitch: Struct, match: Struct, mask: Bools) -> None:
-    """Fill `mask` [A]."""
+    """Fill `mask` [A] with whether each action is legal. A match that has ended has none."""
     for action in range(_ACTIONS):
         mask[action] = False
     if match.done:
@@ -37,7 +38,10 @@ def legal(pitch: Struct, match: Struct, mask: Bools) -> None:
 
 @inlined
 def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
-    """Carries, short passes and shots, and under the advanced rules headers, long passes and crosses."""
+    """Mark in `mask` [A] the legal plays of the ball, given that the mover has it and may play it.
+
+    They are carries, short passes and shots, and under the advanced rules also headers, long passes and crosses.
+    """
     for direction in range(WAYS):
         target = pitch.neighbour[match.ball, direction]
         if target != pitch.off:
@@ -46,7 +50,8 @@ def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
                 mask[_CARRY + direction] = match.points >= CARRY_COST
                 mask[_SHORT_PASS + direction] = match.points >= STRAY_COST
             else:
-                mask[_SHORT_PASS + direction] = not match.passed >> receiver & 1  # F3
+                has_passed = (match.passed >> receiver) & 1  # `passed` has a bit for each slot
+                mask[_SHORT_PASS + direction] = not has_passed  # F3
     mask[_SHOOT] = total(pitch, match, Skill.SHOT) >= MIN_TOTAL
     if pitch.advanced:
         mask[_HEADER] = match.may_head and total(pitch, match, Skill.HEADER) >= MIN_TOTAL
@@ -59,11 +64,12 @@ def legal_ball_plays(pitch: Struct, match: Struct, mask: Bools) -> None:
 
 @inlined
 def legal_choices(pitch: Struct, match: Struct, mask: Bools) -> None:
-    """In the phases other than open play."""
+    """Mark in `mask` [A] the legal actions in any phase but open play."""
     if match.phase == Phase.KICK_OFF:  # F7: only the strikers' steps to the centre
         for slot in STRIKERS:
             if match.pieces[OWN, slot] != pitch.off:
-                mask[_STEP + WAYS * slot + pitch.bearing[pitch.start[OWN, slot], pitch.centre]] = True
+                to_centre = pitch.bearing[pitch.start[OWN, slot], pitch.centre]
+                mask[_STEP + WAYS * slot + to_centre] = True
     elif match.phase == Phase.GOAL_KICK:
         for slot in range(SLOTS):
             mask[_PICK + slot] = may_receive_goal_kick(pitch, match, slot)
@@ -76,6 +82,6 @@ def legal_choices(pitch: Struct, match: Struct, mask: Bools) -> None:
         mask[_END] = True
         for number in range(SLOTS * BENCH):
             mask[_SUBSTITUTE + number] = may_substitute(pitch, match, OWN, number // BENCH, number % BENCH)
-    else:  # the injured piece is the one on the ball
+    else:  # Phase.INJURY, where the injured piece is the one on the ball
         for place in range(BENCH):
             mask[_SUBSTITUTE + BENCH * holder(match) + place] = may_replace(match, OWN, holder(match), place)

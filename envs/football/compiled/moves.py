@@ -13,21 +13,26 @@ from .events import Kind, shown, tell, tell_play
 from .pitch import POINTS
 from .state import holder, is_empty, slot_at
 
-WAYS = len(DIRECTIONS)
+WAYS = len(DIRECTIONS)  # each slot has this many steps, and as many jumps
 _STEP, _JUMP = int(Action.STEP), int(Action.JUMP)
+# Two flags for each point: whether a piece stands there, and whether an own piece may not land there.
 _MARKS = np.dtype([("occupied", np.uint8, POINTS), ("barred", np.uint8, POINTS)])
 
 
 @inlined
 def legal_moves(pitch: Struct, match: Struct, mask: Bools) -> None:
-    """The steps and jumps, given a point to spend. A jump is over one piece of either side."""
+    """Mark in `mask` [A] the legal steps and jumps, given that the mover has a point to spend.
+
+    A step goes to a neighbouring point. A jump goes over one piece of either side, to the point straight behind it.
+    """
     marks = local(_MARKS)
     occupied, barred = marks.occupied, marks.barred
 
     # No piece may land on a team-mate (F1), nor on an opponent without the ball unless that foul is allowed (F8).
     for slot in range(SLOTS):
         point = match.pieces[OTHER, slot]
-        occupied[point], barred[point] = True, not pitch.off_ball_fouls and point != match.ball
+        occupied[point] = True
+        barred[point] = not pitch.off_ball_fouls and point != match.ball
     for slot in range(SLOTS):
         point = match.pieces[OWN, slot]
         occupied[point] = barred[point] = True
@@ -38,14 +43,17 @@ def legal_moves(pitch: Struct, match: Struct, mask: Bools) -> None:
         for direction in range(WAYS):
             beside, behind = pitch.neighbour[origin, direction], pitch.behind[origin, direction]
             mask[_STEP + WAYS * slot + direction] = not barred[beside]
-            mask[_JUMP + WAYS * slot + direction] = bool(occupied[beside]) & (not barred[behind])
+            mask[_JUMP + WAYS * slot + direction] = bool(occupied[beside]) & (not barred[behind])  # `and` would branch
         if pitch.row_tackles and clears_row(pitch, match, origin):  # that jump now lands on the ball, or not at all
             mask[_JUMP + WAYS * slot + pitch.bearing[origin, match.ball]] = holder(match) == NOBODY
 
 
 @inlined
 def clears_row(pitch: Struct, match: Struct, origin: int) -> bool:
-    """The house rule: does a straight and unbroken row of pieces lead from `origin` to the ball?"""
+    """Return whether a straight and unbroken row of pieces leads from the point `origin` to the ball.
+
+    Under the house rule `row_tackles`, a jump along such a row lands on the ball.
+    """
     direction = pitch.bearing[origin, match.ball]
     if direction < 0 or pitch.neighbour[origin, direction] == match.ball:
         return False
@@ -57,6 +65,7 @@ def clears_row(pitch: Struct, match: Struct, origin: int) -> bool:
 
 @inlined
 def destination(pitch: Struct, match: Struct, origin: int, direction: int, jump: bool) -> int:
+    """Return the point on which a step or a jump from the point `origin` lands."""
     if not jump:
         return pitch.neighbour[origin, direction]
     if pitch.row_tackles and direction == pitch.bearing[origin, match.ball] and clears_row(pitch, match, origin):
@@ -66,7 +75,7 @@ def destination(pitch: Struct, match: Struct, origin: int, direction: int, jump:
 
 @inlined
 def move(pitch: Struct, match: Struct, log: Array, slot: int, direction: int, jump: bool) -> None:
-    """A step or a jump, for one point. F4: either may be a tackle."""
+    """Play a step or a jump by the own `slot`, for one point. It is a tackle if it lands on an opponent's ball (F4)."""
     origin = match.pieces[OWN, slot]
     match.pieces[OWN, slot] = target = destination(pitch, match, origin, direction, jump)
     tell_play(pitch, match, log, Kind.JUMP if jump else Kind.STEP, slot, origin, target)
@@ -85,7 +94,7 @@ def move(pitch: Struct, match: Struct, log: Array, slot: int, direction: int, ju
 
 @inlined
 def foul_off_the_ball(pitch: Struct, match: Struct, log: Array, slot: int) -> None:
-    """F8: the piece is sent off, and the turn goes on."""
+    """Send off the own `slot`, which moved onto an opponent without the ball. The turn goes on (F8)."""
     event = tell(match, log, Kind.FOUL, OWN, slot)
     event.point, event.off_ball = shown(pitch, match, match.pieces[OWN, slot]), True
     match.runner = NOBODY

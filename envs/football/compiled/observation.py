@@ -1,19 +1,22 @@
-"""The observation: the whole public state, as a side that attacks up the board sees it."""
+"""One match's observation: the whole public state, as a side that attacks up the board sees it.
+
+`LAYOUT` in `football/observation.py` describes the fields.
+"""
 
 from ...core.arrays import Floats
 from ...core.compiled.state import Struct
 from ...core.compiler import inlined
 from ..actions import BENCH, SLOTS
 from ..observation import LAYOUT
-from .state import SQUAD_RATINGS
+from .state import SQUAD_SKILLS
 
-_AT = LAYOUT.starts()
+_AT = LAYOUT.starts()  # the index at which each field begins
 
 
 @inlined
 def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
-    """Fill `seen` [F]. The player who is waiting sees the board turned round."""
-    waiting = player ^ match.to_move
+    """Write the observation of `player` into `seen` [F]. The player who is waiting sees the board turned round."""
+    waiting = player ^ match.to_move  # 1 if the observer is not the player to move
     seen[_AT.minute], seen[_AT.half_length] = match.minute, pitch.half_length
     seen[_AT.options], seen[_AT.options + 1] = pitch.advanced, pitch.off_ball_fouls
     seen[_AT.options + 2] = pitch.row_tackles
@@ -26,7 +29,7 @@ def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
     ball = pitch.turned[match.ball] if waiting else match.ball
     seen[_AT.ball], seen[_AT.ball + 1] = pitch.file[ball], pitch.rank[ball]
     for slot in range(SLOTS):
-        seen[_AT.passed + slot] = match.passed >> slot & 1
+        seen[_AT.passed + slot] = (match.passed >> slot) & 1
     for side in range(2):
         seen[_AT.score + side] = match.score[player ^ side]
         observe_side(pitch, match, side, waiting, seen)
@@ -34,17 +37,22 @@ def observe(pitch: Struct, match: Struct, player: int, seen: Floats) -> None:
 
 @inlined
 def observe_side(pitch: Struct, match: Struct, side: int, waiting: int, seen: Floats) -> None:
-    """`side` is the observer's name for it, and `kept` the match's."""
-    side, kept = side & 1, (side ^ waiting) & 1  # the compiler then knows that no index counts from the end
-    seen[_AT.on_ball + side], seen[_AT.injured + side] = match.on_ball[kept], match.injured[kept]
-    seen[_AT.substitutions + side] = match.substitutions[kept]
+    """Write one side's pieces, cards, bench and skills into `seen` [F].
+
+    `side` is OWN for the observer's side. `waiting` is 1 if the observer is not the player to move, and the match then
+    stores the two sides the other way round.
+    """
+    # `& 1` changes no value. It shows the compiler that these indices are not negative, which saves a test for each.
+    side, stored = side & 1, (side ^ waiting) & 1
+    seen[_AT.on_ball + side], seen[_AT.injured + side] = match.on_ball[stored], match.injured[stored]
+    seen[_AT.substitutions + side] = match.substitutions[stored]
     for slot in range(SLOTS):
-        point = pitch.turned[match.pieces[kept, slot]] if waiting else match.pieces[kept, slot]
+        point = pitch.turned[match.pieces[stored, slot]] if waiting else match.pieces[stored, slot]
         at = _AT.pieces + 2 * (SLOTS * side + slot)
         seen[at], seen[at + 1] = pitch.file[point], pitch.rank[point]
-        seen[_AT.yellow + SLOTS * side + slot] = match.yellow[kept, slot]
+        seen[_AT.yellow + SLOTS * side + slot] = match.yellow[stored, slot]
     for place in range(BENCH):
-        seen[_AT.bench + BENCH * side + place] = match.bench[kept, place]
-    ratings = match.ratings[kept].flat  # one long loop is vectorised, and short ones are not
-    for number in range(SQUAD_RATINGS):
-        seen[_AT.ratings + SQUAD_RATINGS * side + number] = ratings[number]
+        seen[_AT.bench + BENCH * side + place] = match.bench[stored, place]
+    skills = match.ratings[stored].flat  # one long loop is vectorised, and short ones are not
+    for number in range(SQUAD_SKILLS):
+        seen[_AT.ratings + SQUAD_SKILLS * side + number] = skills[number]

@@ -1,4 +1,4 @@
-"""Offside, as ruling F11 reads it."""
+"""Offside, as ruling F11 reads it: a forward pass is stopped if an own piece stands beyond the offside line."""
 
 from ...core.arrays import Array
 from ...core.compiled.state import Struct
@@ -11,7 +11,7 @@ from .state import holder, put_ball
 
 @inlined
 def offside_line(pitch: Struct, match: Struct) -> int:
-    """The rank of the rearmost opposing outfield piece. It cannot change within a turn."""
+    """Return the offside line, which is the rank of the rearmost opposing outfield piece."""
     line = -1
     for slot in range(KEEPER + 1, SLOTS):
         line = max(line, pitch.rank[match.pieces[OTHER, slot]])
@@ -20,7 +20,11 @@ def offside_line(pitch: Struct, match: Struct) -> int:
 
 @inlined
 def offender(pitch: Struct, match: Struct, target: int) -> int:
-    """Who makes a pass to `target` offside, or NOBODY. Of several, it is the one nearest the goal line."""
+    """Return the own slot that makes a pass to the point `target` offside, or NOBODY.
+
+    Of several, it is the one nearest the goal line. The passer is onside, and so is the runner, who crossed the line in
+    the play just before.
+    """
     found, furthest = NOBODY, match.offside_line
     if pitch.rank[target] > pitch.rank[match.ball]:
         for slot in range(SLOTS):
@@ -32,7 +36,10 @@ def offender(pitch: Struct, match: Struct, target: int) -> int:
 
 @inlined
 def offside(pitch: Struct, match: Struct, log: Array, target: int) -> bool:
-    """Stop a pass to `target` if it is offside. The free kick is on the line, in the offender's file."""
+    """Stop a pass to the point `target` if it is offside, and return whether it was.
+
+    The other side gets a free kick on the offside line, in the offender's file.
+    """
     slot = offender(pitch, match, target)
     if slot == NOBODY:
         return False

@@ -1,4 +1,7 @@
-"""The rule options and a board's look-up tables as one record, which has room for the largest board."""
+"""The rule options and a board's look-up tables as one record, which compiled rules take as `pitch`.
+
+A record's size is fixed, so its tables have room for the largest board. One compilation then serves every board.
+"""
 
 from dataclasses import asdict
 
@@ -10,9 +13,9 @@ from ..board import MAX_POINTS
 from ..context import Rules
 from ..pitch import Pitch
 
-POINTS = MAX_POINTS + 1
+POINTS = MAX_POINTS + 1  # the length of a table by point; the extra entry is for pieces that are off the board
 
-# The names are those of `Rules` and `Pitch`.
+# Each field is a copy of the attribute of `Rules` or `Pitch` with the same name, and is described there.
 PITCH = np.dtype(
     [
         *((name, np.int64) for name in ("half_length", "files", "ranks", "off", "centre", "own_goal", "goal", "spot")),
@@ -32,9 +35,9 @@ PITCH = np.dtype(
 
 
 def pitch_record(rules: Rules, pitch: Pitch) -> Array:
-    """[1]"""
+    """Return an array that holds one `PITCH` record. Entries beyond this board's size are zero."""
     record, values = np.zeros(1, PITCH), asdict(rules) | vars(pitch)
     for name in PITCH.names or ():
         used = tuple(slice(length) for length in np.shape(values[name]))
-        record[name][0, ...][used] = values[name]
+        record[name][0, ...][used] = values[name]  # the `...` gives a view even of a single number
     return record

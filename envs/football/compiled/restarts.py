@@ -7,18 +7,17 @@ from ...core.compiler import inlined
 from ..actions import SLOTS, STRIKERS
 from ..squad import Skill
 from ..state import NOBODY, OWN, Phase, Restart
-from .dice import roll
 from .events import Kind, tell
 from .offside import offside_line
 from .passes import may_receive_goal_kick
 from .placing import clear_box, put_taker
 from .stage import DECISION, SUBSTITUTIONS
-from .state import holder, own_rating, put_ball
+from .state import holder, own_rating, put_ball, roll
 
 
 @inlined
 def set_up(pitch: Struct, match: Struct, log: Array) -> int:
-    """Place pieces and ball for the restart of the side to move, or ask it how."""
+    """Place the pieces and the ball for the mover's restart, or ask the mover how. Return the next stage."""
     if match.restart == Restart.KICK_OFF:
         line_up(pitch, match)
     elif match.restart == Restart.GOAL_KICK:
@@ -36,6 +35,7 @@ def set_up(pitch: Struct, match: Struct, log: Array) -> int:
 
 @inlined
 def line_up(pitch: Struct, match: Struct) -> None:
+    """Put the pieces that are still playing on their starting points, and the ball in the centre."""
     for side in range(2):
         for slot in range(SLOTS):
             if match.pieces[side, slot] != pitch.off:
@@ -45,13 +45,14 @@ def line_up(pitch: Struct, match: Struct) -> None:
 
 @inlined
 def set_up_penalty(pitch: Struct, match: Struct, log: Array) -> None:
+    """Clear the box for a penalty by the piece on the ball, and log it."""
     clear_box(pitch, match)
     tell(match, log, Kind.PENALTY, OWN, holder(match))
 
 
 @inlined
 def pick_taker(pitch: Struct, match: Struct, log: Array, taker: int) -> int:
-    """The picked piece goes to the ball, and changes places with an own piece that is there."""
+    """Bring the own slot `taker` to the ball, and return the next stage. He changes places with a team-mate there."""
     if holder(match) != NOBODY:
         match.pieces[OWN, holder(match)] = match.pieces[OWN, taker]
     put_taker(pitch, match, taker, match.ball)
@@ -62,14 +63,20 @@ def pick_taker(pitch: Struct, match: Struct, log: Array, taker: int) -> int:
 
 @inlined
 def corner(pitch: Struct, match: Struct, which: int) -> int:
-    """The shooter goes out to take it, on the left or the right. F14: an ordinary turn follows."""
+    """Send the shooter and the ball to the left corner (`which` is 0) or the right (1), and return the next stage.
+
+    An ordinary turn follows (F14).
+    """
     put_taker(pitch, match, holder(match), pitch.corners[which])
     return SUBSTITUTIONS
 
 
 @inlined
 def begin_turn(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
-    """A turn takes a minute (F9) and has a die's points."""
+    """Begin a turn, which takes a minute (F9), and return DECISION.
+
+    Its points are one die, plus the kicker's skill after a goal kick or a free kick has been awarded.
+    """
     match.points = die = roll(match, dice)
     match.minute += 1
     match.phase = Phase.PLAY

@@ -1,4 +1,8 @@
-"""Attempts on goal, and saves: shots, headers, crosses and penalties."""
+"""Attempts on goal, and saves: shots, headers, crosses and penalties.
+
+An attempt's total is the turn's points left, plus the footballer's skill, less 2 for each line to the goal. The keeper
+answers it with a die and his skill `save`. Each attempt returns the next stage.
+"""
 
 from ...core.arrays import Array, Ints
 from ...core.compiled.state import Struct
@@ -7,29 +11,32 @@ from ..actions import KEEPER
 from ..shots import Attempt
 from ..squad import Skill
 from ..state import OTHER, OWN, Restart
-from .dice import roll
 from .events import Kind, add_score, shown, tell
 from .passes import play_ball
 from .stage import CLOCK, DUEL
-from .state import holder, own_rating
+from .state import holder, own_rating, roll
 
 
 @inlined
-def total(pitch: Struct, match: Struct, rating: int) -> int:
-    """For the piece on the ball: points left + the rating - 2 a line to the goal (F6, F12)."""
-    return match.points + own_rating(match, holder(match), rating) - pitch.shot_loss[match.ball]
+def total(pitch: Struct, match: Struct, skill: int) -> int:
+    """Return the total of an attempt in which the piece on the ball uses this `Skill` (F6, F12)."""
+    return match.points + own_rating(match, holder(match), skill) - pitch.shot_loss[match.ball]
 
 
 @inlined
 def cross_total(pitch: Struct, match: Struct, receiver: int) -> int:
-    """Points left + the crosser's `cross` + the receiver's `header` - 2 a line from him to the goal."""
+    """Return the total of a cross to the own slot `receiver`.
+
+    It is the points left, plus the crosser's `cross` and the receiver's `header`, less 2 for each line from the
+    receiver to the goal.
+    """
     power = match.points + own_rating(match, holder(match), Skill.CROSS) + own_rating(match, receiver, Skill.HEADER)
     return power - pitch.shot_loss[match.pieces[OWN, receiver]]
 
 
 @inlined
 def cross(pitch: Struct, match: Struct, dice: Ints, log: Array, receiver: int) -> int:
-    """The receiver heads at once. F13: if he shares his point, the turn ends in a heading duel instead."""
+    """Cross to the own slot `receiver`, who heads at once. If he shares his point, a heading duel follows (F13)."""
     power = cross_total(pitch, match, receiver)
     play_ball(pitch, match, log, Kind.CROSS, match.pieces[OWN, receiver], 0)
     match.in_air = True
@@ -38,14 +45,18 @@ def cross(pitch: Struct, match: Struct, dice: Ints, log: Array, receiver: int) -
 
 @inlined
 def penalty(pitch: Struct, match: Struct, dice: Ints, log: Array) -> int:
-    """F20: the taker rolls, and then the keeper. F9: it takes no time."""
+    """Take the penalty. The taker adds a die to his total, and then the keeper rolls (F20). It takes no time (F9)."""
     power = roll(match, dice) + total(pitch, match, Skill.PENALTY)
     return attempt(pitch, match, dice, log, Attempt.PENALTY, power)
 
 
 @inlined
 def attempt(pitch: Struct, match: Struct, dice: Ints, log: Array, how: int, power: int) -> int:
-    """The keeper saves with a six, or by reaching the total. F14: to equal it gives a corner, also with a six."""
+    """Roll for the keeper against an attempt, and award a goal, a corner or a goal kick.
+
+    `how` is the kind of `Attempt`, and `power` is its total. The keeper saves with a six, or if his die and `save`
+    reach the total. F14: if they just equal it, it is a corner, also with a six.
+    """
     home = match.pieces[OTHER, KEEPER] == pitch.goal
     die = roll(match, dice) if home else 0  # F20: a keeper who is off the keeper point does not roll
     save, shooter = match.ratings[OTHER, KEEPER, Skill.SAVE.value], holder(match)

@@ -1,4 +1,4 @@
-"""What a rule returns: the `Stage` that the match goes on to, as a plain number, or `DECISION`."""
+"""What a compiled rule returns: the `Stage` that the match goes on to, as a plain number, or `DECISION`."""
 
 from ..context import Stage
 

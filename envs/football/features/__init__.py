@@ -1,4 +1,8 @@
-"""Football's features. They fit any board, and are made one match at a time by compiled code."""
+"""Football's features: the inputs that a network reads for a position, and for each of its legal actions.
+
+They fit any board, and compiled code makes them one match at a time. `sight.py` reads an observation, `survey.py` works
+out what many features share, and `state.py` and `action.py` write the features that `layouts.py` lists.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -23,6 +27,8 @@ _STATE_SCALING, _ACTION_SCALING = STATE.scaling, ACTION.scaling
 
 
 class FootballFeatures(FeatureMaker):
+    """Makes the features of flat Football observations, for the board of the given game."""
+
     state_layout, action_layout = STATE, ACTION
 
     def __init__(self, game: "Football") -> None:
@@ -30,6 +36,10 @@ class FootballFeatures(FeatureMaker):
         self._pitch = feature_tables(game.rules, game.pitch)
 
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
+        """Return the features of `observations` [N, F], and those of `actions` [K] in the sorted `rows` [K].
+
+        Raises `InputError` for an observation that is out of bounds or from another board.
+        """
         state = np.empty((len(observations), STATE.size), np.float32)
         per_action = np.empty((len(actions), ACTION.size), np.float32)
         records = np.frombuffer(state, _STATE_RECORD), np.frombuffer(per_action, _ACTION_RECORD)
@@ -41,7 +51,11 @@ class FootballFeatures(FeatureMaker):
 
 @kernel
 def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state: Array, per_action: Array) -> int:
-    """The last three are records. Returns the first row that it refuses, or else N."""
+    """Fill the records `state` [N] and `per_action` [K] with features, given `observations` [N] as records.
+
+    `pitches` holds the one record of `feature_tables`. Returns the first row that `look` refuses, or N if there is
+    none.
+    """
     pitch, sight, survey = pitches[0], local(SIGHT), local(SURVEY)
     stop = 0
     for row in range(len(observations)):
@@ -57,11 +71,12 @@ def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state
         write_turn_and_clock(seen, out)
         rescale(out, _STATE_SCALING)
 
-        first = stop
+        first = stop  # This row's actions are those from `first` up to `stop`.
         while stop < len(rows) and rows[stop] == row:
             clear(per_action[stop])
             write_action(pitch, seen, sight, survey, actions[stop], per_action[stop])
             stop += 1
-        for legal in range(first, stop):  # apart, as a CPU is slow to read as a whole what it has just written in parts
-            rescale(per_action[legal], _ACTION_SCALING)
+        # This is a second loop because a CPU is slow to read as a whole what it has just written in parts.
+        for index in range(first, stop):
+            rescale(per_action[index], _ACTION_SCALING)
     return len(observations)

@@ -1,4 +1,11 @@
-"""An action's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
+"""The features of one legal action, which `layouts.ACTION` lists and describes. Most tell of the board after it.
+
+Each function writes some of them by name into `out`, a record that starts as zeros and is scaled afterwards. `seen` is
+the observation as a record, `sight` is its pieces by point, and `survey` holds its ways, chains and margins, which
+`survey.py` defines. A set of slots is a whole number with a bit for each.
+
+Flags are joined with `&` and `|`, and a set is multiplied by a flag to keep or empty it, because that needs no branch.
+"""
 
 from ...core.compiled.state import Struct
 from ...core.compiler import inlined
@@ -12,35 +19,42 @@ from .survey import BIT, FIRST, FROM_BALL, SIZE, best_of, chains_at
 
 @inlined
 def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, action: int, out: Struct) -> None:
-    """At most one piece `moves`, from `origin` to `target`, and the ball is `played` to `target` or stays."""
+    """Write all the features of `action`, without playing it.
+
+    The own slot `actor` stands on the point `origin`. The action may send him to the point `target` (`moves`), or the
+    ball (`played`), or both, or neither.
+    """
+    # 1. What kind of action it is, who acts, and where to.
     kind, ball, holder = KIND[action], int(sight.ball), sight.on_ball[OWN]
     ends, runs = kind == Action.END, (kind == Action.STEP) | (kind == Action.JUMP)
     carries, short, long = kind == Action.CARRY, kind == Action.SHORT_PASS, kind == Action.LONG_PASS
     picks, corner = kind == Action.PICK, kind == Action.CORNER
-    takes = picks & (seen.phase == Phase.TAKER.value)
-    moves, played = runs | carries | corner | takes, carries | short | long | corner | (picks & ~takes)
+    takes = picks & (seen.phase == Phase.TAKER.value)  # it picks the taker of a free kick or a penalty
+    moves = runs | carries | corner | takes
+    played = carries | short | long | corner | (picks & ~takes)
     actor, origin = (holder, ball) if SLOT[action] == NOBODY else (SLOT[action], sight.pieces[OWN, SLOT[action]])
     target = ball if takes else _target(pitch, seen, sight, action, origin)
     out.ends, out.runs, out.carries, out.short_pass, out.long_pass, out.picks = ends, runs, carries, short, long, picks
 
-    # Where the ball is afterwards, and who has it.
-    after = target if played else ball
-    mover = BIT[actor] * moves
-    arrives = moves & (target == after)
-    waiting = BIT[sight.slot_on[OWN, after]] & ~mover
+    # 2. Where the ball is afterwards, and who has it.
+    ball_after = target if played else ball
+    moved = BIT[actor] * moves  # the set of the moved piece, which is empty if none moves
+    arrives = moves & (target == ball_after)
+    waiting = BIT[sight.slot_on[OWN, ball_after]] & ~moved  # the set of a team-mate who is there already
     has_ball = arrives | (waiting != 0)
-    owner = actor if arrives else sight.slot_on[OWN, after] if has_ball else NOBODY
-    marker = sight.slot_on[OTHER, after]
+    owner = actor if arrives else sight.slot_on[OWN, ball_after] if has_ball else NOBODY
+    marker = sight.slot_on[OTHER, ball_after]
     shared = has_ball & (marker != NOBODY)
     out.has_ball, out.shared, out.opponent_on_ball = has_ball, shared, marker != NOBODY
     if shared:
         tackle = int(seen.ratings[OWN, owner, TACKLE]) if owner != NOBODY else 0
         out.duel_edge = tackle - seen.ratings[OTHER, marker, TACKLE]
-    beside_target = survey.beside[OWN, target] & ~mover
+    beside_target = survey.beside[OWN, target] & ~moved
     out.mates_by_target = SIZE[beside_target]
-    out.mates_by_ball = SIZE[survey.beside[OWN, after] & ~mover]
-    _write_ball(pitch, sight, survey, after, out)
+    out.mates_by_ball = SIZE[survey.beside[OWN, ball_after] & ~moved]
+    _write_ball(pitch, sight, survey, ball_after, out)
 
+    # 3. The points that are left, offside, and the actor's skills.
     cost = runs + CARRY_COST * carries + LONG_PASS_COST * long + STRAY_COST * ((short | long) & ~has_ball)
     if seen.phase == Phase.GOAL_KICK.value:
         cost += pitch.distance[pitch.own_goal, target]
@@ -50,17 +64,17 @@ def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, act
     if (short | long) and pitch.rank[target] > pitch.rank[ball]:
         out.offside = anyone_offside(pitch, seen, sight)
     stays_beyond = runs & ~arrives & (min(pitch.rank[origin], pitch.rank[target]) > seen.offside_line)
-    out.still_beyond = stays_beyond | (survey.beyond & ~mover & ~BIT[owner] != 0)
+    out.still_beyond = stays_beyond | ((survey.beyond & ~moved & ~BIT[owner]) != 0)
 
     shot, tackle = 0, 0
     if actor != NOBODY:
         shot, tackle = int(seen.ratings[OWN, actor, SHOT]), int(seen.ratings[OWN, actor, TACKLE])
     out.shot, out.tackle = shot - 5, tackle - 4
 
-    # The chain that free passes then reach. The moved piece `joins` it in his new place.
+    # 4. The chain that free passes then reach. The moved piece `joins` it if they reach his new point.
     locked = shared & (played | arrives | (seen.locked > 0))  # F5
     if has_ball & ~locked & ~ends:
-        barred = mover | survey.passed * (cost == 0) | BIT[holder] * short  # F3
+        barred = moved | (survey.passed * (cost == 0)) | (BIT[holder] * short)  # who cannot be passed to (F3)
         chain, joins = _free_passes(sight, survey, waiting, barred, beside_target * moves, arrives)
         margin, furthest, safety = best_of(sight, survey, OWN, chain)
         if joins:
@@ -74,6 +88,7 @@ def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, act
         out.chain_safety = safety
         out.chain_size = SIZE[chain] + joins
 
+    # 5. What only some kinds of action have: a move, a substitution, or an attempt on goal.
     if moves:
         _write_move(pitch, sight, survey, actor, origin, target, runs, out)
     elif kind == Action.SUBSTITUTE:
@@ -89,11 +104,15 @@ def write_action(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, act
 
 @inlined
 def _target(pitch: Struct, seen: Struct, sight: Struct, action: int, origin: int) -> int:
-    """Where an action sends the piece or the ball. It is `origin` for a picked receiver, and if nothing moves."""
+    """Return the point to which `action` sends the piece or the ball from `origin`.
+
+    It is `origin` itself for a picked receiver, who stands there, and if nothing moves.
+    """
     kind, direction = KIND[action], DIRECTION[action]
     target: int = origin
     if kind == Action.JUMP:
-        tackles = seen.options[2] > 0 and row_leads_to_ball(pitch, sight, origin, direction)
+        row_tackles = seen.options[2] > 0
+        tackles = row_tackles and row_leads_to_ball(pitch, sight, origin, direction)
         target = sight.ball if tackles else pitch.behind[origin, direction]
     elif direction >= 0:
         target = pitch.neighbour[origin, direction]
@@ -108,14 +127,18 @@ def _target(pitch: Struct, seen: Struct, sight: Struct, action: int, origin: int
 def _free_passes(
     sight: Struct, survey: Struct, chain: int, barred: int, beside_mover: int, joins: bool
 ) -> tuple[int, bool]:
-    """The set that free passes reach from `chain`, and whether they reach the moved piece, who is kept out of it."""
+    """Return the set of own slots that free passes reach from the set `chain`, and whether they reach the moved piece.
+
+    The set `barred` cannot be passed to. The survey has the moved piece on his old point, so he is handled apart:
+    `beside_mover` is the set next to his new point, and `joins` says whether he has the ball from the start.
+    """
     newest = chain
     for _ in range(CHAIN_PASSES):
-        joins |= chain & beside_mover != 0
+        joins |= (chain & beside_mover) != 0
         receivers = beside_mover * joins
         while newest:
             receivers |= survey.beside[OWN, sight.pieces[OWN, FIRST[newest]]]
-            newest &= newest - 1
+            newest &= newest - 1  # this drops the lowest slot from the set
         newest = receivers & ~barred & ~chain
         if not newest:
             break
@@ -124,22 +147,23 @@ def _free_passes(
 
 
 @inlined
-def _write_ball(pitch: Struct, sight: Struct, survey: Struct, after: int, out: Struct) -> None:
-    """What the ball's next point is like, and what opponents who win it there could do."""
-    out.ball_rank = pitch.rank[after] - pitch.ranks // 2
-    out.ball_gain = pitch.rank[after] - pitch.rank[sight.ball]
-    out.ball_width = pitch.width[after]
-    out.ball_safety = survey.way[OTHER, after]
-    if after == sight.ball:
+def _write_ball(pitch: Struct, sight: Struct, survey: Struct, ball_after: int, out: Struct) -> None:
+    """Write where the ball's next point lies, and what opponents who won it there could do."""
+    out.ball_rank = pitch.rank[ball_after] - pitch.ranks // 2
+    out.ball_gain = pitch.rank[ball_after] - pitch.rank[sight.ball]
+    out.ball_width = pitch.width[ball_after]
+    out.ball_safety = survey.way[OTHER, ball_after]
+    if ball_after == sight.ball:
         out.their_margin, out.their_rank = survey.threat[0], survey.threat[1]
     else:
-        out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, after))
+        out.their_margin, out.their_rank, _ = best_of(sight, survey, OTHER, chains_at(sight, survey, OTHER, ball_after))
 
 
 @inlined
 def _write_move(
     pitch: Struct, sight: Struct, survey: Struct, actor: int, origin: int, target: int, runs: bool, out: Struct
 ) -> None:
+    """Write the features of the own slot `actor` going from `origin` to `target`. `runs` means a step or a jump."""
     rank = pitch.rank[target]
     out.keeper_leaves = (actor == KEEPER) & (origin == pitch.own_goal)
     out.keeper_returns = (actor == KEEPER) & (target == pitch.own_goal)
@@ -159,6 +183,7 @@ def _write_move(
 
 @inlined
 def _write_substitution(seen: Struct, action: int, out: Struct) -> None:
+    """Write what a substitution gains in skills, and whether it takes off a booked piece."""
     ratings, going, coming = seen.ratings, SLOT[action], SLOTS + BENCH_PLACE[action]
     out.substitutes = 1
     out.shot = ratings[OWN, coming, SHOT] - ratings[OWN, going, SHOT]

@@ -1,6 +1,15 @@
 """Football's features by name. Stored networks rely on their order and their scales.
 
-docs/features.md explains the words: way, chain, margin, band and width.
+The descriptions use these words, as docs/features.md does:
+
+- A way is the fewest steps and jumps from one point to another.
+- A chain is a group of team-mates who can reach each other by free passes.
+- A margin is a shot's total less the keeper's `save`, before the turn's points are added.
+- A band is a rank, scaled as if the board had 11.
+- A point's width is twice its distance from the middle file.
+
+A `Feature` takes its name, shape, lowest and highest quantity, description, centre and scale. A network reads the
+quantity clipped to that range, less the centre, times the scale.
 """
 
 from ...core.features import Feature, FeatureLayout
@@ -21,6 +30,7 @@ _HALF = MAX_RANKS // 2
 
 
 def _flag(name: str, meaning: str, *shape: int) -> Feature:
+    """Return a feature whose numbers are each 0 or 1."""
     return Feature(name, shape, 0, 1, meaning)
 
 

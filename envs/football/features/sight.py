@@ -1,4 +1,8 @@
-"""One observation, read as pieces on numbered points. The features and the compiled rules of thumb start here."""
+"""One observation, read as pieces on numbered points. The features and the compiled heuristic start from this.
+
+Here `seen` is the flat observation as an `OBSERVATION` record, `sight` is a `SIGHT` record that `look` has filled from
+it, and `pitch` is the record from `tables.feature_tables`.
+"""
 
 import numpy as np
 
@@ -22,20 +26,20 @@ SHOT, TACKLE, HEADER, CROSS, FREE_KICK, PENALTY, SAVE, _ = map(int, Skill)
 # An axis of 2 is by side, OWN then OTHER.
 SIGHT = np.dtype(
     [
-        ("ball", np.uint8),
+        ("ball", np.uint8),  # the ball's point
         ("pieces", np.uint8, (2, SLOTS)),  # the point by slot, or `off`
         ("slot_on", np.int8, (2, POINTS)),  # the slot by point, or NOBODY
         ("on_ball", np.int8, 2),  # a slot, or NOBODY
-        ("keeper_home", np.uint8, 2),
+        ("keeper_home", np.uint8, 2),  # whether the keeper stands on his keeper point
     ],
     align=True,
 )
 
-_FACES = shots.scoring_faces(np.arange(7), 0)  # by an attempt's total less the keeper's `save`
+_FACES = shots.scoring_faces(np.arange(7), 0)  # scoring faces, by an attempt's total less the keeper's `save`
 
 
 def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
-    """The error for a row that `look` refused."""
+    """Return the error to raise when `look` has refused this `row` of `observations` [N, F]."""
     pitch, (files, ranks) = pitches[0], LAYOUT.read(observations[row], "board")
     return InputError(
         f"observation {row} is no flat football observation on a board of {pitch['files']} by {pitch['ranks']} points "
@@ -45,7 +49,10 @@ def refusal(pitches: Array, observations: Floats, row: int) -> InputError:
 
 @inlined
 def look(pitch: Struct, seen: Struct, sight: Struct) -> bool:
-    """Fill `sight` from an observation. False if it does not fit this pitch, since compiled code checks no index."""
+    """Fill `sight` from the observation `seen`, and return whether that is a valid one for this board.
+
+    Compiled code checks no index, so a caller must not go on if the answer is False.
+    """
     if not within(seen, _LOW, _HIGH):
         return False
     file, rank = int(seen.ball[0]), int(seen.ball[1])
@@ -71,7 +78,10 @@ def look(pitch: Struct, seen: Struct, sight: Struct) -> bool:
 
 @inlined
 def row_leads_to_ball(pitch: Struct, sight: Struct, origin: int, direction: int) -> bool:
-    """Whether an unbroken row of pieces does. With `row_tackles`, a jump along it lands on the ball."""
+    """Return whether an unbroken row of pieces leads from the point `origin` to the ball, in `direction`.
+
+    Under the house rule `row_tackles`, a jump along such a row lands on the ball.
+    """
     point = pitch.neighbour[origin, direction]
     while max(sight.slot_on[OWN, point], sight.slot_on[OTHER, point]) != NOBODY:
         point = pitch.neighbour[point, direction]
@@ -85,7 +95,7 @@ _is_offside = inlined(offside.is_offside)
 
 @inlined
 def anyone_offside(pitch: Struct, seen: Struct, sight: Struct) -> bool:
-    """Whether a forward pass would be stopped now."""
+    """Return whether a forward pass would be stopped for offside now."""
     found = False
     for slot in range(SLOTS):
         rank = pitch.rank[sight.pieces[OWN, slot]]
@@ -95,8 +105,9 @@ def anyone_offside(pitch: Struct, seen: Struct, sight: Struct) -> bool:
 
 @inlined
 def scoring_faces(seen: Struct, sight: Struct, total: int) -> int:
-    """How many of the six faces of the keeper's die would let in an own attempt with this total."""
+    """Return how many of the six faces of the keeper's die would let in an own attempt with this `total`."""
     if not sight.keeper_home[OTHER]:
         return 6 if total >= MIN_TOTAL else 0
-    faces: int = _FACES[min(max(total - int(seen.ratings[OTHER, KEEPER, SAVE]), 0), 6)]
+    excess = total - int(seen.ratings[OTHER, KEEPER, SAVE])
+    faces: int = _FACES[min(max(excess, 0), 6)]
     return faces

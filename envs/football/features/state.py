@@ -1,4 +1,9 @@
-"""A position's features. Each function writes its quantities by name into a record of zeros; `layouts` scales them."""
+"""The features of a position, which `layouts.STATE` lists and describes.
+
+Each function writes some of them by name into `out`, a record that starts as zeros and is scaled afterwards. `seen` is
+the observation as a record, `sight` is its pieces by point, and `survey` holds its ways, chains and margins, which
+`survey.py` defines.
+"""
 
 from ...core.compiled.state import Struct
 from ...core.compiler import inlined
@@ -11,7 +16,7 @@ from .survey import BIT, FROM_BALL, SIZE, best_of, chains_at
 
 @inlined
 def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
-    """Where the pieces and the ball are."""
+    """Write where the ball is, and which pieces stand around it and before each goal."""
     ball, slot_on = sight.ball, sight.slot_on
     for file in range(5):
         for rank in range(5):
@@ -19,6 +24,7 @@ def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
             out.own_by_ball[rank, file] = slot_on[OWN, point] != NOBODY
             out.their_by_ball[rank, file] = slot_on[OTHER, point] != NOBODY
         for rank in range(4):
+            # A window's ranks are the 5 around the ball, the 4 before the own goal, and the 4 before the other.
             near, far = pitch.window[ball, 5 + rank, file], pitch.window[ball, 9 + rank, file]
             out.own_in_defence[rank, file] = slot_on[OWN, near] != NOBODY
             out.their_in_defence[rank, file] = slot_on[OTHER, near] != NOBODY
@@ -33,7 +39,7 @@ def write_board(pitch: Struct, sight: Struct, out: Struct) -> None:
 
 @inlined
 def write_teams(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
-    """All that is told of both sides alike."""
+    """Write the features that both sides have alike, such as their pieces, skills, cards and ways to the ball."""
     for side in range(2):
         for slot in range(SLOTS):
             point = sight.pieces[side, slot]
@@ -65,9 +71,12 @@ def write_teams(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out:
 
 @inlined
 def write_prospects(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, out: Struct) -> None:
-    """What each side could make of the ball, by going to it and passing on for free."""
+    """Write what each side could make of the ball by going to it and then passing for free.
+
+    A shot beats `margin + points - 1` faces of the keeper's die, which the scaling later clips to what a die has.
+    """
     ball, bands_a_rank, everyone = int(sight.ball), BANDS / pitch.ranks, (1 << SLOTS) - 1
-    spare = int(seen.points) - survey.to_ball[OWN]
+    spare = int(seen.points) - survey.to_ball[OWN]  # the points left on reaching the ball
     out.ball_out_of_reach = spare < 0
     out.ball_just_in_reach = spare == 0
     out.spare_points = spare
@@ -90,17 +99,18 @@ def write_prospects(pitch: Struct, seen: Struct, sight: Struct, survey: Struct, 
             out.best_margin = best_margin
         else:
             out.their_chain_margin = margin
-            out.their_chain_chance = margin + 4 - 1
+            out.their_chain_chance = margin + 4 - 1  # as if they had 4 points
             out.their_chain_hopeless = margin == HOPELESS
             out.their_chain_band = advance * bands_a_rank
             out.their_best_margin = best_margin
 
     out.offside_band = seen.offside_line * bands_a_rank
-    out.beyond = survey.beyond & ~BIT[sight.on_ball[OWN]] != 0
+    out.beyond = (survey.beyond & ~BIT[sight.on_ball[OWN]]) != 0
 
 
 @inlined
 def write_turn_and_clock(seen: Struct, out: Struct) -> None:
+    """Write the turn's points, phase and flags, the rule options, the score and the time left."""
     out.points_are[min(int(seen.points), 8)] = 1
     out.points = seen.points
     out.phase_is[int(seen.phase)] = 1
@@ -115,7 +125,7 @@ def write_turn_and_clock(seen: Struct, out: Struct) -> None:
 
     lead = min(max(int(seen.score[OWN] - seen.score[OTHER]), -3), 3)
     second_half = seen.minute > seen.half_length
-    left = int(seen.half_length * (1 + second_half) - seen.minute)
+    left = int(seen.half_length * (1 + second_half) - seen.minute)  # minutes, in this half
     late = 1 - min(left, 30) / 30 if second_half else 0.0
     out.lead = lead
     out.late = late

@@ -1,6 +1,11 @@
-"""What a glance at the board tells: who can pass to whom, who gets where how soon, and what a shot is worth.
+"""What many features need to know of a position, worked out once and kept in a `SURVEY` record.
 
-A set of a side's slots is a number with a bit for each.
+- A way is the fewest steps and jumps from one point to another, counted up to FAR.
+- A chain is a group of team-mates who can reach each other by free passes.
+- A margin is a shot's total less the keeper's `save`, before the turn's points are added.
+- A set of slots is a whole number, in which bit s stands for slot s.
+
+`seen` is the observation as a record, `sight` is its pieces by point, and `pitch` holds the board's tables.
 """
 
 import numpy as np
@@ -14,10 +19,10 @@ from .layouts import EMPTY_GOAL, FAR, HOPELESS
 from .sight import SAVE, SHOT
 from .tables import PAD
 
-BIT = np.append(SLOT_BIT, 0).astype(np.int64)  # by slot; the last entry serves NOBODY
-SIZE = SLOTS_IN.sum(axis=1).astype(np.uint8)  # by set
+BIT = np.append(SLOT_BIT, 0).astype(np.int64)  # by slot: the set of that slot alone; it is empty for NOBODY
+SIZE = SLOTS_IN.sum(axis=1).astype(np.uint8)  # by set: how many slots it has
 FIRST = SLOTS_IN.argmax(axis=1).astype(np.uint8)  # by set: its lowest slot
-FROM_BALL = OWN  # the row of `way` that is not the opponents'
+FROM_BALL = OWN  # `way[FROM_BALL]` counts from the ball, and `way[OTHER]` from the nearest opponent
 
 # An axis of 2 is by side, OWN then OTHER.
 SURVEY = np.dtype(
@@ -26,7 +31,7 @@ SURVEY = np.dtype(
         ("passed", np.int64),  # the set of those who may not receive a free pass again (F3)
         ("save", np.int64, 2),  # what each side's shots have to beat
         ("nearest", np.int64, 2),  # the first slot with the shortest way to the ball
-        ("to_ball", np.int64, 2),  # that way
+        ("to_ball", np.int64, 2),  # the length of that way
         ("margin", np.int64, (2, SLOTS)),  # what a shot by each slot has over that `save`, before any points
         ("advance", np.int64, (2, SLOTS)),  # each slot's rank, counted from his own goal line
         ("chain", np.int64, (2, SLOTS)),  # the set that free passes reach from each slot, with himself
@@ -36,11 +41,13 @@ SURVEY = np.dtype(
     ],
     align=True,
 )
+# A byte for each point, with padding at both ends so that a look past the board's edge stays inside it.
 _MAP = np.dtype([("at", np.uint8, PAD + POINTS + PAD)])
 
 
 @inlined
 def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> None:
+    """Fill every field of `survey` for the position in `seen` and `sight`."""
     _find_ways(pitch, sight, survey)
     survey.beyond = survey.passed = 0
     for slot in range(SLOTS):
@@ -56,9 +63,8 @@ def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> N
                 nearest, shortest = slot, survey.way[FROM_BALL, point]
             if side == OTHER:
                 point = pitch.turned[point]
-            survey.margin[side, slot] = max(
-                int(seen.ratings[side, slot, SHOT]) - pitch.shot_loss[point] - save, HOPELESS
-            )
+            margin = int(seen.ratings[side, slot, SHOT]) - pitch.shot_loss[point] - save
+            survey.margin[side, slot] = max(margin, HOPELESS)
             survey.advance[side, slot] = pitch.rank[point]
         survey.save[side], survey.nearest[side], survey.to_ball[side] = save, nearest, shortest
     by_ball = chains_at(sight, survey, OTHER, sight.ball)
@@ -67,6 +73,7 @@ def take_survey(pitch: Struct, seen: Struct, sight: Struct, survey: Struct) -> N
 
 @inlined
 def _find_chains(pitch: Struct, sight: Struct, survey: Struct, side: int) -> None:
+    """Fill `survey.beside` and `survey.chain` for one side."""
     for point in range(POINTS):
         survey.beside[side, point] = 0
     for slot in range(SLOTS):
@@ -75,18 +82,23 @@ def _find_chains(pitch: Struct, sight: Struct, survey: Struct, side: int) -> Non
             survey.beside[side, pitch.neighbour[point, direction]] |= 1 << slot
     survey.beside[side, pitch.off] = 0
     for slot in range(SLOTS):
-        survey.chain[side, slot] = survey.beside[side, sight.pieces[side, slot]] | 1 << slot
+        survey.chain[side, slot] = survey.beside[side, sight.pieces[side, slot]] | (1 << slot)
     for link in range(SLOTS):  # Warshall's algorithm: whoever reaches `link` reaches all that he does
         onwards = survey.chain[side, link]
         for slot in range(SLOTS):
-            survey.chain[side, slot] |= onwards * (survey.chain[side, slot] >> link & 1)
+            reaches_link = (survey.chain[side, slot] >> link) & 1
+            survey.chain[side, slot] |= onwards * reaches_link
 
 
 @inlined
 def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
-    """Two breadth-first searches at once, each in one bit of a map. A way may end on a piece, but not lead on from him.
+    """Fill `survey.way` by two breadth-first searches, one from the ball and one from all the opponents.
 
-    Each inner loop does the same to every point, so the CPU takes many points at a time.
+    A way may end on a piece, but not lead on from it. The searches run at once, in the bits FROM_BALL and OTHER of each
+    point's byte. `reached` marks the points found so far, and `front` those from which a way may go on. A point's way
+    is the number of rounds after which it was still not reached.
+
+    Each inner loop does the same to every point, with no branch, so the CPU takes many points at a time.
     """
     taken, front, reached = local(_MAP).at, local(_MAP).at, local(_MAP).at
     front[PAD + sight.ball] = 1 << FROM_BALL
@@ -96,7 +108,7 @@ def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
     front[PAD + pitch.off] = 0
     for point in range(POINTS):
         reached[point] = front[PAD + point]
-        survey.way[FROM_BALL, point], survey.way[OTHER, point] = ~reached[point] & 1, ~reached[point] >> 1 & 1
+        survey.way[FROM_BALL, point], survey.way[OTHER, point] = ~reached[point] & 1, (~reached[point] >> 1) & 1
     for _ in range(FAR - 1):
         for direction in range(8):
             near, far = pitch.shift[direction, 0], pitch.shift[direction, 1]
@@ -107,12 +119,12 @@ def _find_ways(pitch: Struct, sight: Struct, survey: Struct) -> None:
         for point in range(POINTS):
             front[PAD + point] = reached[point] & ~taken[PAD + point]
             survey.way[FROM_BALL, point] += ~reached[point] & 1
-            survey.way[OTHER, point] += ~reached[point] >> 1 & 1
+            survey.way[OTHER, point] += (~reached[point] >> 1) & 1
 
 
 @inlined
 def chains_at(sight: Struct, survey: Struct, side: int, point: int) -> int:
-    """The set that a side's free passes reach from its pieces on and beside a point."""
+    """Return the set of a side's slots that free passes reach from its pieces on and beside `point`."""
     slots = survey.beside[side, point] | BIT[sight.slot_on[side, point]]
     chains = 0
     while slots:
@@ -123,11 +135,15 @@ def chains_at(sight: Struct, survey: Struct, side: int, point: int) -> int:
 
 @inlined
 def best_of(sight: Struct, survey: Struct, side: int, slots: int) -> tuple[int, int, int]:
-    """Of a set of slots: the best margin, the furthest advance, and the opponents' longest way to one."""
+    """Return three maxima over a set of a side's `slots`: margin, advance, and safety.
+
+    A piece's advance is its rank from its own goal line. Its safety is the way to it from the mover's nearest opponent.
+    The empty set gives HOPELESS, 0 and 0.
+    """
     margin, advance, safety = HOPELESS, 0, 0
     while slots:
         slot = FIRST[slots]
-        slots &= slots - 1
+        slots &= slots - 1  # this drops the lowest slot from the set
         margin = max(margin, survey.margin[side, slot])
         advance = max(advance, survey.advance[side, slot])
         safety = max(safety, survey.way[OTHER, sight.pieces[side, slot]])

@@ -1,4 +1,4 @@
-"""The compiled rules' record of the pitch, with the further tables that features need."""
+"""The record that feature code takes as `pitch`: the compiled rules' tables of the board, and a few more."""
 
 import numpy as np
 
@@ -16,18 +16,18 @@ _NAMES = list(PITCH.names or ())
 _TABLES = np.dtype(
     [
         *((name, PITCH[name]) for name in _NAMES),
-        ("band", np.uint8, POINTS),
+        ("band", np.uint8, POINTS),  # the point's rank, scaled as if the board had BANDS ranks
         ("width", np.int8, POINTS),  # twice the files from the middle one
-        ("window", np.uint8, (POINTS, 13, 5)),
+        ("window", np.uint8, (POINTS, 13, 5)),  # by the ball's point: the points that `_windows` describes
         ("shift", np.uint8, (8, 2)),  # by direction: PAD + how much a step and a jump add to a point's number
-        ("lines", np.uint8, (8, 2, POINTS)),  # likewise: 255 where there are lines for them, and else 0
+        ("lines", np.uint8, (8, 2, POINTS)),  # 255 where that step or jump can be made from a point, and else 0
     ],
     align=True,
 )
 
 
 def feature_tables(rules: Rules, pitch: Pitch) -> Array:
-    """[1]"""
+    """Return an array that holds the one record of tables for these rule options and this board."""
     record, points = np.zeros(1, _TABLES), slice(pitch.off + 1)
     record[_NAMES] = pitch_record(rules, pitch)
     record["band"][0, : pitch.off] = np.arange(pitch.off) // pitch.files * BANDS // pitch.ranks
@@ -39,9 +39,11 @@ def feature_tables(rules: Rules, pitch: Pitch) -> Array:
 
 
 def _windows(pitch: Pitch) -> Array:
-    """[P + 1, 13, 5] for each point of the ball, the 5 ranks around it and the 4 before each goal, 5 files wide.
+    """Return the points [P + 1, 13, 5] that the features show piece by piece, for each point of the ball.
 
-    They are read from the touchline that the ball is nearer to, so a position and its mirror image look the same.
+    They are three windows, each 5 files wide: 5 ranks around the ball, 4 before the own goal, and 4 before the
+    opponent's. Their files run from the touchline that the ball is nearer to, so a position and its mirror image look
+    the same. A place outside the board is `off`.
     """
     file, rank = pitch.coordinates.T.astype(np.intp)[:, :, None, None]
     around_ball = np.arange(13)[:, None] < 5

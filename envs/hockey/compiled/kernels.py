@@ -4,7 +4,7 @@
 """
 
 from ...core.arrays import Array, Bools, Floats, Ints
-from ...core.compiled.log import assign_to_match
+from ...core.compiled.log import assign_to_match, event_count
 from ...core.compiler import kernel
 from . import rules
 from .observation import observe
@@ -25,7 +25,7 @@ def step(periods: int, matches: Array, scripts: Ints, actions: Ints, log: Array,
     wanted.
     """
     for row in range(len(matches)):
-        match, told = matches[row], log[0].game
+        match, told = matches[row], event_count(log)
         if not match.done:
             rules.play(periods, match, scripts[row], actions[row], log)
             assign_to_match(log, told, row)
