@@ -1,4 +1,4 @@
-"""The machine code of kernels, kept on disk so that each is compiled only once.
+"""The machine code of kernels (the compiled functions that Python calls), kept on disk so that each is compiled once.
 
 The cache only ever saves time. A file's name is a hash of all that decides its code, so one release can never load
 another's. A file that is damaged, or that cannot be read or written, costs a compile and nothing else.
@@ -52,7 +52,7 @@ class KernelCache:
     def one_process_at_a_time(self) -> Iterator[None]:
         """Hold this kernel's lock, so that one of several workers compiles and the others then load its code."""
         with ExitStack() as stack:
-            with suppress(OSError):
+            with suppress(OSError, NotImplementedError):  # Older filelocks raise the second if locks are unsupported.
                 stack.enter_context(FileLock(self.cache_path / f"{self._name}-{self._fingerprint}.lock"))
             yield
 
@@ -87,12 +87,14 @@ class KernelCache:
             )
 
     def _path(self, signature: Any, codegen: Any) -> Path:
+        """Return the file for this kernel's code, named by a hash of all that decides that code."""
         libraries = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         processor, checks_bounds = codegen.magic_tuple(), os.environ.get("NUMBA_BOUNDSCHECK")
         decisive = self._module, self._name, self._fingerprint, str(signature), libraries, processor, checks_bounds
         return self.cache_path / f"{self._name}-{sha256(repr(decisive).encode()).hexdigest()[:32]}.nbc"
 
     def _remove_unused(self) -> None:
+        """Delete the files of any kernel that have not been used for `_DAYS_KEPT_UNUSED` days."""
         oldest = time.time() - _DAYS_KEPT_UNUSED * 24 * 3600
         for path in self.cache_path.iterdir():
             with suppress(OSError):

@@ -65,5 +65,6 @@ def _imports(source: bytes, package: str) -> Iterator[str]:
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:
+    """Return a file's size and its times of last change, which any write alters."""
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
