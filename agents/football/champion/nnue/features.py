@@ -169,7 +169,7 @@ def _activate(active: Array, group: Group, value: int, side: int = 0) -> None:
 
 @inlined
 def _clip(value: int, low: int, high: int) -> int:
-    return max(low, min(value, high))
+    return max(low, min(int(value), high))  # `value` may be a flag, which older numbas cannot compare with a number.
 
 
 @inlined
