@@ -65,7 +65,8 @@ class View:
 
     def holder_skill(self, skill: Skill) -> Ints:
         """Return one skill [N] of the holder. It is meaningless where there is no holder."""
-        return self.skill(skill).take(SLOTS * self.rows + self.holder)
+        skills: Ints = self.skill(skill).take(SLOTS * self.rows + self.holder)
+        return skills
 
     def mate_on(self, points: Ints) -> Ints:
         """Return the own slot on each of `points` [N, ...], or NOBODY."""
