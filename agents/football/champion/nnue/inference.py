@@ -93,7 +93,7 @@ def evaluate(pitch: Struct, board: Struct, network: Struct, work: Struct, match:
     for start in range(0, UNITS, BLOCK):
         positive = as_bits(load_block(work.accumulators, _LATEST * WIDTH + start) > 0)
         while positive:
-            unit, positive = _pop_lowest(positive, start)
+            unit, positive = start + lowest_bit(positive), positive & (positive - 1)  # Take the lowest bit off.
             gate = _SCALE + work.accumulators[_LATEST, UNITS + unit]
             hidden += load(network.first, unit) * (work.accumulators[_LATEST, unit] * gate)
     store(work.hidden, 0, maximum(hidden, 0))
@@ -124,7 +124,7 @@ def _refreshed(network: Struct, work: Struct) -> Vector:
     for start in range(0, MAX_ACTIVE, BLOCK):
         used = as_bits(load_block(work.features, start) != 0)
         while used:
-            place, used = _pop_lowest(used, start)
+            place, used = start + lowest_bit(used), used & (used - 1)  # Take the lowest bit off.
             accumulator += load(network.transformer, features[place])
     return accumulator
 
@@ -136,15 +136,9 @@ def _updated(network: Struct, work: Struct) -> Vector:
     for start in range(0, MAX_ACTIVE, BLOCK):
         changed = as_bits(load_block(work.features, start) != load_block(work.base_features, start))
         while changed:
-            place, changed = _pop_lowest(changed, start)
+            place, changed = start + lowest_bit(changed), changed & (changed - 1)  # Take the lowest bit off.
             accumulator += load(network.transformer, added[place]) - load(network.transformer, removed[place])
     return accumulator
-
-
-@inlined
-def _pop_lowest(bits: int, start: int) -> tuple[int, int]:
-    """Return `start` plus the place of the lowest set bit, and the bits without that one."""
-    return start + lowest_bit(bits), bits & (bits - 1)
 
 
 @inlined
