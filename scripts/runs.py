@@ -1,5 +1,6 @@
 """What the commands that train share: flags, progress and the closing table."""
 
+import inspect
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -9,24 +10,37 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import parse_rules
+from .flags import AsJson, Rules, parse_rules
 from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
     from ..agents.arena.tally import MatchResult
     from ..agents.training.run import Progress, Run
 
-Out = Annotated[Path | None, typer.Option(help="The run folder. Without it, a new one under runs/.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint of --out, or the latest run.")]
-RunSeed = Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. 0 unless given.")]
-FinalGames = Annotated[int | None, typer.Option(help="Games against each opponent at the end.")]
-EvalGames = Annotated[int | None, typer.Option(help="Games against each opponent at each checkpoint.")]
-Checkpoints = Annotated[int | None, typer.Option(help="How often to evaluate and save.")]
-KeepCheckpoints = Annotated[
-    bool | None, typer.Option("--keep-checkpoints", help="Keep each checkpoint as an agent, in checkpoints/STEPS.")
-]
-Threads = Annotated[int | None, typer.Option(help="How many cores to use.")]
 FirstChampion = Annotated[str | None, typer.Option(help="champion, a folder from this command, or nothing.")]
+
+
+def _run_flags(
+    steps: Annotated[int | None, typer.Option(help="Decisions to train on. Raise it to lengthen a run.")] = None,
+    seed: Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. Default: 0.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. Without it, a new one under runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, or the latest.")] = False,
+    rule: Rules = None,
+    as_json: AsJson = False,
+    checkpoints: Annotated[int | None, typer.Option(help="How often to evaluate and save.")] = None,
+    keep_checkpoints: Annotated[bool | None, typer.Option("--keep-checkpoints", help="Keep each as an agent.")] = None,
+    eval_games: Annotated[int | None, typer.Option(help="Games against each opponent at each checkpoint.")] = None,
+    final_games: Annotated[int | None, typer.Option(help="Games against each opponent at the end.")] = None,
+    threads: Annotated[int | None, typer.Option(help="How many cores to use.")] = None,
+) -> None:
+    """The flags of the run loop, which every command that trains has. Only this function's signature is used."""
+
+
+def with_run_flags(command: Any) -> Any:
+    """Give a command the run loop's flags too. It receives them in its last parameter, `**flags`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    command.__signature__ = inspect.Signature([*own, *inspect.signature(_run_flags).parameters.values()])
+    return command
 
 
 def show_run(done: "Run", as_json: bool) -> None:
@@ -54,11 +68,12 @@ def tell_forfeits(scores: Mapping[str, "MatchResult"]) -> None:
 
 @contextmanager
 def training(arguments: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Split a command's `arguments` into the settings that the user gave and the run loop's keywords, and yield both.
+    """Split a command's `arguments`, its `locals()`, into the user's settings and the run loop's keywords. Yield both.
 
     Within the block the run's progress is shown, and whatever the user's code prints goes to stderr.
     """
-    others = ("game", "agent", "out", "resume", "rule", "as_json")
+    arguments = {**arguments, **arguments["flags"]}
+    others = ("game", "agent", "flags", "out", "resume", "rule", "as_json")
     settings = {name: value for name, value in arguments.items() if name not in others and value is not None}
     keywords = {"out": arguments["out"], "resume": arguments["resume"], "rules": parse_rules(arguments["rule"])}
     with stray_output_to_stderr(), _showing_progress() as progress:

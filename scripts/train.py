@@ -5,9 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from .flags import AGENT_HELP, AsJson, GameName, Rules
+from .flags import AGENT_HELP, GameName
 from .output import print_json, print_line, with_interval
-from .runs import EvalGames, FinalGames, KeepCheckpoints, Out, Resume, RunSeed, show_run, tell_forfeits, training
+from .runs import (
+    show_run,
+    tell_forfeits,
+    training,
+    with_run_flags,
+)
 
 
 def _tuned(text: str) -> Any:
@@ -15,26 +20,20 @@ def _tuned(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="Settings (each game has its own tuned defaults)")
 
 
-Steps = Annotated[int | None, typer.Option(help="How many decisions to train on. Raise it to lengthen a resumed run.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, the CPU.")]
 Envs = Annotated[int | None, _tuned("Matches played at once.")]
 LearningRate = Annotated[float | None, _tuned("At the start; it falls to zero.")]
 StartFrom = Annotated[str | None, _tuned("A run folder, or ppo, whose policy to begin with.")]
 
 
+@with_run_flags
 def train(
     game: GameName,
     opponent: Annotated[
         list[str] | None,
         typer.Option(help="An agent, self or mix. Several, with weights if you like: self=3,heuristic,random."),
     ] = None,
-    steps: Steps = None,
-    seed: RunSeed = None,
-    out: Out = None,
-    resume: Resume = False,
-    rule: Rules = None,
     device: Device = None,
-    as_json: AsJson = False,
     snapshot_share: Annotated[float | None, _tuned("The share of self-play that is against earlier selves.")] = None,
     envs: Envs = None,
     batch_size: Annotated[int | None, _tuned("Matches whose decisions in one step make a minibatch.")] = None,
@@ -52,43 +51,32 @@ def train(
     width: Annotated[int | None, _tuned("Of the network's hidden layers.")] = None,
     network: Annotated[str | None, _tuned("A torch module of your own: file.py:Class or module:Class.")] = None,
     start_from: StartFrom = None,
-    checkpoints: Annotated[int | None, _tuned("How often to evaluate and save.")] = None,
-    keep_checkpoints: KeepCheckpoints = None,
-    eval_games: EvalGames = None,
-    final_games: FinalGames = None,
-    threads: Annotated[int | None, _tuned("How many cores to use.")] = None,
+    **flags: Any,
 ) -> None:
     """Train a PPO agent, and give its scores."""
     with training(locals() | {"opponent": ",".join(opponent) if opponent else None}) as (settings, keywords):
         from .. import agents
 
         done = agents.train(game, **keywords, **settings)
-    show_run(done, as_json)
+    show_run(done, flags["as_json"])
 
 
+@with_run_flags
 def exploit(
     game: GameName,
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)],
-    steps: Steps = None,
-    seed: RunSeed = None,
-    out: Out = None,
-    resume: Resume = False,
-    rule: Rules = None,
     device: Device = None,
-    as_json: AsJson = False,
     envs: Envs = None,
     learning_rate: LearningRate = None,
     start_from: StartFrom = None,
-    keep_checkpoints: KeepCheckpoints = None,
-    eval_games: EvalGames = None,
-    final_games: FinalGames = None,
+    **flags: Any,
 ) -> None:
     """Train a best response to a frozen agent. Its score is a lower bound on how exploitable the agent is."""
     with training(locals()) as (settings, keywords):
         from .. import agents
 
         done = agents.exploit(game, agent, **keywords, **settings)
-    if as_json:
+    if flags["as_json"]:
         print_json({"folder": str(done.folder), "steps": done.steps} | asdict(done.result))
         return
     score = with_interval(done.result.score, done.result.ci95)

@@ -62,7 +62,8 @@ def test_the_arena_plays_each_version_and_its_records_name_it():
 
 
 def test_it_is_learnt_and_a_run_keeps_its_version():
-    run = train("race_v1")
+    run = train("race_v1", seed=4, eval_games=400)
+    assert run.log[0]["score"] < 0.5  # about 0.03. With some seeds the untrained network happens to play well.
     assert run.scores["random"].score > 0.62  # random play gets 0.5 ± 0.04
     # An untrained network can score as much by always preferring to run, but its probabilities are about even.
     assert load_agent(run.folder, "race_v1").probabilities([[2, 3]], [[1, 1]])[0, race.RUN] > 0.8

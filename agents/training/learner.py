@@ -8,9 +8,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from stable_baselines3.common.logger import Logger
+from torch import nn
 
 from ...envs.core.game import Game
-from ..core.agent import Agent, NativeAgent
+from ..core.agent import NativeAgent
+from ..loading import LoadedAgent
+from ..policy.trained import set_weights, weights_of
+from .adam import Adam
 from .folder import Parts
 from .named_agents import NamedAgents
 from .settings import RunSettings
@@ -25,7 +29,7 @@ class Setup(Generic[S]):
     game: Game[Any]  # on its fastest back end
     settings: S
     agents: NamedAgents  # It holds the opponents and the user's network class, which are already loaded.
-    parent: Agent | None  # the agent whose weights to begin with; None if there is none, or if a checkpoint follows
+    parent: LoadedAgent | None  # whose weights to begin with; None if there is none, or if a checkpoint follows
     stored: Mapping[str, Any]  # what settings.json holds, if the run is resumed
     threads: Executor  # It has `settings.threads` workers.
 
@@ -41,6 +45,9 @@ class Learner(ABC, Generic[S]):
     settings_class: ClassVar[type[RunSettings]]
     folder_suffix: ClassVar[str] = ""  # Its numbered folders are runs/GAME-1 and so on, with this after the game.
 
+    # A subclass's constructor sets these three, and may set the others.
+    network: nn.Module
+    optimiser: Adam
     shape: Mapping[str, Any]  # the network's "architecture", "width" and number of "critics", for agent.json
     device = "cpu"
     name_suffix = ""  # what must follow the folder in the trained agent's name
@@ -61,13 +68,14 @@ class Learner(ABC, Generic[S]):
     def agent(self) -> NativeAgent:
         """Return an agent that plays by what has been learnt so far."""
 
-    @abstractmethod
     def state(self) -> Parts:
         """Return a copy of all that `learn` goes on from. The part "network" has the weights of `agent()`."""
+        return {"network": weights_of(self.network), "moments": self.optimiser.moments()}
 
-    @abstractmethod
     def restore(self, parts: Parts) -> None:
         """Take on a stored `state()`. Raise KeyError or RuntimeError, as torch does, if it does not fit."""
+        set_weights(self.network, parts["network"])
+        self.optimiser.set_moments(parts.get("moments", {}))  # Earlier releases stored none at step 0.
 
     def on_start(self, steps: int, logger: Logger) -> None:
         """Do what is needed before the first `learn`. What `logger` records goes to TensorBoard."""

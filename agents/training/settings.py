@@ -14,9 +14,9 @@ from pydantic.dataclasses import dataclass
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
-from ..core.agent import Agent
 from ..core.catalog import catalog_for
 from ..core.names import MIX, SELF, is_built_in
+from ..loading import LoadedAgent
 from .named_agents import NamedAgents
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class RunSettings:
         """Return the names of the agents that the run is evaluated against."""
         return ["heuristic", "ppo"]
 
-    def parent(self, agents: NamedAgents) -> Agent | None:
+    def parent(self, agents: NamedAgents) -> LoadedAgent | None:
         """Return the agent to start from, if any. Raise InputError if the learner cannot use its weights."""
         return None if self.start_from is None else policy_to_start_from(self.start_from, agents)
 
@@ -114,7 +114,7 @@ class ChampionSettings(RunSettings):
     start_from: str = "champion"  # or a run folder of this kind, or "nothing"
     checkpoints: Checkpoints = 4
 
-    def parent(self, agents: NamedAgents) -> Agent | None:
+    def parent(self, agents: NamedAgents) -> LoadedAgent | None:
         """Return the searching agent to start from, or None for a new network. Raise InputError for another kind."""
         if self.start_from.lower() == NOTHING:
             return None

@@ -1,29 +1,19 @@
 """`bordsport distil football`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from .. import runs
-from ..flags import AsJson, Rules
 
 
+@runs.with_run_flags
 def distil(
-    steps: Annotated[int | None, typer.Option(help="Positions to learn from. Raise it to lengthen a run.")] = None,
-    seed: runs.RunSeed = None,
-    out: runs.Out = None,
-    resume: runs.Resume = False,
-    rule: Rules = None,
-    as_json: AsJson = False,
     start_from: Annotated[str | None, typer.Option(help="ppo-v0, ppo, or a run folder from train.")] = None,
     width: Annotated[int | None, typer.Option(help="Of the new network; at least the old one's.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="After a warm-up; it falls to zero.")] = None,
     temperature: Annotated[float | None, typer.Option(help="The entropy bonus at the start, in goals.")] = None,
-    checkpoints: runs.Checkpoints = None,
-    keep_checkpoints: runs.KeepCheckpoints = None,
-    eval_games: runs.EvalGames = None,
-    final_games: runs.FinalGames = None,
-    threads: runs.Threads = None,
+    **flags: Any,
 ) -> None:
     """Teach a policy network by champion's value of every action. `train --start-from` can go on from it."""
     with runs.training(locals()) as (settings, keywords):
@@ -31,4 +21,4 @@ def distil(
         from ...agents.training.run import run_learner
 
         done = run_learner(DistillationLearner, "football", settings, **keywords)
-    runs.show_run(done, as_json)
+    runs.show_run(done, flags["as_json"])

@@ -13,17 +13,17 @@ from typing import Annotated
 import numpy as np
 import torch
 from pydantic.dataclasses import dataclass
-from torch import Tensor
+from torch import Tensor, nn
 
 from ....envs.core.arrays import Floats, Ints
 from ....envs.core.chance import MAX_SEED, Stream, series
 from ....envs.core.matches import Matches
 from ....envs.core.playout import play_out
+from ...policy.trained import weights_of
 from ...training.adam import Adam
-from ...training.folder import Parts
 from ...training.learner import Learner, Setup
 from ...training.settings import ChampionSettings, Fraction, Games, Steps, within
-from .agents import ARCHITECTURE, LAYER_SIZES, Champion, as_arrays, as_layers
+from .agents import ARCHITECTURE, LAYER_SIZES, Champion, as_layers
 from .table import RANKS, Table
 from .value import LEADS, Layers, features, table_values, values_by_reply
 
@@ -46,20 +46,32 @@ class HockeyChampionSettings(ChampionSettings):
     final_games: Games = 2000
 
 
+class _ValueNetwork(nn.Module):
+    """The champion's network in torch. Its parameters have the names under which an agent's file stores them."""
+
+    def __init__(self, layers: Layers) -> None:
+        super().__init__()
+        self.weights = nn.ParameterList(torch.tensor(weights) for weights, _ in layers)
+        self.biases = nn.ParameterList(torch.tensor(biases) for _, biases in layers)
+
+    def forward(self, signal: Tensor) -> Tensor:
+        """Turn features [N, FEATURES] into the logits [N, leads] of the expected score with each lead."""
+        for number, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            signal = torch.addmm(biases, signal.relu() if number else signal, weights)
+        return signal
+
+
 class HockeyChampionLearner(Learner[HockeyChampionSettings]):
-    """Trains a small ReLU network whose outputs are the logits of the expected score, one for each lead."""
+    """Fits the value network to its own values one event further on, by the cross-entropy."""
 
     command, settings_class, folder_suffix = "train-champion", HockeyChampionSettings, "-champion"
 
     def __init__(self, setup: Setup[HockeyChampionSettings]) -> None:
         super().__init__(setup)
         self.shape = {"architecture": ARCHITECTURE, "width": LAYER_SIZES[1], "critics": 1}
-        parent = setup.parent
-        arrays = parent.weights() if isinstance(parent, Champion) else as_arrays(_new_layers(self.settings.seed))
-        self._tensors = {name: torch.tensor(arrays[name], requires_grad=True) for name in sorted(arrays)}
-        # These arrays share the tensors' memory, so they always hold the latest weights.
-        self._layers = as_layers({name: tensor.detach().numpy() for name, tensor in self._tensors.items()})
-        self._optimiser = Adam(self._tensors.values(), beta2=0.99, eps=1e-8)
+        layers = as_layers(setup.parent.weights()) if setup.parent else _new_layers(self.settings.seed)
+        self.network = _ValueNetwork(layers)
+        self.optimiser = Adam(self.network.parameters(), beta2=0.99, eps=1e-8)
 
     def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
         """Play and learn in rounds. The loss in the log is the mean squared error on the last round's new targets."""
@@ -68,41 +80,24 @@ class HockeyChampionLearner(Learner[HockeyChampionSettings]):
         while steps < until:
             seeds = series(int(generator.integers(MAX_SEED)), np.arange(settings.matches), Stream.TRAINING)
             tables = _tables_from_self_play(self.agent(), Matches(self.game, seeds), generator)
-            targets = _targets(self._layers, tables, generator)
-            self.diagnostics = {"value_loss": float(np.mean((table_values(self._layers, tables) - targets) ** 2))}
+            layers = as_layers(weights_of(self.network))
+            targets = _targets(layers, tables, generator)
+            self.diagnostics = {"value_loss": float(np.mean((table_values(layers, tables) - targets) ** 2))}
 
             replay.append((torch.tensor(features(tables)), torch.tensor(targets)))
             inputs, wanted = (torch.cat(parts).contiguous() for parts in zip(*replay, strict=True))
-            self._optimiser.set_learning_rate(settings.learning_rate * (1 - steps / settings.steps) ** 1.5)
+            self.optimiser.set_learning_rate(settings.learning_rate * (1 - steps / settings.steps) ** 1.5)
             for rows in torch.tensor(generator.permutation(len(inputs))).tensor_split(1 + len(inputs) // _BATCH):
-                self._fit(inputs.index_select(0, rows), wanted[rows])
+                logits = self.network(inputs.index_select(0, rows))
+                self.optimiser.zero_grad()
+                logits.backward((logits.detach().sigmoid() - wanted[rows]) / len(rows))  # the cross-entropy's gradient
+                self.optimiser.step()
             steps += len(tables)
             yield steps
 
-    def _fit(self, inputs: Tensor, targets: Tensor) -> None:
-        """Take a gradient step on the cross-entropy, for features [N, FEATURES] and targets [N, leads]."""
-        signal = inputs
-        for number in range(len(self._layers)):
-            weights, biases = self._tensors[f"weights.{number}"], self._tensors[f"biases.{number}"]
-            signal = torch.addmm(biases, signal.relu() if number else signal, weights)
-        self._optimiser.zero_grad()
-        signal.backward((signal.detach().sigmoid() - targets) / len(inputs))  # type: ignore[no-untyped-call]
-        self._optimiser.step()
-
     def agent(self) -> Champion:
         """Return a champion that plays by the latest weights."""
-        return Champion(self.game, layers=self._layers)
-
-    def state(self) -> Parts:
-        """Return the weights and the optimiser's moments."""
-        weights = {name: array.copy() for name, array in as_arrays(self._layers).items()}
-        return {"network": weights, "moments": self._optimiser.moments()}
-
-    def restore(self, parts: Parts) -> None:
-        """Take on a stored state."""
-        for name, tensor in self._tensors.items():
-            tensor.detach().copy_(torch.tensor(parts["network"][name]))
-        self._optimiser.set_moments(parts["moments"])
+        return Champion(self.game, layers=as_layers(weights_of(self.network)))
 
 
 def _new_layers(seed: int) -> Layers:

@@ -89,11 +89,12 @@ class PPOLearner(Learner[PPOSettings]):
     """Trains a policy network against itself, its snapshots and fixed opponents."""
 
     command, settings_class = "train", PPOSettings
+    network: Network
 
     def __init__(self, setup: Setup[PPOSettings], callback: Any = None) -> None:
         super().__init__(setup)
         settings = setup.settings
-        network = self._network = _new_network(setup).to(choose_device(settings.device))
+        network = self.network = _new_network(setup).to(choose_device(settings.device))
         self.shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
         self.device = str(network.device)
         self.name_suffix = f"@{settings.network}" if settings.network else ""
@@ -104,6 +105,7 @@ class PPOLearner(Learner[PPOSettings]):
         self._env = SelfPlayVecEnv(self.game, settings)
         self._callback = as_callback(callback, self._env)
         self._ppo = SelfPlayPPO(network, self._env, settings, self.threads)
+        self.optimiser = self._ppo.policy.optimizer
 
     def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
         """Add the network as it is now to the snapshots, and train in new matches. A callback may stop the run."""
@@ -111,8 +113,8 @@ class PPOLearner(Learner[PPOSettings]):
         against_snapshots = self_play * self.settings.snapshot_share
         opponents = list(self._fixed_opponents)
         if against_snapshots:
-            self._snapshots = [*self._snapshots, weights_of(self._network)][-MAX_SNAPSHOTS:]
-            opponents.append((SnapshotOpponent(self._network, self._snapshots, generator), against_snapshots))
+            self._snapshots = [*self._snapshots, weights_of(self.network)][-MAX_SNAPSHOTS:]
+            opponents.append((SnapshotOpponent(self.network, self._snapshots, generator), against_snapshots))
         self._env.set_mix(self_play - against_snapshots, opponents, generator)
         for recorded in self._ppo.updates_until(until, generator):
             self.diagnostics = recorded
@@ -120,22 +122,20 @@ class PPOLearner(Learner[PPOSettings]):
 
     def agent(self) -> Trained:
         """Return the agent that takes the network's likeliest action."""
-        return Trained(self.game, 0, self._network.eval())
+        return Trained(self.game, 0, self.network.eval())
 
     def state(self) -> Parts:
         """Return the weights, the optimiser's moments and the snapshots."""
-        snapshots = {f"{_SNAPSHOT}{number:02}": weights for number, weights in enumerate(self._snapshots)}
-        return {"network": weights_of(self._network), "moments": self._ppo.policy.optimizer.moments(), **snapshots}
+        return super().state() | {f"{_SNAPSHOT}{number:02}": each for number, each in enumerate(self._snapshots)}
 
     def restore(self, parts: Parts) -> None:
         """Take on a stored state. Raise InputError if it is of another class than the user's network."""
         try:
-            set_weights(self._network, parts["network"])
+            super().restore(parts)
         except RuntimeError:
             if own := self.settings.network:
                 raise InputError(f"the run's weights do not fit {own}: name the class that made them") from None
             raise
-        self._ppo.policy.optimizer.set_moments(parts.get("moments", {}))
         self._snapshots = [parts[name] for name in sorted(parts) if name.startswith(_SNAPSHOT)]
 
     def on_start(self, steps: int, logger: Logger) -> None:

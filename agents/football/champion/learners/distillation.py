@@ -20,9 +20,8 @@ from .....envs.core.chance import MAX_SEED, Stream, next_seeds, series
 from .....envs.core.checks import InputError, whole_number
 from .....envs.core.matches import Matches
 from ....policy.network import MAX_WIDTH, OWN_ARCHITECTURE, Inputs, Network, make_network
-from ....policy.trained import Trained, set_weights, weights_of
+from ....policy.trained import Trained
 from ....training.adam import Adam
-from ....training.folder import Parts
 from ....training.learner import Learner, Setup
 from ....training.ppo.self_play import at_random_stages
 from ....training.settings import Checkpoints, Fraction, Games, RunSettings, Steps, within
@@ -70,6 +69,7 @@ class DistillationLearner(Learner[DistillationSettings]):
     """Widens a policy network, and trains it to take the actions that the teacher values most."""
 
     command, settings_class, folder_suffix = "distil", DistillationSettings, "-distilled"
+    network: Network
 
     def __init__(self, setup: Setup[DistillationSettings]) -> None:
         super().__init__(setup)
@@ -78,7 +78,7 @@ class DistillationLearner(Learner[DistillationSettings]):
             network = widened(setup.parent.network, width, seed)
         else:  # The checkpoint's weights follow.
             network = make_network(self.game, width, stored["critics"], seed, stored["architecture"])
-        self._network, self._teacher, self._optimiser = network, Teacher(self.game), Adam(network.parameters())
+        self.network, self._teacher, self.optimiser = network, Teacher(self.game), Adam(network.parameters())
         self.shape = {"architecture": network.architecture, "width": width, "critics": network.critics}
         self.diagnostics = {"regret": None}  # the mean regret of the policy's likeliest action, in goals
 
@@ -89,8 +89,8 @@ class DistillationLearner(Learner[DistillationSettings]):
         matches = at_random_stages(game, seeds, generator)
         while steps < until:
             left, warmed = 1 - steps / settings.steps, (steps / _MATCHES + 1) / _WARM_UP
-            self._optimiser.set_learning_rate(settings.learning_rate * min(left, warmed))
-            inputs = self._network.encode(matches.observe(), matches.mask)
+            self.optimiser.set_learning_rate(settings.learning_rate * min(left, warmed))
+            inputs = self.network.encode(matches.observe(), matches.mask)
             probabilities, regret = self._fit(inputs, self._teacher.values(matches), (1 + 2 * left) / 3)
             regrets.append(regret[inputs.legal.best(probabilities)].mean())
 
@@ -111,28 +111,19 @@ class DistillationLearner(Learner[DistillationSettings]):
         target = np.exp(-regret / temperature)  # The teacher's policy is a softmax of its values.
         target /= np.add.reduceat(target, legal.bounds[:-1])[legal.rows]
 
-        log_policy, critics = _unclamped(self._network, inputs)
+        log_policy, critics = _unclamped(self.network, inputs)
         policy = log_policy.clamp(min=-30).exp()
         loss = policy.dot(torch.from_numpy(regret) + temperature * log_policy) / self.settings.temperature
         loss -= _IMITATION * log_policy.dot(torch.from_numpy(target))
-        loss += (critics[:, self._network.critic()] - torch.from_numpy(best)).square().sum()
-        self._optimiser.zero_grad()
+        loss += (critics[:, self.network.critic()] - torch.from_numpy(best)).square().sum()
+        self.optimiser.zero_grad()
         loss.div(_MATCHES).backward()  # type: ignore[no-untyped-call]
-        self._optimiser.step()
+        self.optimiser.step()
         return policy.detach().numpy(), regret
 
     def agent(self) -> Trained:
         """Return the agent that takes the network's likeliest action."""
-        return Trained(self.game, 0, self._network)
-
-    def state(self) -> Parts:
-        """Return the weights and the optimiser's moments."""
-        return {"network": weights_of(self._network), "moments": self._optimiser.moments()}
-
-    def restore(self, parts: Parts) -> None:
-        """Take on a stored state."""
-        set_weights(self._network, parts["network"])
-        self._optimiser.set_moments(parts["moments"])
+        return Trained(self.game, 0, self.network)
 
 
 def widened(network: Network, width: int, seed: int) -> Network:

@@ -57,6 +57,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
 
     command, settings_class, folder_suffix = "train-champion", FootballChampionSettings, "-champion"
     game: Any  # Football on its compiled back end
+    network: ValueNetwork
 
     def __init__(self, setup: Setup[FootballChampionSettings]) -> None:
         super().__init__(setup)
@@ -66,10 +67,10 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
         self._styles["beam"], self._styles["stalling"] = self.settings.beam, (0, STALLING)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(self.settings.seed)
-            self._network = ValueNetwork()
-        if isinstance(setup.parent, SearchAgent):
-            set_weights(self._network, setup.parent.weights())
-        self._optimiser, self._average = Adam(self._network.parameters()), weights_of(self._network)
+            self.network = ValueNetwork()
+        if setup.parent:
+            set_weights(self.network, setup.parent.weights())
+        self.optimiser, self._average = Adam(self.network.parameters()), weights_of(self.network)
 
     def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:
         """Play and learn in rounds. The replay buffer begins empty, as no checkpoint holds it."""
@@ -78,7 +79,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
         new = np.empty(0, EXAMPLE)  # the last round's examples
         while steps < until:
             schedule = min(1, (steps + len(new)) / _WARM_UP) * (1 - 0.95 * steps / settings.steps)
-            self._optimiser.set_learning_rate(settings.learning_rate * schedule)
+            self.optimiser.set_learning_rate(settings.learning_rate * schedule)
             buffer.put(steps + np.arange(len(new)), new, mode="wrap")
             steps += len(new)
 
@@ -91,7 +92,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
             new = np.concatenate([new[:0], *(each.result() for each in playing)])
             losses += learning.result()
 
-            latest, share = weights_of(self._network), max(_AVERAGING, _MEMORY / (_MEMORY + 10 * steps))
+            latest, share = weights_of(self.network), max(_AVERAGING, _MEMORY / (_MEMORY + 10 * steps))
             self._average = {name: array + share * (latest[name] - array) for name, array in self._average.items()}
             yield steps
         self.diagnostics = {"value_loss": float(np.mean(losses))}
@@ -112,7 +113,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
 
     def _fit(self, buffer: Array, minibatches: Array) -> list[float]:
         """Take a gradient step for each minibatch [K, _BATCH] of places in the buffer, and return the losses."""
-        return [learn(self._network, self._optimiser, buffer.take(places)) for places in minibatches]
+        return [learn(self.network, self.optimiser, buffer.take(places)) for places in minibatches]
 
     def agent(self) -> SearchAgent:
         """Return the search with the averaged weights."""
@@ -120,10 +121,9 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
 
     def state(self) -> Parts:
         """Return the averaged weights, the latest weights and the optimiser's moments."""
-        return {"network": self._average, "latest": weights_of(self._network), "moments": self._optimiser.moments()}
+        return super().state() | {"network": self._average, "latest": weights_of(self.network)}
 
     def restore(self, parts: Parts) -> None:
         """Take on a stored state."""
-        set_weights(self._network, parts["latest"])
-        self._optimiser.set_moments(parts.get("moments", {}))
+        super().restore(parts | {"network": parts["latest"]})
         self._average = parts["network"]
