@@ -72,6 +72,7 @@ def test_ctrl_c_tells_how_to_go_on(run, monkeypatch):
 
 def test_the_faults_of_an_own_opponent_are_told(run, tmp_path):
     (tmp_path / "mine.py").write_text("shoot = lambda seen, mask: 6\nfail = lambda seen, mask: {}['key']")
-    assert "mine.py:shoot forfeited 2 of 2 games. First: action 6" in run(f"exploit hockey mine.py:shoot {SMALL}")[1]
+    code, _, err = run(f"exploit hockey mine.py:shoot {SMALL}")
+    assert (code, "failed to play by its mask" in err.splitlines()[-1]) == (2, True)
     code, _, err = run(f"train hockey --opponent mine.py:fail {SMALL}")
-    assert (code, err.splitlines()[-1]) == (2, "error: an opponent of your own failed: KeyError: 'key'")
+    assert (code, err.splitlines()[-1]) == (2, "error: an agent of your own failed to play: KeyError: 'key'")

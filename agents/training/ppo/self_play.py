@@ -52,7 +52,7 @@ class Transition(NamedTuple):
     """One step of all matches, before any of them begins anew."""
 
     before: State
-    actions: Ints  # [N] 0 in a match that was forfeited
+    actions: Ints  # [N]
     after: State
 
 
@@ -98,11 +98,9 @@ class SelfPlayVecEnv(WholeBatch):
         """Play the actions, note the step in `transition`, and begin a new match wherever one has ended."""
         matches, settings = self.matches, self._settings
         lead, before = matches.cumulative_reward("goals"), matches.state.copy()
-        if (illegal := matches.illegal(self._actions)).any():
-            matches.forfeit(np.flatnonzero(illegal))
         matches.play(self._actions)
         after = matches.state.copy()
-        self.transition = Transition(before, self._actions * ~illegal, after)
+        self.transition = Transition(before, self._actions, after)
         goals = matches.cumulative_reward("goals") - lead
         rewards = settings.goal_reward * goals + settings.win_reward * after.result
         if self._shaping:
