@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 
 from . import flags
-from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
+from .output import (
+    print_json,
+    print_line,
+    print_table,
+    progress_bar,
+    seat_report,
+    stray_output_to_stderr,
+    with_interval,
+)
 
 
 def match(
@@ -15,6 +23,9 @@ def match(
     games: Annotated[int, typer.Option(help="An even number: each seed is played from both seats.")] = 1000,
     seed: flags.Seed = 0,
     rule: flags.Rules = None,
+    own_teams: Annotated[
+        bool, typer.Option("--own-teams", help="A keeps the first team of --rule in both seats, and B the second.")
+    ] = False,
     adjust_luck: flags.AdjustLuck = False,
     move_time: flags.MoveTime = None,
     records: flags.RecordsFile = None,
@@ -28,13 +39,15 @@ def match(
     """Play two agents against each other, and give A's score with its 95% interval."""
     from .. import agents, envs
 
+    engine = envs.make_game(game, **flags.parse_rules(rule))
     with stray_output_to_stderr(), progress_bar("Playing", games) as advance:
         result = agents.match(
-            envs.make_game(game, **flags.parse_rules(rule)),
+            engine,
             first,
             second,
             games=games,
             seed=seed,
+            own_teams=own_teams,
             adjust_luck=adjust_luck,
             move_time=move_time,
             progress=advance,
@@ -48,10 +61,19 @@ def match(
     if as_json:
         print_json(result)
         return
-    print_line(f"{first} scores {with_interval(result.score, result.ci95)} against {second}")
+    seats_keep_teams = engine.sides_differ and not own_teams
+    by_seat = seat_report(result.seat_score, result.seat_ci95, seats_keep_teams)
+    if seats_keep_teams:
+        print_line(by_seat)
+        print_line("Each agent played both teams, so the rest compares the agents alone. See --own-teams.")
+        print()
+    teams = ", with the first team against the second" if engine.sides_differ and own_teams else ""
+    print_line(f"{first} scores {with_interval(result.score, result.ci95)} against {second}{teams}")
     if result.adjusted_score is not None and result.adjusted_ci95:
         print_line(f"With the luck taken out: {with_interval(result.adjusted_score, result.adjusted_ci95)}")
     print_line(f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost")
+    if not seats_keep_teams:
+        print_line(by_seat)
     print()
     averages = {"goals": (result.goals_for, result.goals_against)} | result.statistics
     rows = [(f"{label} a match", f"{own:.2f}", f"{other:.2f}") for label, (own, other) in averages.items()]

@@ -66,6 +66,17 @@ def with_interval(value: float, interval: Sequence[float], digits: int = 3) -> s
     return f"{value:.{digits}f} ({interval[0]:.{digits}f} to {interval[1]:.{digits}f})"
 
 
+def seat_report(score: float | None, interval: Sequence[float] | None, teams_differ: bool) -> str:
+    """Put player 0's score into words. With `teams_differ` the seats kept different teams, so it compares those."""
+    if score is None or interval is None:
+        figure = "is not known, since an earlier release played some of these games and did not count it"
+    else:
+        figure = f"is {with_interval(score, interval)}, whichever agent sat there"
+    if teams_differ:
+        return f"The two teams differ. The score of the first, which is player_0's, {figure}."
+    return f"The score of player_0 {figure}."
+
+
 @contextmanager
 def progress_bar(label: str, total: float | None) -> Iterator[Callable[[int], None]]:
     """Show a bar if standard error is a terminal, and yield a function that advances it by a given amount."""

@@ -7,7 +7,15 @@ import typer
 
 from . import flags
 from .output import out as terminal
-from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
+from .output import (
+    print_json,
+    print_line,
+    print_table,
+    progress_bar,
+    seat_report,
+    stray_output_to_stderr,
+    with_interval,
+)
 
 if TYPE_CHECKING:
     from ..agents.arena.tournament import TournamentResult
@@ -43,9 +51,10 @@ def tournament(
     if name and not len(name) == len(set(name)) == len(entrants):
         raise envs.InputError(f"give a different --name for each of the {len(entrants)} agents, or none")
     total = None if precision else (games or DEFAULT_GAMES) * comb(len(entrants), 2)
+    engine = envs.make_game(game, **flags.parse_rules(rule))
     with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
         result = agents.tournament(
-            envs.make_game(game, **flags.parse_rules(rule)),
+            engine,
             dict(zip(name, entrants, strict=True)) if name else entrants,
             games=games,
             precision=precision,
@@ -63,10 +72,17 @@ def tournament(
     if as_json:
         print_json(result)
         return
+    by_seat = seat_report(result.seat_score, result.seat_ci95, engine.sides_differ)
+    if engine.sides_differ:
+        print_line(by_seat)
+        print_line("Each agent played both teams, so the rest compares the agents alone.")
+        print()
     _print_standings(result)
     _print_matrix(result, "score", "ci95", "score (95%) against")
     if adjust_luck:
         _print_matrix(result, "adjusted_score", "adjusted_ci95", "less luck (95%) against")
+    if not engine.sides_differ:
+        print_line(by_seat)
     if out:
         print_line(f"The results, as JSON, CSV and a picture, are in {out}")
 

@@ -165,6 +165,7 @@ def test_a_finished_match_gives_its_results_and_records_again():
     stores = {"out": "match", "records": "match/games.jsonl", "resume": True}
     result = match("football", "heuristic", "long-ball", games=2, seed=3, progress=done.append, **stores, **rules)
     assert (done, result.draws, result.statistics["duels"], result.statistics["cards"]) == ([2], 2, (2.5, 4.5), (1, 2))
+    assert (result.seat_score, result.seat_ci95) == (None, None)
     assert holds(data("match/results.json"), data(STORED / "match/results.json"))
     assert Path("match/games.jsonl").read_bytes() == (STORED / "match/games.jsonl").read_bytes()
 
@@ -174,6 +175,9 @@ def test_a_tournament_plays_only_what_is_left(folder, batches):
     done = []
     result = tournament("hockey", FIELD, games=40, seed=4, out=folder, resume=True, progress=done.append)
     assert done == batches
+    assert result.seat_score is None
+    counted = [pairing.seat_score is not None for pairing in result.pairings]
+    assert sum(counted) == (2 if folder == "half-tournament" else 0)  # one pairing is wholly new, seen from both sides
     ratings = [(standing.agent, round(standing.rating)) for standing in result.standings]
     assert ratings == [("heuristic", 180), ("heuristic:10", 153), ("random", -333)]
     # The ratings' intervals are drawn by numpy's generator, which may change. The pairings' are in scores.csv.

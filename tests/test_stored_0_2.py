@@ -86,6 +86,7 @@ def test_a_match_keeps_its_luck():
     asked = {"games": 20, "seed": 10, "adjust_luck": True, "move_time": 60}
     result = match("hockey", "five-line-v0", "heuristic-v0", out="match", resume=True, **asked)
     assert result.adjusted_score == pytest.approx(0.5673, abs=1e-4)
+    assert (result.seat_score, result.seat_ci95) == (None, None)
     assert holds(data("match/results.json"), data(STORED / "match/results.json", "bordsport"))
 
 

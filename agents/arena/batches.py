@@ -15,10 +15,9 @@ from ...envs.core.chance import series
 from ...envs.core.game import Game
 from ...envs.core.seat import Memory
 from ..core.agent import Agent
-from ..core.luck import luck_by_move
 from ..external.agent import ExternalAgent
 from ..external.timed import TimedAgent
-from .play import play_pairs, records_of
+from .play import luck_of, play_pairs, records_of
 from .tally import Tally
 from .workers import Spread, WorkerLost
 
@@ -33,6 +32,7 @@ class Batch:
     cut: range  # the numbers of its seeds in the pairing's series
     keep_records: bool
     adjust_luck: bool
+    swapped: Game[Any] | None  # the game with its teams exchanged, if each agent keeps its team in both seats
 
 
 class Played(NamedTuple):
@@ -73,9 +73,10 @@ def _play(batch: Batch) -> Played:
             if isinstance(agent, TimedAgent):
                 stack.callback(agent.close)
                 agent.start()
-        outcomes = play_pairs(batch.game, first, second, seeds, batch.keep_records or batch.adjust_luck)
-    luck = luck_by_move(batch.game, seeds.repeat(2), outcomes.actions).sum(axis=1) if batch.adjust_luck else None
-    lines = (f"{record.to_json()}\n" for record in records_of(batch.game, batch.names, seeds, outcomes))
+        outcomes = play_pairs(batch.game, first, second, seeds, batch.keep_records or batch.adjust_luck, batch.swapped)
+    games = batch.game, batch.swapped or batch.game
+    luck = luck_of(games, seeds, outcomes) if batch.adjust_luck else None
+    lines = (f"{record.to_json()}\n" for record in records_of(games, batch.names, seeds, outcomes))
     records = zlib.compress("".join(lines).encode(), 1) if batch.keep_records else None
     return Played(batch.pairing, batch.cut, Tally.of(outcomes, luck), records)
 

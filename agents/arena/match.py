@@ -28,6 +28,7 @@ def match(
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
+    own_teams: bool = False,
     adjust_luck: bool = False,
     move_time: float | None = None,
     progress: Callable[[int], None] | None = None,
@@ -42,12 +43,15 @@ def match(
     """Play `games` matches between two agents, and return the result from the side of `first`.
 
     Each seed is played twice, with the agents changing seats, so `games` must be even. An agent is a name, a path, a
-    function or an object with `act`. The other keywords are those of `tournament`. Bad input raises an InputError.
+    function or an object with `act`. Where the rules give the two seats different teams, the agents change teams as
+    they change seats. With `own_teams`, `first` keeps the first team in both seats, and `second` the second.
+
+    The other keywords are those of `tournament`. Bad input raises an InputError.
     """
     game = make_game(game, **rules).fastest()
     folder = None if out is None else output_path(out)
     entrants = [enter(agent, game, seed, move_time) for agent in (first, second)]
-    plan = Plan("match", game, entrants, seed, games, None, batch, adjust_luck, move_time)
+    plan = Plan("match", game, entrants, seed, games, None, batch, adjust_luck, move_time, own_teams=own_teams)
     plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = replace(tally.result(), provenance=plan.provenance())
     if folder:

@@ -101,9 +101,11 @@ class Plan:
     adjust_luck: bool = False
     move_time: float | None = None  # seconds, for outside agents
     notes: Sequence[str] = ()  # of what changed between its start and a resume
+    own_teams: bool = False  # Each agent keeps its team in both seats, where otherwise the teams keep their seats.
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, MAX_SEED)
+        flag("own_teams", self.own_teams)
         if flag("adjust_luck", self.adjust_luck):
             luck_class(self.game)
         if self.batch is not None and pair_count(self.batch, "batch") > 8 * MOST_PAIRS:
@@ -128,6 +130,7 @@ class Plan:
             "batch": self.batch and int(self.batch),
             **({"adjust_luck": True} if self.adjust_luck else {}),
             **({"move_time": float(self.move_time)} if self.move_time else {}),
+            **({"own_teams": True} if self.own_teams else {}),
         }
 
     def provenance(self) -> dict[str, Any]:

@@ -1,6 +1,10 @@
-"""Two agents play a batch of matches to the end."""
+"""Two agents play a batch of matches to the end, in pairs: each seed twice, with the agents changing seats.
 
-from collections.abc import Iterator
+Where the rules give the two seats different teams, the teams stay in their seats, unless the second match of each pair
+is played under `swapped`, which is the same game with the teams exchanged. Then each agent keeps its team.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -15,6 +19,7 @@ from ...envs.core.playout import play_out
 from ...envs.core.seat import Seat
 from ...envs.records import Record
 from ..core.agent import Agent
+from ..core.luck import luck_by_move
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,15 @@ class Outcomes:
     actions: Ints  # [2P, T] by the match's number, and -1 after its end; T is 0 unless they were asked for
 
 
-def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_actions: bool = False) -> Outcomes:
-    """Play each seed twice, with the agents changing seats. An exception or an illegal action forfeits that match."""
+def play_pairs(
+    game: Game[Any],
+    first: Agent,
+    second: Agent,
+    seeds: Keys,
+    keep_actions: bool = False,
+    swapped: Game[Any] | None = None,
+) -> Outcomes:
+    """Play a pair of matches for each of `seeds` [P]. An exception or an illegal action forfeits that match."""
     total = 2 * len(seeds)  # the first agent has seat 0 in the even matches
     counts = {kind: np.zeros(2, np.int64) for kind in game.statistics.values()}
     moves, seconds = np.zeros(2, np.int64), np.zeros(2)
@@ -64,7 +76,10 @@ def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_a
             if event.kind in counts:
                 counts[event.kind] += np.bincount(event.player ^ (numbers[event.rows] % 2), minlength=2)
 
-    endings = play_out(Matches(game, seeds.repeat(2)), policy, count)
+    starts = Matches(game, seeds.repeat(2))
+    if swapped:
+        starts.put(np.arange(1, total, 2), Matches(swapped, seeds))
+    endings = play_out(starts, policy, count)
     goals = endings.goals.reshape(-1, 2, 2)
     return Outcomes(
         results=endings.results.reshape(-1, 2) * [1, -1],
@@ -78,13 +93,22 @@ def play_pairs(game: Game[Any], first: Agent, second: Agent, seeds: Keys, keep_a
     )
 
 
-def records_of(game: Game[Any], names: tuple[str, str], seeds: Keys, outcomes: Outcomes) -> Iterator[Record]:
-    """The matches that `play_pairs` played with `keep_actions`."""
+def luck_of(games: Sequence[Game[Any]], seeds: Keys, outcomes: Outcomes) -> Array:
+    """Return player 0's luck [P, 2] in the matches that `play_pairs` played with `keep_actions`.
+
+    `games` are those of a pair's first match and of its second.
+    """
+    by_seat = [luck_by_move(game, seeds, outcomes.actions[seat::2]).sum(axis=1) for seat, game in enumerate(games)]
+    return np.stack(by_seat, axis=1)
+
+
+def records_of(games: Sequence[Game[Any]], names: tuple[str, str], seeds: Keys, outcomes: Outcomes) -> Iterator[Record]:
+    """Yield a record of each match that `play_pairs` played with `keep_actions`. `games` are as for `luck_of`."""
     for number, actions in enumerate(outcomes.actions):
         row, seat = divmod(number, 2)
         goals = outcomes.goals[row, seat].tolist()
         yield Record(
-            game=game,
+            game=games[seat],
             seed=int(seeds[row]),
             actions=tuple(actions[actions >= 0].tolist()),
             score=(goals[seat], goals[1 - seat]),

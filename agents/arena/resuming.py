@@ -18,7 +18,7 @@ from .store import ResultStore
 def resumed(plan: Plan, store: ResultStore) -> Plan:
     """The plan to go on under. It keeps the stored names and batches, since stored records and entries have them."""
     stored, data = store.plan, plan.to_data()
-    keys = ("command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time")
+    keys = ("command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time", "own_teams")
     store.require({key: data.get(key) for key in (*keys, *["batch"] * (plan.batch is not None))})
     names = stored.get("agents", ())
     if len(names) != len(plan.entrants):

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
+from ...envs.games import make_game
 from ..core.agent import Agent
 from ..external.agent import ExternalAgent
 from ..external.timed import TimedAgent
@@ -67,10 +68,11 @@ def _play(
     pairings, names, stored = plan.meetings(), _names(plan), store.finished()
     tallies = [Tally() for _ in pairings]
     agents = [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
+    swapped = make_game(plan.game, **plan.game.swapped_options()) if plan.own_teams else None
 
     def batch(pairing: int, cut: range) -> Batch:
         sides = tuple(agents[entrant] for entrant in pairings[pairing])
-        return Batch(plan.game, sides, names[pairing], plan.seed, pairing, cut, keep_records, plan.adjust_luck)
+        return Batch(plan.game, sides, names[pairing], plan.seed, pairing, cut, keep_records, plan.adjust_luck, swapped)
 
     while spans := _next_round(plan, tallies):
         if stored:

@@ -1,7 +1,8 @@
 """The running sums of a series of matches between two agents, and the result that is reported from them.
 
 The sums do not grow in size with the number of matches. A pair is the two matches of one seed, with the agents
-changing seats. An adjusted score is a score less the luck of the cards or dice.
+changing seats. An adjusted score is a score less the luck of the cards or dice. A seat score is the score of
+player 0, whichever agent sat there.
 """
 
 from collections.abc import Iterable
@@ -35,6 +36,8 @@ class MatchResult:
     provenance: dict[str, Any] | None = field(default=None, compare=False)  # only `match` fills this in
     adjusted_score: float | None = None  # None unless it was asked for
     adjusted_ci95: Interval | None = None
+    seat_score: float | None = None  # None if some of the games were stored by a release that did not count it
+    seat_ci95: Interval | None = None
 
 
 @dataclass
@@ -51,13 +54,14 @@ class Tally:
     reasons: list[str | None] = field(default_factory=lambda: [None, None])  # for the first forfeit
     adjusted: list[float] = field(default_factory=lambda: [0.0, 0.0])  # the pairs' adjusted scores, or zeros
     adjusted_squares: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    seat_pairs: list[int] = field(default_factory=lambda: [0] * 5)  # as `pairs`, by seat score; zeros in 0.1 and 0.2
 
     @classmethod
     def of(cls, outcomes: Outcomes, luck: Array | None = None) -> Self:
-        """Sum up P pairs. `luck` [2P] is player 0's luck in each match, if it was measured."""
+        """Sum up P pairs. `luck` [P, 2] is player 0's luck in each match, if it was measured."""
         results, adjusted = outcomes.results.reshape(-1), np.zeros((2, 0))
         if luck is not None:
-            own_luck = luck.reshape(-1, 2) * [1, -1]  # the first agent is player 1 in a pair's second match
+            own_luck = luck * [1, -1]  # the first agent is player 1 in a pair's second match
             own = ((outcomes.results + 1) / 2 - own_luck).mean(axis=1)
             adjusted = np.array([own, 1 - own])
         # For each agent, the numbers of the matches that it forfeited.
@@ -73,6 +77,7 @@ class Tally:
             reasons=[outcomes.reasons[int(numbers[0])] if len(numbers) else None for numbers in forfeited],
             adjusted=adjusted.sum(axis=1).tolist(),
             adjusted_squares=np.square(adjusted).sum(axis=1).tolist(),
+            seat_pairs=np.bincount(outcomes.results @ [1, -1] + 2, minlength=5).tolist(),
         )
 
     @classmethod
@@ -85,7 +90,7 @@ class Tally:
 
     def add(self, later: "Tally") -> None:
         """Add the sums of later matches to this tally."""
-        for name in ("pairs", "results", "goals", "forfeits", "moves", "seconds", "adjusted", "adjusted_squares"):
+        for name in vars(self).keys() - {"counts", "reasons"}:
             setattr(self, name, np.add(getattr(self, name), getattr(later, name)).tolist())
         for label, count in later.counts.items():
             self.counts[label] = np.add(self.counts.get(label, 0), count).tolist()
@@ -93,8 +98,9 @@ class Tally:
 
     def reversed(self) -> "Tally":
         """Return the same tally from the second agent's side."""
-        lists = {name: value[::-1] for name, value in vars(self).items() if name != "counts"}
-        return Tally(**lists, counts={label: count[::-1] for label, count in self.counts.items()})
+        lists = {name: value[::-1] for name, value in vars(self).items() if name not in ("counts", "seat_pairs")}
+        counts = {label: count[::-1] for label, count in self.counts.items()}
+        return Tally(**lists, counts=counts, seat_pairs=self.seat_pairs)
 
     def ms_a_move(self) -> float:
         """Return the milliseconds that the first agent took for a move, on average."""
@@ -110,12 +116,19 @@ class Tally:
         count, (_, squares) = sum(self.pairs), self.adjusted_moments()
         return student_quantile(max(count - 1, 1)) * adjusted_error(squares, count)
 
+    def by_seat(self) -> tuple[float | None, Interval | None]:
+        """Return the seat score and its interval, or None for both unless it was counted in every pair."""
+        if sum(self.seat_pairs) != sum(self.pairs):
+            return None, None
+        return float(self.seat_pairs @ PAIR_SCORES / sum(self.pairs)), score_interval(np.array(self.seat_pairs))
+
     def result(self) -> MatchResult:
         """Report the series, which must have at least one pair."""
         losses, draws, wins = self.results
         games, adjusted_score, adjusted_ci95 = losses + draws + wins, None, None
         if any(self.adjusted):
             adjusted_score, adjusted_ci95 = bounded(self.adjusted_moments()[0], self.adjusted_margin())
+        seat_score, seat_ci95 = self.by_seat()
         return MatchResult(
             games=games,
             wins=wins,
@@ -130,6 +143,8 @@ class Tally:
             forfeit_reasons=(self.reasons[0], self.reasons[1]),
             adjusted_score=adjusted_score,
             adjusted_ci95=adjusted_ci95,
+            seat_score=seat_score,
+            seat_ci95=seat_ci95,
         )
 
     def report(self, kind: type[_Row], **given: Any) -> _Row:
@@ -145,6 +160,6 @@ def tally_from_0_1_is_sound(stored: dict[str, Any]) -> bool:
     """Check a tally that release 0.1 stored without a checksum: it has every key, and its pairs and games agree."""
     tally = Tally(**stored)
     result = tally.result()
-    has_every_key = stored.keys() >= vars(tally).keys() - {"adjusted", "adjusted_squares"}
+    has_every_key = stored.keys() >= vars(tally).keys() - {"adjusted", "adjusted_squares", "seat_pairs"}
     same_score = np.dot(tally.pairs, range(5)) == result.draws + 2 * result.wins  # both count half points
     return has_every_key and 2 * sum(tally.pairs) == result.games and bool(same_score)

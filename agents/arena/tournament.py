@@ -61,6 +61,8 @@ class Pairing:
     forfeits: int
     adjusted_score: float | None = None
     adjusted_ci95: Interval | None = None
+    seat_score: float | None = None  # the score of player 0, whichever of the two sat there
+    seat_ci95: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class TournamentResult:
     standings: list[Standing]  # the best first
     pairings: list[Pairing]  # each from both sides, in the order of the standings
     provenance: dict[str, Any] = field(compare=False)
+    seat_score: float | None  # player 0's in all games; None if some were stored by a release that did not count it
+    seat_ci95: Interval | None
 
     def matrix(self) -> list[list[Pairing | None]]:
         """Return each row's agent against each column's, in the order of the standings. The diagonal is None."""
@@ -172,7 +176,8 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
                 adjusted_ci95=adjusted[own][1],
             )
         )
-    return TournamentResult(plan.game.version, int(plan.seed), standings, cells, plan.provenance())
+    by_seat = Tally.sum(tallies).by_seat()
+    return TournamentResult(plan.game.version, int(plan.seed), standings, cells, plan.provenance(), *by_seat)
 
 
 def _adjusted_scores(plan: Plan, tallies: Sequence[Tally], ratings: Array) -> Array:

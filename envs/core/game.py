@@ -68,6 +68,19 @@ class Game(ABC, Generic[S]):
     def options(self) -> dict[str, Any]:
         """Return all rule options as JSON-ready keywords that make this game again, without the need for any file."""
 
+    def swapped_options(self) -> dict[str, Any]:
+        """Return `options` with the two sides' teams exchanged. A game whose sides are always alike need not write it.
+
+        A team is whatever the options give to one player and not to the other. `new` must put all of it in the state,
+        so that this game can also play on from the other's states.
+        """
+        return self.options()
+
+    @property
+    def sides_differ(self) -> bool:
+        """Whether the options give the two players different teams."""
+        return self.swapped_options() != self.options()
+
     @abstractmethod
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> S:
         """Start a match for each of `seeds` [N], at its first decision.

@@ -104,6 +104,10 @@ class Football(Game[FootballState]):
             "lineups": lineups if any(lineups) else None,
         }
 
+    def swapped_options(self) -> dict[str, Any]:
+        options = self.options()
+        return options | {key: options[key][::-1] for key in ("squads", "lineups") if isinstance(options[key], list)}
+
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
         start = start or {}
         script = read_dice(start["dice"]) if "dice" in start else None

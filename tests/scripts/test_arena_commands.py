@@ -6,9 +6,12 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 
+from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.scripts import cli
+from bordsport.scripts.output import with_interval
 
 COMMAND = [sys.executable, "-m", "bordsport.scripts.cli"]
 NOISY = """
@@ -70,6 +73,18 @@ def test_match_prints_json_alone_whatever_the_agent_prints(run):
     assert {"games", "wins", "draws", "losses", "score", "ci95", "goals_for", "goals_against"} <= result.keys()
     assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 20
     assert result["ci95"][0] < result["score"] == (result["wins"] + result["draws"] / 2) / 20
+
+
+@pytest.mark.parametrize("command", ["match", "tournament"])
+def test_the_seat_score_is_always_shown_and_comes_first_where_the_teams_differ(run, tmp_path, command):
+    pd.DataFrame(DEFAULT_SQUAD.to_data()).assign(shot=14).to_csv(tmp_path / "stars.csv", index=False)
+    alike = f"{command} football heuristic random --games 8 --rule half_length=5"
+    unequal = f"{alike} --rule squads=stars.csv,None"
+    for line in [alike, unequal] + [f"{unequal} --own-teams"] * (command == "match"):
+        result, lines = json.loads(run(f"{line} --json")), run(line).splitlines()
+        figure = with_interval(result["seat_score"], result["seat_ci95"])
+        (place,) = (place for place, text in enumerate(lines) if "player_0" in text and figure in text)
+        assert (place == 0) == ("teams differ" in lines[place]) == (line == unequal)
 
 
 def test_rate_shows_the_held_out_members_apart_and_luck_where_it_counts(run):

@@ -60,9 +60,9 @@ def test_a_resumed_tournament_plays_nothing_twice_and_ends_the_same(length, tmp_
     monkeypatch.setattr("bordsport.agents.arena.tournament.save", lambda *_: None)
     seeds, play_pairs = [], batches.play_pairs
 
-    def spy(game, first, second, batch, keep):
+    def spy(game, first, second, batch, *more):
         seeds.extend(batch.tolist())
-        return play_pairs(game, first, second, batch, keep)
+        return play_pairs(game, first, second, batch, *more)
 
     def interrupt(_):
         if len(seeds) > sum(cell.games for cell in whole.pairings) / 5:
