@@ -6,5 +6,16 @@ from .encoding import encode
 from .feature_makers import features
 from .games import make_game
 from .simulator import Simulator
+from .turns import read_turn, write_turn
 
-__all__ = ["InputError", "Simulator", "encode", "features", "football_v0", "hockey_v0", "make_game"]
+__all__ = [
+    "InputError",
+    "Simulator",
+    "encode",
+    "features",
+    "football_v0",
+    "hockey_v0",
+    "make_game",
+    "read_turn",
+    "write_turn",
+]

@@ -1,7 +1,7 @@
 """Match records. A file is JSON Lines with one match a line, which has all that it takes to play the match again."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from os import PathLike
@@ -14,6 +14,7 @@ from .core.checks import InputError, items, keyed, open_input, refuse_workbook, 
 from .core.events import Event, events_of
 from .core.game import Game
 from .core.matches import Matches
+from .core.notation import Turn, notation_for
 from .games import make_game, stored_class
 
 FORMAT, VERSION = "bordsport-record", 1
@@ -148,6 +149,11 @@ def replay(record: Record) -> Iterator[Step]:
             f"the record does not fit the rules: it says {_in_words(record.score, record.result)}, "
             f"but its actions give {_in_words(*ending)}"
         )
+
+
+def turns_of(record: Record, steps: Sequence[Step]) -> list[Turn]:
+    """Split a record's actions into whole turns, each with its text. `steps` are all that `replay` yields for it."""
+    return notation_for(record.game).turns([step.matches.state for step in steps], record.actions)
 
 
 def record_match(game: Game[Any], seed: int, actions: Iterable[int], **details: Any) -> Record:

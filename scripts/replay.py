@@ -50,24 +50,36 @@ def replay(
 
 
 def _as_data(record: "Record", steps: list["Step"]) -> dict[str, Any]:
+    from ..envs.records import turns_of
+
     keys = ("number", "player", "action", "words", "events")
     return {
         "env": record.game.version,
         **{key: getattr(record, key) for key in ("seed", "players", "score", "result", "forfeit")},
         "moves": [{key: getattr(step, key) for key in keys} for step in steps[1:]],
+        "turns": [turn._asdict() for turn in turns_of(record, steps)],
         "position": record.game.position(steps[-1].matches.state, 0),
     }
 
 
 def _retell(record: "Record", steps: list["Step"], tables: bool) -> None:
-    """Print commentary on each move. The table is shown at the start and the end, or with `tables` after each move."""
+    """Print commentary on each move. A turn's first move also has the whole turn in the notation, in brackets.
+
+    The table is shown at the start and the end, or with `tables` after each move.
+    """
+    from ..envs.records import turns_of
+
+    turns = {turn.move: turn for turn in turns_of(record, steps)}
     game, (home, away) = record.game, record.players
     print_line(f"{game.version}, seed {record.seed}: {home} (player_0) against {away} (player_1)")
     for step in steps:
         if step.player is not None:  # The first step is only the opening position.
             is_move = step.action is not None  # Otherwise it is a forfeit, which has no number.
             comments = [line for event in step.events if is_move and (line := game.comment(event))]
-            for place, line in enumerate(comments or [f"player_{step.player}: {step.words}"]):
+            lines = comments or [f"player_{step.player}: {step.words}"]
+            if is_move and (turn := turns.get(step.number)):
+                lines[0] = f"[{turn.play}] {lines[0]}"
+            for place, line in enumerate(lines):
                 print_line(f"{step.number if is_move and place == 0 else '':>5}  {line}")
         if tables or step is steps[0] or step is steps[-1]:
             for line in ["", *game.text(step.matches.state, 0).splitlines(), ""]:

@@ -50,6 +50,7 @@ def _report(reviewed: "RecordReview") -> None:
         print()
         print_line(f"Move {move.number} cost {record.players[move.player]} {100 * move.loss:.1f} points: {move.words}")
         print_line(f"Better: {move.best_words}")
+        print_line("The turn from there was '{}', and the judge's is '{}'.".format(*reviewed.both_turns(move)))
         for line in record.game.text(reviewed.steps[move.number - 1].matches.state, 0).splitlines():
             print_line(f"    {line}")
     if not mistakes:

@@ -15,8 +15,9 @@ from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.core.notation import notation_for
 from ...envs.core.playout import STOP
-from ...envs.records import Record, replay
+from ...envs.records import Record, replay, turns_of
 from ..core.agent import Agent
 from ..core.catalog import catalog_for
 from ..core.luck import luck_class
@@ -165,6 +166,8 @@ class Move:
     loss: float
     luck: float  # the player's, in the cards or dice that followed
     chances: float  # player 0's expected score before it
+    play: str  # `action` in the notation
+    best_play: str  # `best` in the notation
 
 
 @dataclass(frozen=True)
@@ -222,12 +225,26 @@ class RecordReview(Review):
 
     def result(self) -> MatchReview:
         """Return the review. `work` must have run to its end."""
-        record, moves = self.record, []
+        record, moves, notation = self.record, [], notation_for(self.record.game)
         for at, action in enumerate(record.actions):
             player, best, words = int(self.players[0, at]), int(self.best[0, at]), self.steps[at + 1].words
             best_words = words if best == action else record.game.describe(self.steps[at].matches.state, 0, best)
             figures = self.loss[0, at], self.luck[0, at + 1] * (1 - 2 * player), self.chances[0, at]
-            moves.append(Move(at + 1, player, action, words, best, best_words, *map(float, figures)))
+            loss, luck, chances = map(float, figures)
+            before = notation.one_match(self.steps[at].matches.state, 0)
+            play, best_play = notation.spell(before, action), notation.spell(before, best)
+            moves.append(Move(at + 1, player, action, words, best, best_words, loss, luck, chances, play, best_play))
         account, losses = self.account(0, None if record.result is None else (1 + record.result) / 2)
         sides = list(map(Side, record.players, losses, (account.luck, -account.luck)))
         return MatchReview(moves, sides, account.result, account)
+
+    def both_turns(self, move: Move) -> tuple[str, str]:
+        """Return the rest of the turn from a move on, in the notation: as it was played, and as the judge would."""
+        notation, before = notation_for(self._game), self.steps[move.number - 1].matches
+        turn = next(turn for turn in reversed(turns_of(self.record, self.steps)) if turn.move <= move.number)
+
+        def choose(match: Matches) -> int:
+            return move.best if match is before else int(self._ask_judge(match.observe(), match.mask)[0][0])
+
+        played, better = turn.actions[move.number - turn.move :], notation.rest_of_turn(before, choose)
+        return notation.write(before.state, 0, played), notation.write(before.state, 0, better)

@@ -42,6 +42,8 @@ class Game(ABC, Generic[S]):
     forfeit_cost: int = 100  # in goals; a game sets it well above what the worst legal play loses in a whole match
     features_class: ClassVar[str]  # "module:Class" of its FeatureMaker, which only networks need
     chance_nodes_class: ClassVar[str] = ""  # "module:Class" of its ChanceNodes, without which OpenSpiel cannot load it
+    notation_class: ClassVar[str] = ""  # "module:Class" of its Notation, without which a play is an action's number
+    text_view_class: ClassVar[str] = ""  # "module:Class" of its TextView, without which it cannot be played as text
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
     compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
 

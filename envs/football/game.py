@@ -58,6 +58,8 @@ class Football(Game[FootballState]):
     layout = observation.LAYOUT
     features_class = f"{__package__}.features:FootballFeatures"
     chance_nodes_class = f"{__package__}.chance_nodes:FootballChanceNodes"
+    notation_class = f"{__package__}.notation:FootballNotation"
+    text_view_class = f"{__package__}.text_view:FootballTextView"
     compiled_class = f"{__package__}.compiled.game:CompiledFootball"
 
     def __init__(

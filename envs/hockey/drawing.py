@@ -24,6 +24,7 @@ from ..core.scene import (
 from ..core.svg import Picture, at, box, circle, lines, tag, text
 from .cards import RANK_NAMES, beats, card_name
 from .state import GOALIE, Action
+from .words import card_words
 
 CARD_WIDTH, CARD_HEIGHT = 68, 88
 
@@ -43,7 +44,6 @@ _SUITS = {
     "S": "M0-10C-15 1-7 10-1 4L-3.5 10H3.5L1 4C7 10 15 1 0-10z",
     "C": "M-2-1.5A4.6 4.6 0 1 1 2-1.5A4.6 4.6 0 1 1 1 4L3.5 10H-3.5L-1 4A4.6 4.6 0 1 1-2-1.5z",
 }
-_SIGNS = str.maketrans("CDHS", "♣♦♥♠")
 
 
 def place_centre(player: int, place: int, bottom: int) -> tuple[float, float]:
@@ -61,11 +61,6 @@ def rink_cards(position: Mapping[str, Any], player: int) -> dict[int, str | None
     """Return the name of the card in each of a player's face-up places, or None, by the action that empties it."""
     rink = position["rinks"][player]
     return dict(enumerate(rink["midfield"] + rink["defence"], Action.MIDFIELD_0))
-
-
-def with_sign(card: str) -> str:
-    """Write a card's suit as its sign: 8♥ for 8H."""
-    return card.translate(_SIGNS)
 
 
 def picture(position: Mapping[str, Any], result: int, periods: int, scene: Scene) -> Picture:
@@ -177,12 +172,12 @@ def _caption(latest: Mapping[str, Mapping[str, Any]], scene: Scene) -> str:
     if not latest:
         return ""
     play = next(iter(latest.values()))
-    name, card = scene.names[play["player"]], with_sign(card_name(play["card"]))
+    name, card = scene.names[play["player"]], card_words(play["card"])
     if "period_end" in latest:
         return f"Period {latest['period_end']['period']} is over, and the cards are dealt again"
     if "nothing" in latest:
         return f"{name} discarded {card}"
-    target = with_sign(card_name(play["target"]))
+    target = card_words(play["target"])
     if "knockout" in latest:
         return f"{name} knocked out {target} with {card}"
     return f"{name} {'scored' if 'goal' in latest else 'missed'} with {card} against {target}"

@@ -29,6 +29,8 @@ class Hockey(Game[HockeyState]):
     layout = observation.LAYOUT
     features_class = f"{__package__}.features:HockeyFeatures"
     chance_nodes_class = f"{__package__}.chance_nodes:HockeyChanceNodes"
+    notation_class = f"{__package__}.notation:HockeyNotation"
+    text_view_class = f"{__package__}.text_view:HockeyTextView"
     compiled_class = f"{__package__}.compiled.game:CompiledHockey"
 
     def __init__(self, *, periods: int = 3) -> None:

@@ -48,7 +48,7 @@ def advise(
         print_json(advice)
         return
     out.print(advice.table, end="\n\n", soft_wrap=True)
-    rows = [(play.words, f"{play.goal_chance:.0%}", f"{play.worth:.3f}") for play in advice.plays]
+    rows = [(play.play, f"{play.goal_chance:.0%}", f"{play.worth:.3f}") for play in advice.plays]
     print_table(("play", "chance of a goal", "worth"), rows)
     source = "exact under best play" if advice.exact else "as the champion estimates it"
     out.print(f"\nWorth is your expected result (win 1, draw 0.5, loss 0), {source}.", soft_wrap=True)

@@ -3,7 +3,6 @@
 A *place* in a rink has the number of the action that empties it. Its spot has the id PLAYER-PLACE.
 """
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,13 +10,13 @@ import numpy as np
 
 from ...envs.core.game import Game
 from ...envs.hockey.cards import beats, parse_card
-from ...envs.hockey.drawing import CARD_HEIGHT, CARD_WIDTH, hand_centre, place_centre, rink_cards, with_sign
+from ...envs.hockey.drawing import CARD_HEIGHT, CARD_WIDTH, hand_centre, place_centre, rink_cards
 from ...envs.hockey.observation import goal_chances
 from ...envs.hockey.state import MAX_PERIODS, Action
+from ...envs.hockey.words import PLACE_NAMES, with_sign
 from ..page.controls import Choice, Controls, Setting, Spot, sentence
 
 _SIZE = CARD_WIDTH + 8, CARD_HEIGHT + 8
-_PLACES = ("", "left midfielder", "centre midfielder", "right midfielder", "left defender", "right defender", "goalie")
 
 
 class HockeyControls(Controls):
@@ -41,7 +40,7 @@ class HockeyControls(Controls):
         for player in 0, 1:
             for place, card in (rink_cards(position, player) | {Action.SHOOT: None}).items():
                 shown = with_sign(card) if card else "face down" if place == Action.SHOOT else "gone"
-                label = f"{self.scene.names[player]}, {_PLACES[place]}: {shown}"
+                label = f"{self.scene.names[player]}, {PLACE_NAMES[place]}: {shown}"
                 centre, note = place_centre(player, place, bottom), self._obstacle(player, place, card)
                 spots.append(Spot(f"{player}-{place}", centre, _SIZE, label, note))
         if not position["over"]:
@@ -62,15 +61,13 @@ class HockeyControls(Controls):
                 how |= {"button": True, "badge": f"shoot {probability}", "note": f"{probability} to score"}
             else:
                 label, how = f"Knock out {with_sign(str(cards[action]))}", how | {"badge": "hit"}
-            words = f"{label}, the {_PLACES[action]}" if action in cards else label
+            words = f"{label}, the {PLACE_NAMES[action]}" if action in cards else label
             choices.append(Choice(action=action, label=label, words=words, **how))
         return choices
 
     @staticmethod
     def comment(game: Game[Any], event: Mapping[str, Any], names: tuple[str, str]) -> str:
-        """Comment with the suits as signs, and without the places' numbers, which the picture does not show."""
-        line = re.sub(r"(midfielder|defender) \d \((\w+)\)", r"\1 \2", game.comment(event, ("{0}", "{1}")))
-        return sentence(re.sub(r"\b(10|[2-9JQKA])[CDHS]\b", lambda card: with_sign(card[0]), line)).format(*names)
+        return sentence(game.comment(event, names), names)
 
     def _obstacle(self, player: int, place: int, card: str | None) -> str:
         """Say why the drawn card cannot be played on a place in this player's rink. If it can, say nothing."""

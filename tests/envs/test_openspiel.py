@@ -192,7 +192,7 @@ def test_actions_in_words_and_private_observations():
         state.apply_action(outcome)
     assert state.action_to_string(14) == "card A"
     state.apply_action(14)
-    assert state.action_to_string(1) == "1: knock out midfielder 0 (4S) with AS"
+    assert state.action_to_string(1) == "1: knock out the left midfielder (4♠) with A♠"
     private = make_observation(game, pyspiel.IIGObservationType(public_info=False, perfect_recall=False))
     assert (private.string_from(state, 0), private.tensor.size) == ("", 0)
 

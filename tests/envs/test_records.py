@@ -63,7 +63,7 @@ def test_the_first_version_stays_readable():
         '{"format":"bordsport-record","version":1,"env":"hockey_v0","options":{"periods":3},"seed":7679224513536973917,'
         '"start":{},"players":["a","b"],"score":[0,0],"result":null,"forfeit":null,"actions":[3,2,0,4]}'
     )
-    assert list(replay(Record.from_json(line)))[-1].words == "knock out defender 0 (2C) with 4S"
+    assert list(replay(Record.from_json(line)))[-1].words == "knock out the left defender (2♣) with 4♠"
 
 
 @pytest.mark.parametrize(

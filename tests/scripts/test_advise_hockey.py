@@ -26,7 +26,7 @@ def test_json_takes_every_option_into_account():
     advice = json.loads(CliRunner().invoke(app, [*ASK, *more.split(), "--json"]).stdout)
     chance = 25 / 41
     best = {"action": 6, "words": "shoot", "goal_chance": chance, "worth": pytest.approx(0.5 + chance / 2)}
-    assert advice["plays"][0] == best
+    assert advice["plays"][0] == best | {"play": "shoot"}
     assert len(advice["assumed"]) == 1
     assert "Your rink: midfield - 2 2, defence 2 2\nSeen: A K K\n" in advice["table"]
 

@@ -122,6 +122,8 @@ def test_replay_retells_a_match_and_notices_a_misfit(run, tmp_path, game, rule):
     assert retold["position"]["score"] == record["score"]
     told = run("replay games.jsonl --match 2")
     assert "random {}-{} heuristic".format(*record["score"]) in told
+    assert re.findall(r"\d  \[(.*?)\] ", told) == [turn["play"] for turn in retold["turns"]]
+    assert [action for turn in retold["turns"] for action in turn["actions"]] == record["actions"]
     assert len(run("replay games.jsonl --match 2 --table")) > 3 * len(told)
     assert json.loads(run("replay games.jsonl --check --json")) == {"matches": 2}
     (tmp_path / "cut.jsonl").write_text(f"{first}\n{second[:-9]}")

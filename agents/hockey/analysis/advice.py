@@ -16,15 +16,16 @@ from ....envs.core.arrays import Floats, Ints
 from ....envs.core.checks import InputError, items, short, whole_number
 from ....envs.hockey.cards import RANK_NAMES
 from ....envs.hockey.game import Hockey
+from ....envs.hockey.notation import PLAYS
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.rules import IN_FRONT
 from ....envs.hockey.state import FULL_DECK, MOST_GOALS_A_PERIOD, Action
+from ....envs.hockey.words import PLACE_NAMES, with_sign
 from ..champion.agents import Champion
 from ..champion.endgame import MAX_DECK
 from ..champion.table import RANKS, Table
 from .typed_cards import Card, Cards, read_card, read_cards
 
-_PLACES = ("left midfielder", "centre midfielder", "right midfielder", "left defender", "right defender")
 _UNKNOWN = -1  # a card of one's own that stands, but has not been named
 _MID_PERIOD = 20  # the deck's size that is assumed if nothing tells it
 _SHUFFLES = 12  # of the cards that are not named
@@ -39,6 +40,7 @@ class Play:
     words: str
     goal_chance: float  # on this turn, so 0 for all but a shot
     worth: float  # the expected score of the match: 1 for a win, a half for a draw
+    play: str  # in the notation
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,13 @@ def advise_hockey(
     order = sorted(np.flatnonzero(masks[0]).tolist(), key=lambda action: (-values[action].round(6), -margins[action]))
     shot, worths = float(np.mean(pool <= held.rank)), values.clip(0, 1).tolist()
     plays = (
-        Play(action, _words(action, _ranks(theirs)), shot if action == Action.SHOOT else 0.0, worths[action])
+        Play(
+            action,
+            _words(action, _ranks(theirs)),
+            shot if action == Action.SHOOT else 0.0,
+            worths[action],
+            PLAYS[action],
+        )
         for action in order
     )
     table = [
@@ -140,7 +148,7 @@ def advise_hockey(
 
 
 def _text(cards: Sequence[Card | None]) -> str:
-    return " ".join(RANK_NAMES[card.rank] + (card.suit or "") if card else "-" for card in cards)
+    return " ".join(RANK_NAMES[card.rank] + with_sign(card.suit or "") if card else "-" for card in cards)
 
 
 def _rink_text(rink: list[Card | None]) -> str:
@@ -157,7 +165,8 @@ def _rink(midfield: Cards, defence: Cards, whose: str) -> list[Card | None]:
         rink += cards
     for place, in_front in enumerate(IN_FRONT, 3):
         if rink[place] is None and all(rink[midfielder] for midfielder in in_front):
-            raise InputError(f"{whose} {_PLACES[place]} cannot be gone while both midfielders in front of it stand")
+            name = PLACE_NAMES[place + 1]
+            raise InputError(f"{whose} {name} cannot be gone while both midfielders in front of it stand")
     return rink
 
 
@@ -240,5 +249,5 @@ def _tables(pool: Ints, own: list[int], deck: int, complete: bool) -> Floats:
 
 def _words(action: int, theirs: list[int]) -> str:
     if action in (Action.NOTHING, Action.SHOOT):
-        return "shoot" if action else "do nothing"
-    return f"knock out the {_PLACES[action - 1]} ({RANK_NAMES[theirs[action - 1]]})"
+        return PLAYS[action]
+    return f"knock out the {PLACE_NAMES[action]} ({RANK_NAMES[theirs[action - 1]]})"

@@ -133,6 +133,7 @@ def test_the_command(tmp_path):
     assert found["players"][0]["luck"] == -found["players"][1]["luck"]
     told = CliRunner().invoke(app, ["review", str(file)]).stdout
     assert ("100% |" in told, "cost random" in told, "Better: " in told) == (True, True, True)
+    assert told.count("and the judge's is '") == told.count("Better: ")
     for number in 1, 2:
         arguments, record = ["review", str(file), "--match", str(number)], read_record(file, number)
         *parts, result = points = told_points(CliRunner().invoke(app, arguments).stdout)

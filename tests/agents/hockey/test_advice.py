@@ -12,7 +12,7 @@ def test_the_rulebooks_example_allows_the_3_and_the_8():
     advice = advise_hockey(8, "3,8,J", "K,6")
     words = [play.words for play in advice.plays]
     assert words[0] == "knock out the centre midfielder (8)"
-    assert set(words[1:]) == {"knock out the left midfielder (3)", "do nothing"}
+    assert set(words[1:]) == {"knock out the left midfielder (3)", "discard"}
     assert [play.worth for play in advice.plays] == sorted((play.worth for play in advice.plays), reverse=True)
 
 

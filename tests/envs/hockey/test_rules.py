@@ -121,8 +121,8 @@ def test_h2_a_goalie_is_unseen_until_the_shot():
     play(env, 2, 5)
     nines, queens, fives = 7, 10, 3
     assert [env.position()["unseen"][rank] for rank in (nines, queens, fives)] == [4, 4, 4]
-    assert "9S" not in env.render()
-    assert "5C" not in env.render()
+    assert env.render().count("[ ? ]") == 2
+    assert not {"9", "5"} & set(env.render().replace("[", " ").replace("]", " ").split())
     env.step(6)
     assert [env.position()["unseen"][rank] for rank in (nines, queens, fives)] == [3, 4, 4]
 
@@ -168,10 +168,14 @@ def test_actions_and_events_in_words():
         said.append(env.describe(action))
         env.step(action)
         told += [event["text"] for event in env.infos["player_0"]["events"]]
-    assert said[:3] == ["knock out midfielder 1 (8S) with 8H", "discard 2C", "knock out defender 1 (6S) with 6H"]
-    assert said[4] == "shoot with 9C"
-    assert told[:2] == ["player_0 knocked out midfielder 1 (8S) with 8H", "player_1 discarded 2C"]
-    assert told[4:6] == ["player_0 shot with 9C, and the goalie was 9S", "goal for player_0: 1-0"]
+    assert said[:3] == [
+        "knock out the centre midfielder (8♠) with 8♥",
+        "discard 2♣",
+        "knock out the right defender (6♠) with 6♥",
+    ]
+    assert said[4] == "shoot with 9♣"
+    assert told[:2] == ["player_0 knocked out the centre midfielder (8♠) with 8♥", "player_1 discarded 2♣"]
+    assert told[4:6] == ["player_0 shot with 9♣, and the goalie was 9♠", "goal for player_0: 1-0"]
     assert told[-1] == "full time: 1-0"
 
 
@@ -180,7 +184,7 @@ def test_a_save_and_the_end_of_a_period_in_words():
     play(env, 2, 5)
     env.step(6)
     assert [event["text"] for event in env.last()[4]["events"]] == [
-        "player_0 shot with 8D, and the goalie was 9S: saved"
+        "player_0 shot with 8♦, and the goalie was 9♠: saved"
     ]
     idle(env, 32)
     assert env.last()[4]["events"][-1]["text"] == "period 1 ends at 0-0"
