@@ -56,9 +56,9 @@ def test_every_kind_of_football_turn_survives_the_round_trip():
             actions = notation.rest_of_turn(match, lambda now: int(varied.eager(now.mask, rng)[0]))
             text = notation.write(match.state, 0, actions)
             assert notation.read(match.state, 0, text) == actions
-            for play, action in list(plays.items())[-3:]:  # The rare kinds of action come last.
-                assert notation.read(match.state, 0, play)[0] == action
-                verbs.add(play.split()[0])
+            for rare, action in list(plays.items())[-3:]:  # The rare kinds of action come last.
+                assert notation.read(match.state, 0, rare)[0] == action
+                verbs.add(rare.split()[0])
             verbs |= set(text.split())
     assert verbs > {"carry", "pass", "long", "kick", "cross", "shoot", "head", "end", "taker", "corner", "sub"}
 
