@@ -100,7 +100,7 @@ def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
         return "its code has changed"
     differing, compared = _differences(then.decisions, now.decisions)
     # An agent with a random generator of its own differs from itself as well, and then the probe tells nothing.
-    if differing > _NEAR_TIES and _differences(now.decisions, probe(agent, now))[0] <= _NEAR_TIES:
+    if differing > _NEAR_TIES and _differences(now.decisions, probe(agent, now))[0] == 0:
         return f"it now decides otherwise in {differing} of {compared} fixed positions"
     return None
 

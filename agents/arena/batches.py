@@ -24,26 +24,30 @@ from .workers import Spread, WorkerLost
 
 @dataclass(frozen=True)
 class Batch:
+    """All that a worker needs to play some of a pairing's matches."""
+
     game: Game[Any]
-    agents: tuple[Agent, ...]  # the first and the second
+    agents: tuple[Agent, ...]  # The first agent and the second.
     names: tuple[str, str]
     seed: int
-    pairing: int
-    cut: range  # the numbers of its seeds in the pairing's series
+    pairing: int  # The pairing's number in the plan.
+    cut: range  # The numbers of the seeds in the pairing's series. Each is played from both seats.
     keep_records: bool
     adjust_luck: bool
     swapped: Game[Any] | None  # the game with its teams exchanged, if each agent keeps its team in both seats
 
 
 class Played(NamedTuple):
+    """What a worker sends back of a batch."""
+
     pairing: int
     cut: range
     tally: Tally
-    records: bytes | None  # compressed
+    records: bytes | None  # JSON Lines, compressed by zlib.
 
 
 def play_batches(spread: Spread, batches: Iterable[Batch]) -> Iterator[Played]:
-    """In the order in which they end. If a worker is lost, the batches that were in play are tried one at a time."""
+    """Play batches, and yield each as it ends. If a worker is lost, those that were in play are tried one at a time."""
     waiting, in_play = iter(batches), dict[tuple[int, range], Batch]()
 
     def tasks() -> Iterator[tuple[Batch]]:
@@ -65,8 +69,8 @@ def play_batches(spread: Spread, batches: Iterable[Batch]) -> Iterator[Played]:
 
 
 def _play(batch: Batch) -> Played:
-    # Each pairing has seeds of its own: the ratings' bootstrap takes the pairings to be independent.
-    seeds = series(batch.seed, np.arange(batch.cut.start, batch.cut.stop) + (batch.pairing << 40))
+    # The ratings' bootstrap takes the pairings to be independent, so each has 2⁴⁰ places in the series to itself.
+    seeds = series(batch.seed, np.arange(batch.cut.start, batch.cut.stop) + batch.pairing * 2**40)
     with ExitStack() as stack:
         first, second = batch.agents
         for agent in first, second:
@@ -82,7 +86,7 @@ def _play(batch: Batch) -> Played:
 
 
 def _play_alone(spread: Spread, batch: Batch) -> Played:
-    """An outside agent that is deciding when the worker is lost again forfeits the batch."""
+    """Play one batch. If the worker is lost again, an external agent that was deciding forfeits the whole batch."""
     with TemporaryDirectory() as folder:
         marks = [Path(folder, str(side)) for side in range(2)]
         watched = (

@@ -16,8 +16,8 @@ from ray.exceptions import RayError, RayTaskError
 
 from ...envs.core.checks import InputError
 
-ATTEMPTS = 3  # at a task whose worker is lost
-SILENT_WAIT = 10  # seconds with no task running, before the user is told
+ATTEMPTS = 3  # A task whose worker is lost is tried this many times in all.
+SILENT_WAIT = 10  # After this many seconds with no task running, the user is told.
 
 
 class TaskLost(Exception):
@@ -89,6 +89,7 @@ def _task(call: Callable[[], Any]) -> Iterator[bytes]:
 
 
 def _next_to_report(sent: dict[Any, _Attempt]) -> Any:
+    """Wait until one of the sent tasks has something to report, and return it."""
     if not any(attempt.running for attempt in sent.values()):
         if ready := ray.wait(list(sent), timeout=SILENT_WAIT)[0]:
             return ready[0]

@@ -1,6 +1,7 @@
-"""Who plays whom, and how a round robin is cut into batches.
+"""The plan of a match, a tournament or a rating: who plays whom, for how long, and in which batches.
 
-Where the cuts fall depends on the plan and on earlier results alone, so the workers cannot affect what is played.
+A pairing is two agents that meet. They play pairs of matches, where a pair is one seed played from both seats. Where
+the batches are cut depends on the plan and on earlier results alone, so the workers cannot affect what is played.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,9 +26,9 @@ from .tally import Tally
 
 MAX_AGENTS, MAX_GAMES = 50, 10**9
 FINEST_PRECISION = 0.0001
-FEWEST_PAIRS, MOST_PAIRS = 10, 1024  # in a batch, unless its size is given
-BATCHES_A_SERIES = 10
-PILOT_PAIRS = 50  # played before the first look at an interval
+FEWEST_PAIRS, MOST_PAIRS = 10, 1024  # The bounds of a batch, unless the user gives its size.
+BATCHES_A_SERIES = 10  # Within those bounds, a pairing is cut into this many.
+PILOT_PAIRS = 50  # This many are played before the first look at an interval.
 
 
 class Entrant(NamedTuple):
@@ -46,7 +47,7 @@ def enter(given: Any, game: Game[Any], seed: int, move_time: float | None = None
 
 
 def enter_all(agents: Iterable[Any], game: Game[Any], seed: int, move_time: float | None) -> list[Entrant]:
-    """A mapping gives the names to show. Names that repeat are numbered."""
+    """Load a list of agents, or a mapping to them from the names to show. Names that repeat are numbered."""
     entrants: dict[str, Entrant] = {}
     for key in agents:
         entrant = enter(agents[key] if isinstance(agents, Mapping) else key, game, seed, move_time)
@@ -58,18 +59,22 @@ def enter_all(agents: Iterable[Any], game: Game[Any], seed: int, move_time: floa
 
 
 def pair_count(games: int, name: str = "games") -> int:
+    """Return the pairs in so many games. An odd or bad number is an InputError that calls the option `name`."""
     if whole_number(name, games, 2, MAX_GAMES) % 2:
         raise InputError(f"{name} must be even, as each seed is played from both seats, not {games}")
     return int(games) // 2
 
 
 def pairings(agents: int) -> list[tuple[int, int]]:
-    """Who meets whom. One more agent adds pairings at the end only, so the others keep their numbers and seeds."""
+    """Return the pairings of a round robin. One more agent adds some at the end, so the others keep their seeds."""
     return [(first, second) for second in range(agents) for first in range(second)]
 
 
 def pairs_wanted(pairs: Sequence[int], precision: float) -> int:
-    """How many pairs to have played by the next look, given how many had each score so far."""
+    """Return how many pairs to have played by the next look, for an interval of ± `precision` in the end.
+
+    `pairs` counts the pairs so far that had each of the five `PAIR_SCORES`.
+    """
     played = sum(pairs)
     if not played:
         return PILOT_PAIRS
@@ -82,7 +87,7 @@ def pairs_wanted(pairs: Sequence[int], precision: float) -> int:
 
 
 def _adjusted_pairs_wanted(tally: Tally, precision: float) -> int:
-    """As `pairs_wanted`, for the adjusted score."""
+    """Do as `pairs_wanted` does for the score with luck taken out, whose margin falls as the root of the pairs."""
     played, times = sum(tally.pairs), (tally.adjusted_margin() / precision) ** 2
     return played if times <= 1 else ceil(min(max(times, 1.05), 4) * played)
 
@@ -91,16 +96,16 @@ def _adjusted_pairs_wanted(tally: Tally, precision: float) -> int:
 class Plan:
     """All that decides the results. Exactly one of `games` and `precision` is given."""
 
-    command: str
+    command: str  # "match", "tournament" or "rate".
     game: Game[Any]
     entrants: Sequence[Entrant]
     seed: int
-    games: int | None
-    precision: float | None
-    batch: int | None
+    games: int | None  # The games of each pairing.
+    precision: float | None  # Each pairing plays on until its score is known to within this.
+    batch: int | None  # The games in a batch, if the user has chosen that.
     adjust_luck: bool = False
-    move_time: float | None = None  # seconds, for outside agents
-    notes: Sequence[str] = ()  # of what changed between its start and a resume
+    move_time: float | None = None  # The seconds that an external agent has for a move.
+    notes: Sequence[str] = ()  # These tell what changed between its start and a resume.
     own_teams: bool = False  # Each agent keeps its team in both seats, where otherwise the teams keep their seats.
 
     def __post_init__(self) -> None:
@@ -118,6 +123,7 @@ class Plan:
             raise InputError(f"precision must be a number from {FINEST_PRECISION} to 0.5, not {self.precision!r}")
 
     def to_data(self) -> dict[str, Any]:
+        """Return the plan as it is stored, in JSON-ready form."""
         return {
             "command": self.command,
             "env": self.game.version,
@@ -134,18 +140,19 @@ class Plan:
         }
 
     def provenance(self) -> dict[str, Any]:
+        """Return what the result says of its making."""
         return provenance(((entrant.name, entrant.source) for entrant in self.entrants), self.notes)
 
     def meetings(self) -> list[tuple[int, int]]:
-        """The pairings, as places in `entrants`."""
+        """Return the pairings, each as two places in `entrants`. A pairing's number is its place in this list."""
         return pairings(len(self.entrants))
 
     def affected_by(self, entrant: int) -> list[int]:
-        """The meetings whose results would differ if this entrant played otherwise."""
+        """Return the numbers of the pairings whose results would differ if this entrant played otherwise."""
         return [meeting for meeting, sides in enumerate(self.meetings()) if entrant in sides]
 
     def targets(self, tallies: Sequence[Tally]) -> list[int]:
-        """For each meeting, the pairs to have played by the next look."""
+        """Return for each pairing the pairs to have played by the next look, given its tally so far."""
         if not self.precision:
             return [int(self.games or 0) // 2] * len(tallies)
         wanted = [pairs_wanted(tally.pairs, self.precision) for tally in tallies]
@@ -155,8 +162,10 @@ class Plan:
         ]
 
     def usual_batch(self, meeting: int, pairs: int) -> int:
+        """Return the pairs in a batch, for a pairing that is to reach so many, if the user has not chosen."""
         return min(max(ceil(pairs / BATCHES_A_SERIES), FEWEST_PAIRS), MOST_PAIRS)
 
     def cuts(self, meeting: int, start: int, stop: int) -> Iterator[range]:
+        """Cut a pairing's pairs with the numbers from `start` up to `stop` into batches."""
         size = int(self.batch) // 2 if self.batch else self.usual_batch(meeting, stop)
         return (range(first, min(first + size, stop)) for first in range(start, stop, size))

@@ -24,16 +24,20 @@ from ..core.luck import luck_by_move
 
 @dataclass(frozen=True)
 class Outcomes:
-    """How each match went for the first agent. Axis 0 is the seed, axis 1 that agent's seat."""
+    """How the matches of P seeds went for the first agent.
 
-    results: Ints  # [P, 2] +1, 0 or -1
-    goals: Ints  # [P, 2, 2] for and against
-    forfeited: Bools  # [P, 2] whether the loser forfeited
-    counts: dict[str, Ints]  # [2] for each of the game's statistics: the two agents' totals
-    reasons: dict[int, str]  # for each forfeit, by the match's number: 2 × the seed's row + the seat
-    moves: Ints  # [2] the two agents' decisions
-    seconds: Array  # [2] and the time that those took
-    actions: Ints  # [2P, T] by the match's number, and -1 after its end; T is 0 unless they were asked for
+    In the first three arrays, axis 0 is the seed and axis 1 is that agent's seat. A match's number is twice its seed's
+    row, plus that seat.
+    """
+
+    results: Ints  # [P, 2] +1 for a win, 0 for a draw and -1 for a loss.
+    goals: Ints  # [P, 2, 2] The goals for and against.
+    forfeited: Bools  # [P, 2] Whether the loser forfeited.
+    counts: dict[str, Ints]  # [2] The two agents' totals, for each of the game's statistics.
+    reasons: dict[int, str]  # The reason for each forfeit, by the match's number.
+    moves: Ints  # [2] How many decisions each agent made.
+    seconds: Array  # [2] The time that those took.
+    actions: Ints  # [2P, T] Each match's actions, and -1 after its end. T is 0 unless they were asked for.
 
 
 def play_pairs(

@@ -16,10 +16,16 @@ from .store import ResultStore
 
 
 def resumed(plan: Plan, store: ResultStore) -> Plan:
-    """The plan to go on under. It keeps the stored names and batches, since stored records and entries have them."""
+    """Return the plan to go on under, or raise an InputError if it differs from the stored one in what decides results.
+
+    It keeps the stored names and batch size, since finished records and entries have them. The games of a built-in
+    agent that has changed are dropped from the store, to be played again.
+    """
     stored, data = store.plan, plan.to_data()
-    keys = ("command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time", "own_teams")
-    store.require({key: data.get(key) for key in (*keys, *["batch"] * (plan.batch is not None))})
+    keys = ["command", "env", "options", "seed", "games", "precision", "adjust_luck", "move_time", "own_teams"]
+    if plan.batch is not None:
+        keys.append("batch")
+    store.require({key: data.get(key) for key in keys})
     names = stored.get("agents", ())
     if len(names) != len(plan.entrants):
         store.require({"agents": data["agents"]})

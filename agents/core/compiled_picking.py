@@ -1,4 +1,4 @@
-"""`picking.pick` for those who have numba loaded anyway. It gives the same pick."""
+"""The compiled form of `picking.pick`, for games on the numba back end. It gives the same pick."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ _ONES = np.bitwise_count(np.arange(256))
 
 
 def pick(masks: Bools, keys: Keys) -> Ints:
+    """Return for each mask [N, A], which must allow something, the legal action [N] that its random bits [N] pick."""
     chosen = np.empty(len(masks), np.intp)
     _pick(np.ascontiguousarray(masks, bool), np.array(keys, np.uint64).reshape(len(masks)), chosen)
     return chosen

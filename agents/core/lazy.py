@@ -7,7 +7,7 @@ from typing import Any
 
 
 def on_first_use(package: str, **modules: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """The package's `__getattr__` and `__dir__`. `modules` has the relative module of each name."""
+    """Return a package's `__getattr__` and `__dir__`. `modules` gives the relative module that each name is in."""
 
     def find(name: str) -> Any:
         if name not in modules:

@@ -1,4 +1,4 @@
-"""A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits, agents' chance."""
+"""A batch of matches with the book-keeping around the rules: masks, checked actions, forfeits and random bits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -13,11 +13,11 @@ from .game import Game
 from .state import State
 
 REWARDS = ("win", "goals")
-BLOCK = 16_384  # a larger batch is played in parts of at most this size, whose working arrays stay in the CPU's cache
+BLOCK = 16_384  # A larger batch is played in parts of this size, whose working arrays stay in the CPU's cache.
 
 
 def as_array(actions: Any) -> Array:
-    """By way of `tolist`, which also takes tensors that are on a GPU or carry a gradient."""
+    """Make an array of what an agent returned. Going by `tolist` also takes tensors on a GPU or with a gradient."""
     if isinstance(actions, list | tuple):
         return np.asarray([each.tolist() if hasattr(each, "tolist") else each for each in actions])
     return np.asarray(
@@ -26,7 +26,10 @@ def as_array(actions: Any) -> Array:
 
 
 def as_actions(actions: Any, game: Game[Any], count: int, ignored: Bools | None = None) -> Ints:
-    """`actions` as [count] action numbers, legal or not. Anything else is an InputError, but in the rows `ignored`."""
+    """Return `actions` as [count] action numbers, whether legal or not. Anything else is an InputError.
+
+    Where `ignored` [count] is true, any number is accepted and becomes 0.
+    """
     try:
         array = as_array(actions)
     except ValueError:  # lists of unequal lengths
@@ -47,7 +50,11 @@ def as_actions(actions: Any, game: Game[Any], count: int, ignored: Bools | None 
 
 
 class Matches:
-    """Matches of one game. `mask` [N, A] always belongs to `state`."""
+    """N matches of one game, which begin from `seeds` [N] and `start`, the options of `reset`.
+
+    `state` is the game's own. `mask` [N, A] holds the legal actions in it, `decisions` [N] counts the actions played,
+    and `forfeited` [N] tells which matches were ended by a forfeit.
+    """
 
     _ARRAYS = ("mask", "decisions", "forfeited")
 
@@ -56,7 +63,7 @@ class Matches:
 
     @classmethod
     def of(cls, game: Game[Any], state: State) -> Self:
-        """Matches that go on from a state, which they take over."""
+        """Return matches that go on from a state, which they take over without a copy."""
         matches = cls.__new__(cls)
         matches._hold(game, state)
         return matches
@@ -71,7 +78,7 @@ class Matches:
         return len(self.decisions)
 
     def take(self, rows: Ints) -> Self:
-        """A copy of the matches with these row numbers."""
+        """Return a copy of the matches with these row numbers."""
         part = self._shallow_copy()
         part.state = self.state.take(rows)
         for name in self._ARRAYS:
@@ -80,7 +87,7 @@ class Matches:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        """A copy of several batches of one game, end to end."""
+        """Return a copy of several batches of one game, end to end."""
         whole = parts[0]._shallow_copy()
         whole.state = State.join([part.state for part in parts])
         for name in cls._ARRAYS:
@@ -94,12 +101,13 @@ class Matches:
             put_rows(getattr(self, name), rows, getattr(part, name))
 
     def observe(self, players: Ints | None = None) -> Floats:
+        """Return flat observations [N, F], as `players` [N] see the matches, or by default the players to move."""
         if not len(self):
             return np.zeros((0, self.game.layout.size), np.float32)
         return self.game.observe(self.state, players)
 
     def keys(self) -> Keys:
-        """Random bits [N] for the coming decision. They belong to the match, so the batch does not affect them."""
+        """Return random bits [N] for the coming decision. They belong to the match, whatever batch it is in."""
         keys: Keys = self.state.bits(Stream.AGENT, self.decisions)
         return keys
 
@@ -116,18 +124,18 @@ class Matches:
         return earned
 
     def illegal(self, actions: Ints) -> Bools:
-        """[N]: the live matches in which the action is against the rules."""
+        """Tell for each match [N] whether it is live and its action [N] is against the rules."""
         wrong: Bools = ~self.mask.take(row_starts(*self.mask.shape) + actions)
         return wrong & ~self.state.done if np.count_nonzero(wrong) else wrong
 
     def objection(self, row: int, action: int) -> str:
-        """Why the action is refused."""
+        """Return the message that refuses an illegal action in one match."""
         where = f" in match {row}" if len(self) > 1 else ""
         legal = np.flatnonzero(self.mask[row]).tolist()
         return f"action {action} is illegal for player_{self.state.to_move[row]}{where}; the legal actions are {legal}"
 
     def forfeit(self, rows: Ints) -> None:
-        """The player to move loses these matches."""
+        """End the matches with these row numbers, as lost by the player to move."""
         self.state.result[rows] = 2 * self.state.to_move[rows] - 1
         self.state.done[rows] = self.forfeited[rows] = True
         self.mask[rows] = False
@@ -152,7 +160,7 @@ class Matches:
                 events += [event._replace(rows=rows[event.rows]) for event in told]
 
     def after(self, actions: Ints) -> Self:
-        """New matches in which `actions` have been played."""
+        """Return a copy in which `actions` [N] have been played."""
         later = self._shallow_copy()
         later.state, later.decisions, later.forfeited = self.state.copy(), self.decisions.copy(), self.forfeited.copy()
         if self.game.backend != "numba" and np.count_nonzero(self.state.done):  # only then does `play` write into it
@@ -167,7 +175,7 @@ class Matches:
         return twin
 
     def play_one(self, action: int) -> Floats | None:
-        """`play` for a batch of one live match. Gives `observe`'s result if it is at hand, or None."""
+        """Do as `play` does for a batch of one live match. Return `observe`'s result if it is at hand, or None."""
         self.decisions[0] = self.decisions.item() + 1
         return self.game.step_one(self.state, action, self.mask)
 

@@ -9,14 +9,17 @@ from .arrays import Array, Bools, Ints
 from .events import Event
 from .matches import Matches
 
-STOP = -1  # in place of an action: leave the match as it stands
+STOP = -1  # A policy gives this in place of an action, to leave the match as it stands.
 
-# Both are given the row that each match still in play had at the start, and the number of the move, from 1.
+# A chooser returns actions for the matches still in play, and a listener is told their events. Both are also given
+# the row that each of those matches had at the start, and the number of the move, which counts from 1.
 Chooser = Callable[[Matches, Ints, int], Ints]
 Listener = Callable[[list[Event], Ints, int], None]
 
 
 class Endings(NamedTuple):
+    """How each match stood when it ended or was stopped."""
+
     goals: Ints  # [N, 2] by player
     results: Ints  # [N] +1 if player 0 won, -1 if player 1 did
     finished: Bools  # [N]
@@ -24,7 +27,7 @@ class Endings(NamedTuple):
     moves: Ints  # [N]
 
     def scores(self, player: int) -> Array:
-        """[N]: 1 for a win, a half for a draw."""
+        """Return this player's scores [N]: 1 for a win, a half for a draw and 0 for a loss."""
         scores: Array = (1 + self.results * (1 - 2 * player)) / 2
         return scores
 
@@ -59,7 +62,7 @@ def play_out(matches: Matches, policy: Chooser, listener: Listener | None = None
 
 
 def every_decision(matches: Matches, policy: Chooser) -> Matches:
-    """The matches as they stood at each decision on their way to the end, move by move."""
+    """Play the matches out, and return one batch with a copy of each at each of its decisions, move by move."""
     parts: list[Matches] = []
 
     def keeping(live: Matches, rows: Ints, move: int) -> Ints:
