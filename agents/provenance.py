@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import pairwise
 from os import PathLike
@@ -18,29 +17,13 @@ from .core.names import display_name, is_built_in
 from .core.random_play import random_decisions
 from .external.agent import ExternalAgent
 from .loading import LoadedAgent
-from .storage.digests import file_digest, weights_digest
-
-BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
+from .storage.digests import BUILT_IN, IMPORTED, OBJECT, RUN, Source, file_digest, weights_digest
+from .storage.older_formats import agents_own_files
 
 # Stored answers are compared with new ones, so the probe's positions, batches and seed must never change.
 _PROBE_MATCHES, _PROBE_BATCH_STARTS, _PROBE_POSITIONS = 8, (0, 4, 20, 84), 256
 _NO_ANSWER = "?"
 _NEAR_TIES = 1  # This many answers may differ by another processor's rounding.
-
-# Release 0.1 stored the names of built-in agents and no more. Their revision was 1, and their weights among these.
-_WEIGHTS_OF_0_1 = (None, "0276947d8b49", "576178ec0976", "ba22b0f75ecb")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    """The identity of an agent, as it is stored."""
-
-    kind: str  # BUILT_IN, RUN, IMPORTED or OBJECT.
-    entry: str  # A built-in agent's name, an imported one's attribute, or an object's own name.
-    revision: int | None = None  # That of a built-in agent's code.
-    weights: str | None = None  # A digest.
-    files: dict[str, str | None] = field(default_factory=dict)  # Digests, by path from the agent's own file.
-    decisions: str = ""  # The answers that `probe` got. They show a change that neither weights nor files do.
 
 
 def source_of(given: Any, agent: LoadedAgent) -> Source:
@@ -56,14 +39,6 @@ def source_of(given: Any, agent: LoadedAgent) -> Source:
     if isinstance(given, str | PathLike):
         return Source(kind=RUN, entry="", weights=weights)
     return Source(kind=OBJECT, entry=display_name(given), weights=weights)
-
-
-def as_in_0_1(source: Source) -> Source:
-    """The source that release 0.1 would have stored. Only for a built-in agent can it differ from today's."""
-    if source.kind != BUILT_IN:
-        return source
-    weights = source.weights if source.weights in _WEIGHTS_OF_0_1 else "those of 0.1"
-    return Source(kind=BUILT_IN, entry=source.entry, revision=1, weights=weights)
 
 
 def probe(agent: Agent, source: Source) -> str:
@@ -87,12 +62,12 @@ def probe(agent: Agent, source: Source) -> str:
 def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
     """Say what differs between a stored source and the present one, which is `agent`'s. None if nothing does."""
     folder = agent.file.parent if isinstance(agent, ExternalAgent) and agent.file else Path()
-    for name, digest in then.files.items():
+    for name, digest in agents_own_files(then.files).items():
         if name in now.files:
             same = now.files[name] == digest
         else:  # It may have been renamed, or not have been read yet.
             same = digest in now.files.values() or file_digest(folder / name) == digest
-        if not same and not name.endswith((".nbi", ".nbc")):  # Release 0.2 counted numba's cache files too.
+        if not same:
             return f"its file {name} has changed"
     if then.weights != now.weights:
         return "its weights have changed"

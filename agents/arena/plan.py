@@ -20,7 +20,8 @@ from ..core.luck import luck_class
 from ..core.names import display_name
 from ..external.timed import checked_move_time
 from ..loading import LoadedAgent, as_agent
-from ..provenance import Source, provenance, source_of
+from ..provenance import provenance, source_of
+from ..storage.digests import Source
 from .statistics import PAIR_SCORES, score_interval
 from .tally import Tally
 

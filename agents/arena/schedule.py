@@ -17,12 +17,13 @@ from ..external.agent import ExternalAgent
 from ..external.timed import TimedAgent
 from ..provenance import probe
 from ..storage.files import output_path
+from ..storage.older_formats import tally_of_0_1_is_sound
 from .batches import Batch, play_batches
 from .plan import Entrant, Plan
 from .reports import claim_records_file
 from .resuming import resumed
 from .store import ResultStore, open_store
-from .tally import Tally, tally_from_0_1_is_sound
+from .tally import Tally
 from .workers import Spread, WorkerLost, workers
 
 
@@ -54,7 +55,7 @@ def play_plan(
         keep_records = bool(file or store.plan.get("records"))
         sources = [asdict(entrant.source) for entrant in plan.entrants]
         stored_plan = plan.to_data() | {"records": keep_records, "sources": sources, "notes": plan.notes}
-        store.begin(stored_plan, tally_from_0_1_is_sound)
+        store.begin(stored_plan, tally_of_0_1_is_sound)
         tallies = _play(plan, spread, store, keep_records, progress or (lambda _: None))
         if file:
             file.write(store, _names(plan))

@@ -9,12 +9,13 @@ import sqlite3
 import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ...envs.core.checks import InputError, short
 from ..storage.files import SCRATCH
+from ..storage.older_formats import add_checksum_columns, entry_of_version_1_is_sound
 
 FILE = "progress.sqlite"
 VERSION = 2
@@ -54,7 +55,7 @@ class ResultStore:
             return
         if database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("its tables do not hold together")
-        self._was_version_1 = _upgrade_version_1_tables(database)
+        self._was_version_1 = add_checksum_columns(database)
         self.plan = self._read_plan()
 
     def require(self, plan: Mapping[str, Any]) -> None:
@@ -77,7 +78,10 @@ class ResultStore:
         `is_sound` judges the data of an entry from version 1 of the store, which had no checksums.
         """
         if self._was_version_1:
-            _checksum_version_1_entries(self._database, is_sound)
+            for row, series, start, data, records, _ in self._database.execute(_ENTRIES):
+                if entry_of_version_1_is_sound(data, records, is_sound):
+                    checksum = _checksum(series, start, data, records)
+                    self._database.execute("UPDATE work SET checksum = ? WHERE rowid = ?", (checksum, row))
         damaged = [
             (row,)
             for row, series, start, data, records, checksum in self._database.execute(_ENTRIES)
@@ -181,23 +185,3 @@ def _prepare(folder: Path, resume: bool) -> Path:
 
 def _checksum(series: int, start: int, data: bytes | None, records: bytes | None) -> int:
     return zlib.crc32(f"{series!r} {start!r} ".encode() + (data or b"") + (records or b""))
-
-
-def _upgrade_version_1_tables(database: sqlite3.Connection) -> bool:
-    """Give a store of version 1 its missing columns for checksums, and tell whether it was one."""
-    if len(database.execute("PRAGMA table_info(plan)").fetchall()) != 1:
-        return False
-    for table in "plan", "work":
-        database.execute(f"ALTER TABLE {table} ADD checksum INTEGER")
-    return True
-
-
-def _checksum_version_1_entries(database: sqlite3.Connection, is_sound: Callable[[Any], bool]) -> None:
-    """Give each sound entry of a version 1 store its checksum. The others keep none, and so count as damaged."""
-    for row, series, start, data, records, _ in database.execute(_ENTRIES):
-        with suppress(ValueError, TypeError, LookupError, ArithmeticError, zlib.error):
-            if records:
-                zlib.decompress(records)  # this checks zlib's own checksum
-            if is_sound(json.loads(data)):
-                checksum = _checksum(series, start, data, records)
-                database.execute("UPDATE work SET checksum = ? WHERE rowid = ?", (checksum, row))

@@ -154,12 +154,3 @@ class Tally:
         """
         figures = vars(self.result()) | {"forfeits": self.forfeits[0]} | given
         return kind(**{name: figures[name] for name in kind.__annotations__})
-
-
-def tally_from_0_1_is_sound(stored: dict[str, Any]) -> bool:
-    """Check a tally that release 0.1 stored without a checksum: it has every key, and its pairs and games agree."""
-    tally = Tally(**stored)
-    result = tally.result()
-    has_every_key = stored.keys() >= vars(tally).keys() - {"adjusted", "adjusted_squares", "seat_pairs"}
-    same_score = np.dot(tally.pairs, range(5)) == result.draws + 2 * result.wins  # both count half points
-    return has_every_key and 2 * sum(tally.pairs) == result.games and bool(same_score)

@@ -329,7 +329,7 @@ def _installed_packages() -> frozenset[str]:
 @cache
 def _in_a_library(path: Path) -> bool:
     in_such_a_folder = any(part.endswith(_LIBRARY_FOLDERS) for part in path.parent.parts)
-    return in_such_a_folder or any(map(path.is_relative_to, (*_SYSTEM_FOLDERS, *_OUR_FOLDERS)))
+    return in_such_a_folder or any(path.is_relative_to(str(folder)) for folder in (*_SYSTEM_FOLDERS, *_OUR_FOLDERS))
 
 
 def _imported_by(node: ast.AST, package: str) -> list[str]:

@@ -1,9 +1,10 @@
 """A network of the user's own: a plain torch module over the public features, which is given by its class's name."""
 
 import sys
+from contextlib import nullcontext
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from torch import Tensor, nn
 
@@ -23,6 +24,12 @@ _CONSTRUCTOR = "(state_size, action_size, action_count, width)"
 _TRIAL_MATCHES = 3
 
 
+class ClassName(str):
+    """The "module:Class" of a class that the user gave as such. It brings the class along, so that none is imported."""
+
+    kind: type
+
+
 class OwnNetwork(Network):
     """Wraps the user's module, which takes `Features` and gives the legal actions' logits and the positions' values."""
 
@@ -31,7 +38,8 @@ class OwnNetwork(Network):
     def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, home: Path | None = None) -> None:
         """`name` is "module:Class" or "file.py:Class", as seen from the folder `home`. This runs the user's code."""
         super().__init__(game, width, 1)
-        self._name, self._code = name, _code_of(name, home or Path.cwd())
+        self._name = name
+        self._code = None if isinstance(name, ClassName) else _code_of(name, home or Path.cwd())
         self._build(_class_in(self._code, name), seed)
 
     def untrained(self, width: int, seed: int) -> "OwnNetwork":
@@ -40,7 +48,7 @@ class OwnNetwork(Network):
 
     def _build(self, kind: Any, seed: int) -> None:
         sizes = self.features.state_layout.size, self.features.action_layout.size, self.game.action_count, self.width
-        with seeded_globals(seed), self._code:
+        with seeded_globals(seed), self._code or nullcontext():
             with Caught() as caught:
                 self.module: nn.Module = kind(*sizes)
             if caught.fault:
@@ -89,14 +97,14 @@ class OwnNetwork(Network):
 
 
 def _rebuilt(
-    game: Game[Any], width: int, name: str, code: UserCode, kind: Any, weights: dict[str, Array]
+    game: Game[Any], width: int, name: str, code: UserCode | None, kind: Any, weights: dict[str, Array]
 ) -> OwnNetwork:
     network = _of_class(game, width, name, code, kind or _class_in(code, name), 0)
     set_weights(network, weights)
     return network
 
 
-def _of_class(game: Game[Any], width: int, name: str, code: UserCode, kind: Any, seed: int) -> OwnNetwork:
+def _of_class(game: Game[Any], width: int, name: str, code: UserCode | None, kind: Any, seed: int) -> OwnNetwork:
     """Make a network of the class `kind`, from `code` that has been read already."""
     network = OwnNetwork.__new__(OwnNetwork)
     Network.__init__(network, game, width, 1)
@@ -105,7 +113,7 @@ def _of_class(game: Game[Any], width: int, name: str, code: UserCode, kind: Any,
     return network
 
 
-def name_of_class(kind: Any) -> str:
+def name_of_class(kind: Any) -> ClassName:
     """Return the "module:Class" by which a run finds a class again, or raise an InputError if there is none."""
     if not isinstance(kind, type):
         raise InputError(f'network is a class, "module:Class" or "file.py:Class", not {type(kind).__name__}')
@@ -114,7 +122,9 @@ def name_of_class(kind: Any) -> str:
         raise InputError(
             f"define {kind.__name__} at the top level of a module or script, where a run can find it again"
         )
-    return f"{kind.__module__}:{kind.__qualname__}"
+    name = ClassName(f"{kind.__module__}:{kind.__qualname__}")
+    name.kind = kind
+    return name
 
 
 def _code_of(name: str, home: Path) -> UserCode:
@@ -123,8 +133,8 @@ def _code_of(name: str, home: Path) -> UserCode:
     return UserCode.load(parts[0], home)
 
 
-def _class_in(code: UserCode, name: str) -> type[nn.Module]:
-    kind = code.attribute(name.rpartition(":")[2])
+def _class_in(code: UserCode | None, name: str) -> type[nn.Module]:
+    kind = code.attribute(name.rpartition(":")[2]) if code else cast(ClassName, name).kind
     if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
         raise InputError(f"the network {name} must be a subclass of torch.nn.Module")
     return kind

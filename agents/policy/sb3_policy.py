@@ -164,7 +164,10 @@ class NetworkPolicy(MaskableActorCriticPolicy, metaclass=_PolicyClass):
                 "sb3_policy takes flat observations and scales them itself, but these have been changed: "
                 "take away the wrapper that does it, or use VecNormalize(norm_obs=False)"
             )
-        return observations
+        try:  # An update's minibatches hold only what was checked when it was played.
+            return observations if self.training else self.game.check_observations(observations)
+        except InputError as error:
+            raise InputError(f"{error}. For sb3_policy, {_SAME_RULES}") from None
 
     def _over_all_actions(self, inputs: Inputs, logits: Tensor) -> Tensor:
         """Spread the legal actions' logits [M] over all actions [N, A]."""

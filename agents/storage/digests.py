@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -12,6 +13,19 @@ from safetensors import SafetensorError, deserialize
 from ...envs.core.arrays import Array
 
 _LENGTH = 12
+BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """The identity of an agent as results and runs store it, which is mostly digests."""
+
+    kind: str  # BUILT_IN, RUN, IMPORTED or OBJECT.
+    entry: str  # A built-in agent's name, an imported one's attribute, or an object's own name.
+    revision: int | None = None  # That of a built-in agent's code.
+    weights: str | None = None  # A digest.
+    files: dict[str, str | None] = field(default_factory=dict)  # Digests, by path from the agent's own file.
+    decisions: str = ""  # The answers to a probe. They show a change that neither weights nor files do.
 
 
 def weights_digest(weights: Mapping[str, Array]) -> str | None:

@@ -1,11 +1,22 @@
 """Readers of what earlier releases stored. Each takes stored data of any release, and returns today's form of it."""
 
-from collections.abc import Collection, Mapping, Sequence
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations, product
+from os.path import expanduser
+from pathlib import Path
 from typing import Any
 
 from ...envs.core.arrays import Array
 from ...envs.core.checks import one_of, whole_number
+from .digests import BUILT_IN, OBJECT, Source
 
+_WEIGHTS_OF_0_1 = (None, "0276947d8b49", "576178ec0976", "ba22b0f75ecb")  # The digests of its built-in agents.
 _MAX_CRITICS = 32  # of a run of release 0.1: two, and one for each of up to 30 opponents
 
 
@@ -57,3 +68,74 @@ def sweep_entry_is_plausible(entry: Mapping[str, Any], scores_file: Mapping[str,
         return bool(entry["folder"].startswith("variant-"))
     scores = {name: result["score"] for name, result in scores_file["scores"].items()}
     return bool(scores_file["steps"] != entry["steps"] or scores == entry["scores"])
+
+
+def add_checksum_columns(database: sqlite3.Connection) -> bool:
+    """Give a progress store of version 1 its missing columns for checksums, and tell whether it was one."""
+    if len(database.execute("PRAGMA table_info(plan)").fetchall()) != 1:
+        return False
+    for table in "plan", "work":
+        database.execute(f"ALTER TABLE {table} ADD checksum INTEGER")
+    return True
+
+
+def entry_of_version_1_is_sound(data: bytes, records: bytes | None, is_sound: Callable[[Any], bool]) -> bool:
+    """Tell whether a store's entry without a checksum is whole: its records unpack, and `is_sound` passes its JSON."""
+    with suppress(ValueError, TypeError, LookupError, ArithmeticError, zlib.error):
+        if records:
+            zlib.decompress(records)  # This checks zlib's own checksum.
+        return is_sound(json.loads(data))
+    return False
+
+
+def tally_of_0_1_is_sound(tally: Mapping[str, Any]) -> bool:
+    """Tell whether a batch's tally has the keys that release 0.1 stored, and its pairs and games give one score."""
+    if tally.keys() != {"pairs", "results", "goals", "forfeits", "moves", "seconds", "counts", "reasons"}:
+        return False
+    losses, draws, wins = tally["results"]
+    half_points = sum(points * pairs for points, pairs in zip(range(5), tally["pairs"], strict=True))
+    return bool(2 * sum(tally["pairs"]) == losses + draws + wins and half_points == draws + 2 * wins)
+
+
+def agents_own_files(files: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Return the stored digests of an agent's files, without numba's cache files, which release 0.2 counted too."""
+    return {name: digest for name, digest in files.items() if not name.endswith((".nbi", ".nbc"))}
+
+
+def source_in_0_1(now: Source) -> Source:
+    """Return what an agent was in release 0.1, which stored only its name. Only for a built-in one is that known."""
+    if now.kind != BUILT_IN:
+        return now
+    return replace(now, revision=1, weights=now.weights if now.weights in _WEIGHTS_OF_0_1 else "those of 0.1")
+
+
+def source_in_plan_of_0_1(stored: str, now: Source, given: str, file: Path | None) -> Source | None:
+    """Return what an agent was when release 0.1 began a match, or None if it was another agent altogether.
+
+    That release stored its name, after a digest of the bytes of a run's weights or of an agent's one file. Today the
+    agent is `now`, and was loaded by the name `given`, from `file` unless it is a run.
+    """
+    digest, _, name = stored.partition(" ")
+    if now.kind == BUILT_IN:
+        return source_in_0_1(now) if (name or digest).lower() == now.entry else None
+    if now.kind == OBJECT:
+        return now if stored == given else None
+    if not name or (now.entry and not name.endswith(f":{now.entry}")):
+        return None
+    weight_files = sorted(Path(expanduser(given)).glob("*.safetensors"))
+    versions = [[file.read_bytes()]] if file else [list(_as_first_saved(path)) for path in weight_files]
+    hashes = [[hashlib.sha256(content).digest() for content in contents] for contents in versions]
+    if any(hashlib.sha256(b"".join(parts)).hexdigest()[:12] == digest for parts in product(*hashes)):
+        return now
+    return replace(now, files={file.name: digest}) if file else replace(now, weights=digest)
+
+
+def _as_first_saved(path: Path) -> Iterator[bytes]:
+    """Yield the bytes that a safetensors file may have had before it was saved again, with its notes in any order."""
+    content = path.read_bytes()
+    yield content
+    header_end = 8 + int.from_bytes(content[:8], "little")
+    with suppress(ValueError, LookupError, TypeError):
+        notes = list(json.loads(content[8:header_end])["__metadata__"].items())
+        texts = [json.dumps(dict(order), separators=(",", ":")).encode() for order in permutations(notes[:3])]
+        yield from (content.replace(texts[0], text, 1) for text in texts[1:])

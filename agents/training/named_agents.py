@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ..loading import LoadedAgent, as_agent
-from ..provenance import BUILT_IN, Source, as_in_0_1, change, change_note, probe, provenance, source_of
+from ..provenance import change, change_note, probe, provenance, source_of
+from ..storage.digests import BUILT_IN, Source
+from ..storage.older_formats import source_in_0_1
 
 if TYPE_CHECKING:
     from ..policy.own_network import OwnNetwork
@@ -74,7 +76,7 @@ class NamedAgents:
         notes = list(stored.get("notes", ()))
         for name in names:
             now = self.sources[name]
-            if stored and (cause := change(sources.get(name) or as_in_0_1(now), now, self._agents[name])):
+            if stored and (cause := change(sources.get(name) or source_in_0_1(now), now, self._agents[name])):
                 if now.kind != BUILT_IN:
                     raise InputError(
                         f"cannot resume {folder}: {name} is not as it was, as {cause}; undo that, or begin anew "

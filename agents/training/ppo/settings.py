@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import SkipValidation, model_validator
 from pydantic.dataclasses import dataclass
 
 from ....envs.core.checks import InputError
@@ -43,7 +43,7 @@ class PPOSettings(RunSettings):
     win_reward: Annotated[float, within(0, 100)]  # paid for a win, and taken for a loss
     shaping: Annotated[float, within(0, 100)] = 0.0  # the weight of the game's shaping reward, if it has one
     width: Annotated[int, within(4, 1024)]  # of the network's hidden layers
-    network: str | None = None  # the user's own torch module, as "module:Class" or "file.py:Class"
+    network: SkipValidation[str | None] = None  # the user's own torch module, as "module:Class" or "file.py:Class"
     device: str = "auto"  # "auto" is the CPU. A GPU is used only if it is named, as "cuda" or "cuda:N".
 
     @model_validator(mode="after")
@@ -100,8 +100,10 @@ class PPOSettings(RunSettings):
 
 def _network_name(given: Any) -> str:
     """Return the text by which a resumed run finds the user's network class."""
-    from ...policy.own_network import name_of_class  # This imports torch.
+    from ...policy.own_network import ClassName, name_of_class  # This imports torch.
 
+    if isinstance(given, ClassName):
+        return given
     return fspath(given).strip() if isinstance(given, str | PathLike) else name_of_class(given)
 
 

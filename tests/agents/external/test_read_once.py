@@ -16,13 +16,24 @@ import psutil
 import pytest
 from stable_baselines3 import PPO
 
-from bordsport.agents import SB3VecEnv, load_agent, match
+from bordsport.agents import SB3VecEnv, load_agent, match, sweep, train
 from bordsport.envs import InputError, make_game
 
 GAME = make_game("hockey", periods=1)
 STORED = Path(__file__).parents[2] / "stored"
 SHOOTER = "def act(seen, mask):\n    return 6 if mask[6] and seen[0] >= LEAST else int(mask[:6].nonzero()[0][-1])\n"
 SHOOTS, NEVER_SHOOTS = "LEAST = 9\n", "LEAST = 99\n"
+NETWORK = """
+from torch import nn
+
+class Network(nn.Linear):
+    def __init__(self, state_size, action_size, action_count, width):
+        super().__init__(state_size, action_count + 1)
+
+    def forward(self, features):
+        outputs = super().forward(features.state)
+        return outputs[features.rows, features.actions], outputs[:, -1]
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -191,3 +202,12 @@ def test_a_model_built_from_the_users_own_class_reaches_the_workers():
     own = {"activation_fn": importlib.import_module("mine").Bent}
     PPO("MlpPolicy", SB3VecEnv(GAME, 1), n_steps=64, policy_kwargs=own, seed=0).save("model")
     assert play("model.zip", jobs=2, progress=lambda _: write({"mine.py": ""})) == play("model.zip")
+
+
+def test_a_network_that_is_given_as_a_class_is_not_imported_again():
+    write({"mine.py": NETWORK})
+    given = importlib.import_module("mine").Network
+    write({"mine.py": "raise RuntimeError"})
+    tiny = {"steps": 500, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    assert train(GAME, out="run", network=given, **tiny).steps >= 500
+    assert len(sweep(GAME, out="sweep", network=given, seeds=1, jobs=2, **tiny).runs) == 1

@@ -223,7 +223,7 @@ def test_as_an_agent_it_takes_the_rules_of_the_match_and_follows_its_training():
 
 @pytest.mark.parametrize(("ours", "theirs"), [(None, SMALL), (SMALL, None)])
 def test_a_board_of_another_size_is_refused(ours, theirs):
-    with pytest.raises(InputError, match="give the same `board`"):
+    with pytest.raises(InputError, match=r"this is a board of .* give sb3_policy the env's rule options"):
         learner(sb3_policy("football", board=ours), sb3("football", 2, board=theirs)).learn(16)
 
 
