@@ -1,58 +1,112 @@
 """A batched forward model: the rules as functions from states to new states, for search and planning."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from .core.arrays import Array, Bools, Floats, Ints, Keys
 from .core.chance import MAX_SEED, Stream, stream
-from .core.checks import InputError, keyed, short
+from .core.chance_nodes import ChanceNodes
+from .core.checks import InputError, keyed, short, whole_number
 from .core.game import Game
 from .core.matches import Matches, as_actions
 from .core.observations import SAME_RULES, Misfit, require
+from .core.outcomes import distinct_outcomes, position_keys
+from .core.state import State
 from .games import make_game
+
+MAX_LIMIT = 1_000_000  # of the outcomes of one action. A deal in Hockey has more than any memory holds.
 
 
 class States:
-    """A batch of N matches, each at some decision or at its end. They never change, and an index gives a copy."""
+    """A batch of N matches, each at some decision or at its end.
 
-    def __init__(self, matches: Matches) -> None:
-        self._matches = matches
+    An index gives a copy. Nothing changes a batch but an assignment to its rows.
+    """
+
+    __slots__ = ("_game", "_mask", "_state")
+
+    def __init__(self, game: Game[Any], state: Any, mask: Bools | None = None) -> None:
+        """Take over `state`, and its `mask` [N, A] if that is at hand. Otherwise it is made when first needed."""
+        self._game, self._state, self._mask = game, state, mask
 
     def __len__(self) -> int:
-        return len(self._matches)
+        return len(self._state)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} states of {self._matches.game.version}>"
+        return f"<{len(self):,} states of {self._game.version}>"
 
-    def __getitem__(self, rows: Any) -> "States":
+    def __copy__(self) -> "States":
+        return self[:]  # The default would share arrays, which an assignment to rows writes to.
+
+    def __getitem__(self, index: Any) -> "States":
         """Copy the matches that a slice, a mask or row numbers pick.
 
         Numbers may repeat, and one gives a batch of one.
         """
-        return States(self._matches.take(np.arange(len(self))[rows].reshape(-1)))
+        rows = _rows(index, len(self))
+        return States(self._game, self._state.take(rows), None if self._mask is None else self._mask.take(rows, axis=0))
+
+    def __setitem__(self, index: Any, others: "States") -> None:
+        """Overwrite the matches that `index` picks with `others`, which are as many, or else one for them all."""
+        rows, others = _rows(index, len(self)), _adopted(others, self._game)
+        if len(others) not in (1, len(rows)):
+            raise InputError(f"{len(others)} states cannot be assigned to {len(rows)} rows")
+        if others is self or len(others) != len(rows):
+            others = others[np.arange(len(rows)) % max(len(others), 1)]
+        self._state.put(rows, others._state)
+        if self._mask is not None:
+            self._mask[rows] = others._matches().mask
 
     @property
     def to_move(self) -> Ints:
         """The player [N] who decides next in each match."""
-        return np.array(self._matches.state.to_move, np.int64)
+        return np.array(self._state.to_move, np.int64)
 
     @property
     def score(self) -> Ints:
         """Each player's goals, [N, 2]."""
-        return np.array(self._matches.state.score, np.int64)
+        return np.array(self._state.score, np.int64)
 
     @property
     def done(self) -> Bools:
         """Whether each match [N] is over."""
-        return np.array(self._matches.state.done)
+        return np.array(self._state.done)
 
     @property
     def result(self) -> Ints:
         """The results [N]: +1 if player 0 has won, -1 if player 1 has, and 0 for a draw or a live match."""
-        return np.array(self._matches.state.result, np.int64)
+        return np.array(self._state.result, np.int64)
+
+    @property
+    def keys(self) -> Keys:
+        """A uint64 hash [N] of what player 0 observes. Hidden cards, coming dice, suits and names do not count."""
+        return position_keys(self._game, self._state)
+
+    def position(self, row: int = 0) -> dict[str, Any]:
+        """Return the public state of the match in `row`, as an env's `position` gives it and its `reset` takes it."""
+        return self._game.position(self._state, whole_number("row", row, -len(self), len(self) - 1) % len(self))
+
+    def _matches(self) -> Matches:
+        """Return these matches with their masks, sharing their memory."""
+        matches = Matches.of(self._game, self._state, self._mask)
+        self._mask = matches.mask
+        return matches
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The K positions that an action in each of N states can lead to."""
+
+    rows: Ints  # [K] in rising order: the state that each outcome comes from
+    probabilities: Array  # [K] float64; those of one row add up to 1
+    states: States  # K of them
+    exact: Bools  # [N] false where a row's outcomes are only a sample
 
 
 class Simulator:
@@ -67,7 +121,7 @@ class Simulator:
     def new(self, seeds: Any, options: Mapping[str, Any] | None = None) -> States:
         """Start the matches that an env's `reset` gives for `seeds` [N] and `options`."""
         start = keyed("the options", {} if options is None else options, (), self.game.start_options)
-        return States(Matches(self.game, _seeds(seeds, None, MAX_SEED), start))
+        return States(self.game, self.game.new(_seeds(seeds, None, MAX_SEED), start))
 
     def from_observations(self, observations: Any, seeds: Any) -> States:
         """Make matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N].
@@ -89,54 +143,101 @@ class Simulator:
             game.check_positions(state)
         except Misfit as misfit:
             raise game.observation_check.refusal(misfit) from None
-        return States(Matches.of(self.game, self.game.adopt(state)))
+        return States(self.game, self.game.adopt(state))
 
     def resample(self, states: States, seeds: Any) -> States:
         """Return the same public positions, with the hidden cards and the coming dice drawn anew from `seeds` [N]."""
-        matches = self._open(states)
-        seen = matches.observe(np.zeros(len(matches), np.int8))  # so nothing hidden can get through
-        state = self.game.rebuild(seen, _own_chance(seeds, len(matches)))
-        state.done[:], state.result[:] = matches.state.done, matches.state.result
-        return States(Matches.of(self.game, state))
+        states = _adopted(states, self.game)
+        state = states._state.copy()
+        self.game.redraw(state, _own_chance(seeds, len(state)))
+        return States(self.game, state)
+
+    def concatenate(self, batches: Iterable[States]) -> States:
+        """Return a copy of several batches of states, end to end."""
+        if isinstance(batches, States) or not isinstance(batches, Iterable):
+            raise InputError(f"expected a list of batches of states, not {type(batches).__name__}")
+        parts = [_adopted(states, self.game)._state for states in batches]
+        return States(self.game, State.join(parts)) if any(map(len, parts)) else self.new([])
 
     def legal(self, states: States) -> Bools:
         """Return masks [N, A] of what the player to move may do. A finished match allows nothing."""
-        return self._open(states).mask.copy()
+        return _adopted(states, self.game)._matches().mask.copy()
 
     def observe(self, states: States, players: Any = None) -> Floats:
         """Return flat observations [N, F] for `players`, one number or [N], or else for the players to move."""
-        matches = self._open(states)
-        if players is None:
-            return matches.observe()
-        who = _array(players)
-        if who.shape not in ((), (len(matches),)) or not ((who == 0) | (who == 1)).all():
-            raise InputError(f"players must be 0 or 1 for each of the {len(matches)} matches, not {short(players)}")
-        return matches.observe(np.broadcast_to(who, len(matches)).astype(np.int8))
+        state = _adopted(states, self.game)._state
+        if players is not None:
+            who = _array(players)
+            if who.shape not in ((), (len(state),)) or not ((who == 0) | (who == 1)).all():
+                raise InputError(f"players must be 0 or 1 for each of the {len(state)} matches, not {short(players)}")
+            players = np.broadcast_to(who, len(state)).astype(np.int8)
+        return self.game.observe(state, players) if len(state) else np.zeros((0, self.game.layout.size), np.float32)
 
     def step(self, states: States, actions: Any) -> States:
         """Return the states after legal `actions` [N] and all the chance that follows.
 
         A finished match ignores its action.
         """
-        matches = self._open(states)
-        try:
-            actions = as_actions(actions, self.game, len(matches))
-        except InputError:  # only now is it worth the time to see which matches are finished
-            actions = as_actions(actions, self.game, len(matches), ignored=matches.state.done)
-        if np.count_nonzero(wrong := matches.illegal(actions)):
-            raise InputError(matches.objection(int(wrong.argmax()), actions[wrong.argmax()]))
-        return States(matches.after(actions))
+        matches = _adopted(states, self.game)._matches()
+        later = matches.after(_legal_actions(matches, actions))
+        return States(self.game, later.state, later.mask)
 
-    def _open(self, states: States) -> Matches:
-        """Return the matches inside `states`, on this simulator's back end. States of other rules are refused."""
-        if not isinstance(states, States):
-            raise InputError(f"expected states from a Simulator, not {type(states).__name__}")
-        matches, game = states._matches, self.game
-        if matches.game is game:
-            return matches
-        if (matches.game.version, matches.game.options()) != (game.version, game.options()):
-            raise InputError(f"the states are of other rules than this Simulator's {game.version}")
-        return Matches.of(game, game.adopt(matches.state))
+    def outcomes(self, states: States, actions: Any, limit: int = 256, seed: Any = 0) -> Outcomes:
+        """Return the distinct positions that legal `actions` [N] can lead to, with their probabilities.
+
+        Where a state has more than `limit`, it gets an unbiased sample of at most that many. A finished match has
+        itself as its only outcome. The samples, and what the new states hide, depend only on the public position and on
+        `seed`, which is one number or one for each state.
+        """
+        matches = _adopted(states, self.game)._matches()
+        seeds = _own_chance(seed, len(matches)) if _array(seed).ndim else _own_chance([seed], 1)
+        actions, limit = _legal_actions(matches, actions), whole_number("limit", limit, 1, MAX_LIMIT)
+        rows, probabilities, state, exact = distinct_outcomes(self._chance, matches.state, actions, limit, seeds)
+        return Outcomes(rows, probabilities, States(self.game, state), exact)
+
+    @cached_property
+    def _chance(self) -> ChanceNodes[Any]:
+        if not self.game.chance_nodes_class:
+            raise InputError(f"{self.game.version} does not list its chance outcomes: sample them with resample")
+        chance: ChanceNodes[Any] = resolve_name(self.game.chance_nodes_class)(self.game)
+        return chance
+
+
+def _adopted(states: States, game: Game[Any]) -> States:
+    """Return `states` on the back end of `game`, copied only if they are on another. Other rules are refused."""
+    if not isinstance(states, States):
+        raise InputError(f"expected states from a Simulator, not {type(states).__name__}")
+    if states._game is game:
+        return states
+    if (states._game.version, states._game.options()) != (game.version, game.options()):
+        raise InputError(f"the states are of other rules than this Simulator's {game.version}")
+    return States(game, game.adopt(states._state))
+
+
+def _legal_actions(matches: Matches, given: Any) -> Ints:
+    """Return a user's actions as an array [N]. One that is illegal in a live match is an InputError."""
+    try:
+        actions = as_actions(given, matches.game, len(matches))
+    except InputError:  # only now is it worth the time to see which matches are finished
+        actions = as_actions(given, matches.game, len(matches), ignored=matches.state.done)
+    if np.count_nonzero(wrong := matches.illegal(actions)):
+        raise InputError(matches.objection(int(wrong.argmax()), actions[wrong.argmax()]))
+    return actions
+
+
+def _rows(index: Any, count: int) -> Ints:
+    """Return the row numbers that a slice, a mask or numbers pick from `count` rows, or raise an IndexError.
+
+    Numbers and slices take no time for the rows that they leave, so a large pool of states is as quick as a small one.
+    """
+    if isinstance(index, slice):
+        return np.arange(*index.indices(count))
+    rows = np.asarray(index)
+    if rows.dtype.kind not in "iu" or isinstance(index, tuple):
+        return np.arange(count)[index].reshape(-1)
+    if rows.size and not -count <= int(rows.min()) <= int(rows.max()) < count:
+        raise IndexError(f"there are only {count:,} states, so the rows cannot be {short(index)}")
+    return rows.astype(np.intp).reshape(-1)
 
 
 def _array(numbers: Any) -> Array:

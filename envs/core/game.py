@@ -41,7 +41,7 @@ class Game(ABC, Generic[S]):
     layout: Layout
     forfeit_cost: int = 100  # in goals; a game sets it well above what the worst legal play loses in a whole match
     features_class: ClassVar[str]  # "module:Class" of its FeatureMaker, which only networks need
-    chance_nodes_class: ClassVar[str] = ""  # "module:Class" of its ChanceNodes, without which OpenSpiel cannot load it
+    chance_nodes_class: ClassVar[str] = ""  # "module:Class" of its ChanceNodes, for OpenSpiel and `Simulator.outcomes`
     notation_class: ClassVar[str] = ""  # "module:Class" of its Notation, without which a play is an action's number
     text_view_class: ClassVar[str] = ""  # "module:Class" of its TextView, without which it cannot be played as text
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
@@ -128,6 +128,16 @@ class Game(ABC, Generic[S]):
 
         Nothing is checked here. Users call `Simulator.from_observations`.
         """
+
+    def redraw(self, state: S, seeds: Keys) -> None:
+        """Draw all that the matches hide anew from `seeds` [N], in place: the hidden cards and the coming dice.
+
+        The result depends on nothing that was hidden before. A game overrides this to be quicker, or to keep what is
+        public but not observed, such as names.
+        """
+        fresh = self.rebuild(self.observe(state, np.zeros(len(state), np.int8)), seeds)
+        fresh.done[:], fresh.result[:] = state.done, state.result
+        state.put(np.arange(len(state)), fresh)
 
     def as_batch(self, observations: Any, masks: Any) -> tuple[Floats, Bools]:
         """Convert a user's observations to float32 [N, F] and masks to bool [N, A], both C-contiguous.

@@ -62,15 +62,17 @@ class Matches:
         self._hold(game, game.new(seeds, start))
 
     @classmethod
-    def of(cls, game: Game[Any], state: State) -> Self:
-        """Return matches that go on from a state, which they take over without a copy."""
+    def of(cls, game: Game[Any], state: State, mask: Bools | None = None) -> Self:
+        """Return matches that go on from `state`, which they take over, as they do its `mask` if that is at hand."""
         matches = cls.__new__(cls)
-        matches._hold(game, state)
+        matches._hold(game, state, mask)
         return matches
 
-    def _hold(self, game: Game[Any], state: Any) -> None:
+    def _hold(self, game: Game[Any], state: Any, mask: Bools | None = None) -> None:
         self.game, self.state = game, state
-        self.mask = game.legal(state) if len(state) else np.zeros((0, game.action_count), bool)
+        if mask is None:
+            mask = game.legal(state) if len(state) else np.zeros((0, game.action_count), bool)
+        self.mask = mask
         self.decisions = np.zeros(len(state), np.int64)
         self.forfeited = np.zeros(len(state), bool)
 

@@ -36,7 +36,7 @@ def duel(context: Context, rows: Ints) -> None:
     lead = np.empty(len(rows), np.intp)
     tied = np.arange(len(rows))
     while len(tied):
-        lead[tied] = _round(context, rows[tied], strength.take(tied, axis=0))
+        lead[tied] = roll_round(context, rows[tied], strength.take(tied, axis=0))
         tied = (lead == 0).nonzero()[0]
 
     winners = (lead < 0).view(np.int8)  # OWN is 0 and OTHER is 1, so `to_move ^ side` is that side's player
@@ -75,7 +75,7 @@ def send_off(context: Context, rows: Ints, sides: Ints | int, slots: Ints) -> No
     take_off(context.pitch, context.state, rows, sides, slots)
 
 
-def _round(context: Context, rows: Ints, strength: Ints) -> Ints:
+def roll_round(context: Context, rows: Ints, strength: Ints) -> Ints:
     """Roll one round of the duel, and return the own piece's lead [K]. `strength` [K, 2] is each side's skill.
 
     F20: the own side rolls first, then the other, and then each side that rolled a 1 rolls for an injury.

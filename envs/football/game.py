@@ -20,7 +20,7 @@ from . import drawing, flow, mask, observation, position, preview, words
 from .actions import ACTION_COUNT, SLOTS
 from .board import DEFAULT_BOARD
 from .context import Context, Rules
-from .dice import read_dice
+from .dice import Dice, read_dice
 from .files import as_board, as_squad
 from .observation_check import FootballObservationCheck
 from .pitch import Pitch
@@ -129,6 +129,10 @@ class Football(Game[FootballState]):
 
     def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
         return observation.rebuild(self.rules, self.pitch, observations, seeds)
+
+    def redraw(self, state: FootballState, seeds: Keys) -> None:
+        dice = Dice.unrolled(seeds)
+        state.seed[:], state.dice_key[:], state.rolls[:], state.dice = seeds, dice.dice_key, dice.rolls, dice.dice
 
     @cached_property
     def observation_check(self) -> FootballObservationCheck:

@@ -67,6 +67,10 @@ class Hockey(Game[HockeyState]):
     def rebuild(self, observations: Floats, seeds: Keys) -> HockeyState:
         return observation.rebuild(observations, seeds, self.periods)
 
+    def redraw(self, state: HockeyState, seeds: Keys) -> None:
+        state.seed[:], state.script = seeds, state.script[:, :0]
+        observation.hide_unseen(state)
+
     @cached_property
     def observation_check(self) -> position.HockeyObservationCheck:
         return position.HockeyObservationCheck(self.name, self.layout)

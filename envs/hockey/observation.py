@@ -92,9 +92,14 @@ def rebuild(observations: Floats, seeds: Keys, periods: int) -> HockeyState:
     state.to_move[:] = 1 - seen[:, COLUMNS["to_move"]]
     state.done[:] = state.drawn == NONE
     state.result[:] = np.sign(state.score[:, 0].astype(int) - state.score[:, 1]) * state.done
-    suits = PACK & 3  # a rank with n unseen cards has them in its first n suits
-    hide(state, np.where(suits < state.unseen[:, rank(PACK)], PACK, NONE))
+    hide_unseen(state)
     return state
+
+
+def hide_unseen(state: HockeyState) -> None:
+    """Shuffle cards of the ranks that `state.unseen` counts into the deck and the two goals."""
+    suits = PACK & 3  # a rank with n unseen cards has them in its first n suits
+    hide(state, PACK * (suits < state.unseen[:, RANKS].repeat(4, axis=1)))
 
 
 def hide(state: HockeyState, cards: Ints) -> None:

@@ -16,10 +16,20 @@ _EACH_RANK = np.ones(len(RANK_NAMES), np.int16)  # a product with this is numpy'
 
 
 def position(state: HockeyState, row: int) -> dict[str, Any]:
-    """Return the public state of the match in `row` as JSON-ready data, with the cards by name."""
+    """Return the public state of the match in `row` as JSON-ready data, with the cards by name.
+
+    A simulator's states know only ranks, and may show the same card twice. The second then gets a suit that is free.
+    """
+    shown: set[int] = set()
+
+    def name(card: int) -> str:
+        first_of_rank = 4 * (card // 4)
+        free = next((each for each in (card, *range(first_of_rank, first_of_rank + 4)) if each not in shown), card)
+        shown.add(free)
+        return card_name(free)
 
     def names(cards: Ints) -> list[str | None]:
-        return [card_name(card) if card else None for card in cards]
+        return [name(card) if card else None for card in cards.tolist()]
 
     return {
         "to_move": int(state.to_move[row]),

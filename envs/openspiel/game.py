@@ -50,7 +50,7 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     def state_from_observation(self, observation: Any) -> OpenSpielState:
         """Return the position of one flat observation [F], with an empty history. The observer becomes player 0."""
         simulator = Simulator(self.engine, self.engine.backend)
-        match = simulator.from_observations([observation], [0])._matches.state
+        match = simulator.from_observations([observation], [0])._state
         origin = " ".join(map(str, np.asarray(observation, int).tolist()))
         return OpenSpielState(self, decision_node(self.engine, match), f"{origin}\n")
 

@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import numpy as np
@@ -7,6 +8,8 @@ from scipy.stats import chi2_contingency, chisquare
 from bordsport.envs import InputError, Simulator, make_game
 from bordsport.envs.games import GAMES
 from tests.envs.adapters.seats import SHORT, aec, sample
+
+PACK = [rank + suit for rank in ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"] for suit in "CDHS"]
 
 
 @pytest.fixture(params=GAMES)
@@ -77,8 +80,69 @@ def test_indexing_pickling_and_the_other_back_end_keep_the_future(sim):
     assert ends[0] == ends[1]
 
 
+def test_joined_and_overwritten_rows_keep_their_futures(sim):
+    *_, early = walk(sim, sim.new(np.arange(4)), 3)
+    scripted = {"dice": [6, 1] + [3] * 9} if sim.game.name == "football" else {"decks": [PACK]}
+    other = Simulator(sim.game, backend="numpy" if sim.game.backend == "numba" else "numba")
+    late = other.new([7, 8], scripted)
+
+    def futures(states):
+        for _ in range(12):
+            states = sim.step(states, sim.legal(states).argmax(axis=1))
+        return sim.observe(states).tolist()
+
+    expected = futures(early) + futures(late)
+    pool = sim.concatenate([early, early[:0], late])
+    assert futures(pool) == expected
+    pool, kept = early[[0] * 6], copy.copy(early)
+    before = copy.copy(pool)
+    pool[[4, -1]], pool[1:4] = late, early[1:]
+    assert futures(pool) == expected
+    pool[::-1] = pool
+    assert futures(pool) == expected[::-1]
+    pool[np.arange(6) > 1] = late[0]
+    assert futures(pool) == [expected[5]] + [expected[4]] * 5
+    with pytest.raises(IndexError):
+        pool[[0, 6]] = late
+    assert futures(pool[0]) == [expected[5]]
+    assert futures(before) == [expected[0]] * 6
+    assert seen(sim, early) == seen(sim, kept)
+
+
+def test_keys_are_equal_just_when_player_0_observes_the_same(sim):
+    states = sim.concatenate(walk(sim, sim.new(np.arange(40))))
+    observations, keys = sim.observe(states, 0), states.keys
+    assert keys.dtype == np.uint64
+    assert len(set(keys)) == len(np.unique(observations, axis=0)) > 500
+    assert len(set(keys % 64)) == 64
+    assert np.array_equal(sim.resample(states, np.arange(len(states))).keys, keys)
+    assert np.array_equal(sim.from_observations(observations, np.arange(len(states))).keys, keys)
+
+
+def test_a_states_position_starts_the_same_match_even_after_resampling(sim):
+    states = sim.concatenate(walk(sim, sim.new(np.arange(3))))
+    states = states[~states.done]
+    seeds = np.arange(len(states))
+    copies = sim.resample(states, seeds)
+    assert [copies.position(row) for row in seeds] == [states.position(row) for row in seeds]  # names and suits too
+    actions = sample(sim.legal(states), np.random.default_rng(0))
+    for each in sim.step(copies, actions), sim.outcomes(states, actions, limit=1).states:
+        for row in np.flatnonzero(~each.done)[::3]:
+            assert sim.new([0], {"position": each.position(row)}).keys == each.keys[row]
+
+
+def test_resampling_keeps_a_substitutes_name(backend):
+    sim = Simulator("football", backend=backend)
+    position = sim.new([0]).position()
+    lineup, bench = position["lineups"][0], position["benches"][0]
+    lineup[5], bench[2] = bench[2], lineup[5]
+    assert sim.resample(sim.new([0], {"position": position}), [1]).position() == position
+
+
 def test_an_empty_batch_goes_through(sim):
     none = sim.new([1])[:0]
+    none[:] = none
+    assert len(sim.outcomes(none, []).states) == len(sim.concatenate([none])) == len(none.keys) == 0
     assert len(sim.step(none, [])) == len(sim.resample(none, [])) == len(sim.observe(none)) == len(sim.new([])) == 0
     assert len(sim.from_observations(sim.observe(none), [])) == 0
 
@@ -149,10 +213,21 @@ def test_a_copy_forgets_scripted_dice_and_later_decks(backend):
 def test_bad_input_names_its_cause(sim):
     states, other = sim.new([1, 2]), "football" if sim.game.name == "hockey" else "hockey"
     observations, illegal = sim.observe(states), sim.legal(states).argmin(axis=1)
+    legal = sim.legal(states).argmax(axis=1)
     for call, cause in [
         (lambda: sim.step(states, illegal), "is illegal for player_. in match 0"),
         (lambda: sim.step(states, [0]), "expected 2 actions"),
         (lambda: sim.step(states, [-1, 0]), "no action -1"),
+        (lambda: sim.outcomes(states, illegal), "is illegal for player_. in match 0"),
+        (lambda: sim.outcomes(states, legal, limit=0), "limit must be"),
+        (lambda: sim.outcomes(states, legal, limit=10**6 + 1), "limit must be"),
+        (lambda: sim.outcomes(states, legal, seed=None), "whole numbers from 0"),
+        (lambda: sim.outcomes(states, legal, seed=[1, 2, 3]), "a list of 2 seeds"),
+        (lambda: sim.concatenate(states), "a list of batches"),
+        (lambda: sim.concatenate([states, Simulator(other).new([1])]), "other rules"),
+        (lambda: states.__setitem__(0, states), "2 states cannot be assigned to 1"),
+        (lambda: states.__setitem__(0, Simulator(other).new([1])), "other rules"),
+        (lambda: states.position(2), "row must be"),
         (lambda: sim.new(3), "a list of N seeds"),
         (lambda: sim.new([-1]), "whole numbers from 0"),
         (lambda: sim.new([0.5]), "whole numbers from 0"),
