@@ -29,9 +29,10 @@ class Source:
 
 
 def weights_digest(weights: Mapping[str, Array]) -> str | None:
-    return (
-        _digest((name, np.ascontiguousarray(array).tobytes()) for name, array in weights.items()) if weights else None
-    )
+    """Return a digest of the arrays' names and contents, or None if there are none."""
+    if not weights:
+        return None
+    return _digest((name, np.ascontiguousarray(array).tobytes()) for name, array in weights.items())
 
 
 def bytes_digest(content: bytes) -> str:
