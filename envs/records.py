@@ -41,7 +41,8 @@ class Record:
     def to_json(self) -> str:
         """Return the record as one line of JSON, without the line end."""
         players = [name[:MAX_TEXT] for name in self.players]
-        values = (FORMAT, VERSION, self.game.version, self.game.options(), self.seed, dict(self.start), players)
+        start = dict(self.start) | self.game.drawn_start(self.seed, self.start)
+        values = (FORMAT, VERSION, self.game.version, self.game.options(), self.seed, start, players)
         ending = (self.score, self.result, self.forfeit and self.forfeit[:MAX_TEXT], self.actions)
         return json.dumps(dict(zip(_KEYS, values + ending, strict=True)), separators=(",", ":"))
 
@@ -67,14 +68,15 @@ class Record:
             raise InputError(f"a record may have at most {MAX_ACTIONS:,} actions, not {len(actions):,}")
         home, away = (whole_number("a score", goals, 0, MAX_ACTIONS) for goals in items("score", data["score"], 2))
         first, second = (_text("a player's name", name) for name in items("players", data["players"], 2))
+        seed = whole_number("seed", data["seed"], 0, MAX_SEED)
         return cls(
             game=game,
-            seed=whole_number("seed", data["seed"], 0, MAX_SEED),
+            seed=seed,
             actions=tuple(whole_number("an action", action, 0, game.action_count - 1) for action in actions),
             score=(home, away),
             result=None if data["result"] is None else whole_number("result", data["result"], -1, 1),
             players=(first, second),
-            start=keyed("start", data["start"], (), game.start_options),
+            start=_without_drawn(game, seed, keyed("start", data["start"], (), game.start_options)),
             forfeit=None if data["forfeit"] is None else _text("forfeit", data["forfeit"]),
         )
 
@@ -85,14 +87,27 @@ def _text(name: str, value: Any) -> str:
     return value
 
 
+def _without_drawn(game: Game[Any], seed: int, start: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return stored start options without one that `to_json` added, provided that the seed still draws the same.
+
+    Such matches then have equal start options again, and can be replayed in one batch.
+    """
+    for key, stored in start.items():
+        others = {name: value for name, value in start.items() if name != key}
+        if game.drawn_start(seed, others) == {key: stored}:
+            return others
+    return start
+
+
 def _game(version: Any, options: Any) -> Game[Any]:
     """Make the game that a record names, without reading any other file."""
     kind = stored_class(_text("env", version), "the record")
     if not isinstance(options, dict):
         raise InputError(f"options must be a mapping, not {short(options)}")
-    for key in kind.file_options:  # opening a record must read no other file
+    for key, words in kind.file_options.items():  # opening a record must read no other file
         given = options.get(key)
-        if any(isinstance(part, str) for part in (given if isinstance(given, list) else [given])):
+        parts = given if isinstance(given, list) else [given]
+        if given not in words and any(isinstance(part, str) for part in parts):
             raise InputError(f"a record must hold its {key} in full, not the name of a file")
     return make_game(version, **options)
 

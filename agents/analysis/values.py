@@ -62,6 +62,7 @@ def action_worths(
         other = own if opponent is None else as_agent(opponent, game, seed)
         choice = int(Seat(own).choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         wanted = sorted({choice, *wanted})
+        position = game.position(match.state, 0)  # with all that the seed drew for it, which the rollouts must share
         scores = roll_out(game, position, np.array(wanted)[:, None], own, other, rollouts, seed)
         figures = []
         for action, own_scores, gains in zip(wanted, scores, scores - scores[wanted.index(choice)], strict=True):

@@ -36,6 +36,8 @@ class Stream(IntEnum):
     RESAMPLE = 11
     OPPONENT = 12
     LUCK = 13
+    SQUADS = 14
+    VARIETY = 15
 
 
 def random_bits(keys: Keys, counters: Ints | int) -> Keys:

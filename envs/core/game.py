@@ -36,7 +36,8 @@ class Game(ABC, Generic[S]):
     version: ClassVar[str]  # NAME_v0 and so on, as files store it; it changes when rules, actions or observations do
     action_count: ClassVar[int]
     start_options: ClassVar[tuple[str, ...]]  # the keys that `new` reads
-    file_options: ClassVar[tuple[str, ...]] = ()  # the rule options that also take a file's path
+    # The rule options that also take a file's path, each with the words that it does not read as one.
+    file_options: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     statistics: ClassVar[Mapping[str, str]]  # what a match report counts: its label, and the kind of event
     layout: Layout
     forfeit_cost: int = 100  # in goals; a game sets it well above what the worst legal play loses in a whole match
@@ -89,6 +90,13 @@ class Game(ABC, Generic[S]):
 
         `start` holds the options of an env's `reset`. A bad one is an InputError.
         """
+
+    def drawn_start(self, seed: int, start: Mapping[str, Any]) -> dict[str, Any]:
+        """Return, as further start options, what `new` draws from `seed` that a later release may draw otherwise.
+
+        A record stores them, so that it opens all the same. Cards and dice are not among them, as they never change.
+        """
+        return {}
 
     @abstractmethod
     def legal(self, state: S) -> Bools:

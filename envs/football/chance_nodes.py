@@ -1,5 +1,7 @@
 """Football's chance nodes. There is one for each die, and its outcome is the roll less one.
 
+Under `squads="random"`, a match opens with further dice, which spell the seed that its squads are drawn from.
+
 A *script* is a list of rolls that a step is made to use. A step that rolls more dice than its script has needs another.
 """
 
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, Ints, Keys
+from ..core.chance import as_seeds
 from ..core.chance_nodes import Branches, ChanceNodes, Odds
 from ..core.events import Event
 from .actions import SLOTS
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
 _FACES = 6
 _DIE = [(outcome, 1 / _FACES) for outcome in range(_FACES)]
 _ROLLS = np.arange(1, _FACES + 1, dtype=np.uint8)
-_FIRST_ROW, _ANY_SEED = np.zeros(1, np.intp), np.zeros(1, np.uint64)
+_FIRST_ROW = np.zeros(1, np.intp)
+_SQUAD_DICE = 12  # they give over two billion seeds
 # A point buys one play at most, and between those each piece may pass once for free (F3). The 16 are for the
 # decisions between turns.
 _MOST_DECISIONS_A_TURN = (LAYOUT.fields["points"].high + 1) * (SLOTS + 1) + 16
@@ -76,7 +80,12 @@ class FootballChanceNodes(ChanceNodes[FootballState]):
 
     def begin(self, outcomes: tuple[int, ...]) -> FootballState | Odds:
         """Return the match that these opening rolls begin, or the next die's odds if they are too few."""
-        return _settled(self.game.new(_ANY_SEED, {"dice": [outcome + 1 for outcome in outcomes]}), outcomes)
+        squad_dice = _SQUAD_DICE if self.game.random_squads else 0
+        if len(outcomes) < squad_dice:
+            return _DIE
+        seed = sum(digit * _FACES**place for place, digit in enumerate(outcomes[:squad_dice]))
+        rolls = outcomes[squad_dice:]
+        return _settled(self.game.new(as_seeds(seed), {"dice": [outcome + 1 for outcome in rolls]}), rolls)
 
     def follow(self, state: FootballState, action: int, outcomes: tuple[int, ...]) -> FootballState | Odds:
         """Return the match after `action` and these rolls, or the next die's odds if they are too few."""
@@ -140,7 +149,7 @@ class FootballChanceNodes(ChanceNodes[FootballState]):
     def _rounds(self) -> list[_Round]:
         """The ways in which a round of a duel can go, found by playing the game's own round with all possible dice."""
         game, dice = self.game.on("numpy"), np.array(list(product(_ROLLS, repeat=_MOST_DICE_A_ROUND)))
-        trial = game.with_dice(game.new(_ANY_SEED), np.zeros(len(dice), np.intp), dice)
+        trial = game.with_dice(game.new(as_seeds(0)), np.zeros(len(dice), np.intp), dice)
         no_skills = np.zeros((len(dice), 2), np.int8)
         leads = roll_round(Context(game.rules, game.pitch, trial), np.arange(len(dice)), no_skills)
         injuries = trial.injured[:, OWN] + 2 * trial.injured[:, OTHER]

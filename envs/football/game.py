@@ -9,8 +9,11 @@ from functools import cached_property
 from math import ceil
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ..core.arrays import Bools, Floats, Ints, Keys
-from ..core.checks import flag, whole_number
+from ..core.chance import as_seeds
+from ..core.checks import InputError, flag, whole_number
 from ..core.events import Event
 from ..core.forms import Form
 from ..core.game import Game
@@ -26,27 +29,29 @@ from .observation_check import FootballObservationCheck
 from .pitch import Pitch
 from .planes import Planes
 from .position_checks import check_positions
+from .random_squads import RANDOM, column_tables, draw_skills
 from .squad import DEFAULT_SQUAD, for_each_side
-from .start import begin, kick_offs, with_new_dice
+from .start import begin, kick_offs, read_skills, set_skills, with_new_dice
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
 
 
 class Football(Game[FootballState]):
-    """Football under one set of rule options. A match may start from scripted `dice` or a `position`.
+    """Football under one set of rule options. A match may start from scripted `dice`, a `position` or `ratings`.
 
     `advanced` chooses the advanced rules, and `half_length` is in minutes, which are turns. `off_ball_fouls` allows a
     move onto an opponent away from the ball, which is a sending-off. `row_tackles` lets a jump at the ball clear a
     whole row of pieces.
 
     `board` is a file's path or plain data. So is `squads`, and `lineups` is eleven names. Each of those two is for both
-    sides, or a pair with one for each player. None is the default.
+    sides, or a pair with one for each player. None is the default. With `squads="random"`, each match draws its own
+    skills from its seed. The attribute `squads` then has only the right names and roles, and the state has the skills.
     """
 
     name = "football"
     version = "football_v0"
     action_count = ACTION_COUNT
-    start_options = ("dice", "position")
-    file_options = ("board", "squads")
+    start_options = ("dice", "position", "ratings")
+    file_options: ClassVar[Mapping[str, tuple[str, ...]]] = {"board": (), "squads": (RANDOM,)}
     statistics: ClassVar[Mapping[str, str]] = {
         "shots": "shot",
         "duels": "duel",
@@ -82,7 +87,11 @@ class Football(Game[FootballState]):
         self.forfeit_cost = 50 * ceil(self.rules.half_length / 45)  # random play loses by about 13 goals in 90 minutes
         self.board = as_board(board)
         self.pitch = Pitch(self.board)
-        self._listed = [as_squad(squad) for squad in for_each_side("squads", squads, Mapping)]
+        self.random_squads = _is_random(squads)
+        given = for_each_side("squads", None if self.random_squads else squads, Mapping)
+        if any(map(_is_random, given)):
+            raise InputError(f'squads="{RANDOM}" draws both squads, so it cannot be in a pair; a file is ./{RANDOM}')
+        self._listed = [as_squad(squad) for squad in given]
         sides = zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
         self.squads = tuple(  # each in the order of its slots and bench, where `_listed` has the file's order
             squad if names is None else squad.lined_up(names, f"player_{player}'s lineup")
@@ -102,7 +111,7 @@ class Football(Game[FootballState]):
         squads = [None if squad == DEFAULT_SQUAD else squad.to_data() for squad in self._listed]
         return asdict(self.rules) | {
             "board": None if self.board == DEFAULT_BOARD else self.board.to_data(),
-            "squads": squads if any(squads) else None,
+            "squads": RANDOM if self.random_squads else (squads if any(squads) else None),
             "lineups": lineups if any(lineups) else None,
         }
 
@@ -113,10 +122,36 @@ class Football(Game[FootballState]):
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
         start = start or {}
         script = read_dice(start["dice"]) if "dice" in start else None
-        if "position" not in start:
-            return begin(self._kick_offs, seeds, script)
-        match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
-        return with_new_dice(match, seeds, script)
+        if "position" in start:
+            match = position.from_position(self.rules, self.board, self.pitch, self.squads, start["position"])
+            state = with_new_dice(match, seeds, script)
+        else:
+            state = begin(self._kick_offs, seeds, script)
+        if "ratings" in start:
+            set_skills(self.pitch, state, read_skills(start["ratings"])[None])
+        elif self._draws_skills(start):
+            skills = draw_skills(self._column_tables, seeds)
+            if "position" in start:  # its footballers need not be in the places that they began in
+                skills = np.take_along_axis(skills, state.members[..., None], axis=2)
+            set_skills(self.pitch, state, skills)
+        return state
+
+    def drawn_start(self, seed: int, start: Mapping[str, Any]) -> dict[str, Any]:
+        if not self._draws_skills(start):
+            return {}
+        state = self.new(as_seeds(seed), start)
+        by_side = state.ratings[0].tolist()
+        return {"ratings": by_side[::-1] if state.to_move[0] else by_side}
+
+    def _draws_skills(self, start: Mapping[str, Any]) -> bool:
+        """Tell whether a match with these start options takes its skills from its seed."""
+        given = start.get("position")
+        return self.random_squads and "ratings" not in start and not (isinstance(given, Mapping) and "ratings" in given)
+
+    @cached_property
+    def _column_tables(self) -> Ints:
+        """All that `squads="random"` can draw for the two lineups: see `random_squads.py`."""
+        return column_tables(self._listed, self.squads)
 
     def legal(self, state: FootballState) -> Bools:
         return mask.legal(self.rules, self.pitch, state)
@@ -151,7 +186,7 @@ class Football(Game[FootballState]):
         return super().forms() | {"planes": Planes(self.pitch)}
 
     def position(self, state: FootballState, row: int) -> dict[str, Any]:
-        return position.position(self.board, self.pitch, self.squads, state, row)
+        return position.position(self.board, self.pitch, self.squads, state, row, self.random_squads)
 
     def cost(self, state: FootballState, row: int, action: int) -> int:
         """Return the points that a legal action spends. An attempt on goal or a cross spends all that are left."""
@@ -185,3 +220,8 @@ class Football(Game[FootballState]):
         die, minute, player = int(state.points[row]), int(state.minute[row]), int(state.to_move[row])
         roll = {"minute": minute, "restart": Restart.KICK_OFF.value, "die": die, "points": die}
         return [{"kind": "turn", "player": player} | roll]
+
+
+def _is_random(squads: Any) -> bool:
+    """Tell whether a value of the option `squads` is the word "random", in any letter case."""
+    return isinstance(squads, str) and squads.strip().lower() == RANDOM

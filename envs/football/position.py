@@ -19,7 +19,7 @@ from .offside import offside_line
 from .pitch import Pitch
 from .position_checks import check_positions
 from .squad import MAX_RATING, Squad
-from .start import fill_team, set_out
+from .start import fill_team, read_skills, set_out, set_skills
 from .state import (
     MAX_HEAD_START,
     NOBODY,
@@ -39,14 +39,19 @@ _TURN_FLAGS = ("locked", "in_air", "may_head")
 _REQUIRED = ("to_move", "points", "ball", "pieces")
 _OPTIONAL = (
     *("score", "minute", "phase", "restart", "restarter", "second_kick_off", "passed", "runner", *_TURN_FLAGS),
-    *("lineups", "benches", "yellow", "injured", "substitutions", "over"),
+    *("lineups", "benches", "yellow", "injured", "substitutions", "over", "ratings"),
 )
 _USUAL_RESTART = {Phase.TAKER: Restart.FREE_KICK, Phase.CORNER: Restart.CORNER}
 _ONLY = np.zeros(1, np.intp)  # the rows of a batch of one
 
 
-def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: FootballState, row: int) -> dict[str, Any]:
-    """Return the match in `row` as JSON-ready data, with points and footballers by name."""
+def position(
+    board: Board, pitch: Pitch, squads: Sequence[Squad], state: FootballState, row: int, always_ratings: bool
+) -> dict[str, Any]:
+    """Return the match in `row` as JSON-ready data, with points and footballers by name.
+
+    It has the key `ratings` if `always_ratings`, or if the footballers' skills are not those in `squads`.
+    """
     match = state.take(np.array([row]))
     to_move = int(match.to_move[0])
     turn_round(pitch, match, match.to_move.nonzero()[0])
@@ -55,7 +60,7 @@ def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: Footbal
         [squad.name(member) if there else None for member, there in zip(members, places, strict=True)]
         for squad, members, places in zip(squads, match.members[0].tolist(), present.tolist(), strict=True)
     ]
-    return {
+    data = {
         "to_move": to_move,
         "score": match.score[0].tolist(),
         "minute": int(match.minute[0]),
@@ -76,6 +81,19 @@ def position(board: Board, pitch: Pitch, squads: Sequence[Squad], state: Footbal
         "substitutions": match.substitutions[0].tolist(),
         "over": bool(match.done[0]),
     }
+    if always_ratings or not _has_skills_of(squads, match, present):
+        data["ratings"] = match.ratings[0].tolist()
+    return data
+
+
+def _has_skills_of(squads: Sequence[Squad], match: FootballState, present: Bools) -> bool:
+    """Tell whether all who are `present` [2, 16] in a match, in player 0's view, have their skills from `squads`."""
+    members, skills = match.members[0].tolist(), match.ratings[0].tolist()
+    for player, place in np.argwhere(present).tolist():
+        cards, index = squads[player].members, members[player][place]
+        if index >= len(cards) or cards[index].ratings != skills[player][place]:
+            return False
+    return True
 
 
 def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squad], data: Any) -> FootballState:
@@ -93,6 +111,8 @@ def from_position(rules: Rules, board: Board, pitch: Pitch, squads: Sequence[Squ
         playing = _read_pieces(board, given, match, player)
         fill_team(match, player, squad, _read_members(given, player, squad, playing))
         _read_cards_and_changes(rules, given, match, player, playing)
+    if "ratings" in given:
+        set_skills(pitch, match, read_skills(given["ratings"])[None])
     put_ball(match, _ONLY, np.array([board.point(given["ball"], "ball")]))
     if to_move:
         turn_round(pitch, match, _ONLY)

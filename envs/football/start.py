@@ -4,16 +4,18 @@ F9 and F20 are the manual's rulings.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Ints, Keys
+from ..core.checks import items, whole_number
 from .actions import BENCH, SLOTS
 from .context import Context, Rules
 from .dice import Dice, peek
 from .pitch import Pitch
 from .restarts import restart
-from .squad import RATINGS, Squad
+from .squad import MAX_RATING, RATINGS, Squad
 from .state import NOBODY, SUBSTITUTIONS, FootballState, Reserve, Restart, turn_round
 
 
@@ -70,6 +72,27 @@ def fill_team(state: FootballState, player: int, squad: Squad, members: Sequence
             state.ratings[:, player, place] = member.ratings
             if place >= SLOTS:
                 state.bench[:, player, place - SLOTS] = Reserve.KEEPER if member.is_keeper else Reserve.OUTFIELD
+
+
+def read_skills(given: Any) -> Ints:
+    """Return a user's `ratings` as skills [2, 16, 8], by player and place. Any other form is an InputError."""
+    sides = items("ratings, which is by player,", given, 2)
+    skills = np.zeros((2, SLOTS + BENCH, len(RATINGS)), np.int8)
+    for player, side in enumerate(sides):
+        for place, card in enumerate(
+            items(f"player_{player}'s ratings, by slot and bench place,", side, SLOTS + BENCH)
+        ):
+            where = f"player_{player}'s ratings, row {place}"
+            pairs = zip(RATINGS, items(where, card, len(RATINGS)), strict=True)
+            skills[player, place] = [whole_number(f"{where}: {name}", skill, 0, MAX_RATING) for name, skill in pairs]
+    return skills
+
+
+def set_skills(pitch: Pitch, state: FootballState, skills: Ints) -> None:
+    """Give the matches these `skills` [N or 1, 2, 16, 8], by player and place. An empty place keeps its zeros."""
+    by_side = np.where(state.to_move[:, None, None, None], skills[:, ::-1], skills)
+    present = np.concatenate([state.pieces != pitch.off, state.bench != Reserve.NONE], axis=2)
+    state.ratings[...] = by_side * present[..., None]
 
 
 def kick_offs(rules: Rules, pitch: Pitch, squads: Sequence[Squad]) -> FootballState:

@@ -106,7 +106,7 @@ def _as_parameters(options: Mapping[str, Any]) -> dict[str, Any]:
     None becomes empty text. Other data becomes JSON, percent-encoded since commas and brackets divide a game's string.
     """
     texts = {name: "" if value is None else quote(json.dumps(value), safe="") for name, value in options.items()}
-    return texts | {name: value for name, value in options.items() if isinstance(value, int)}
+    return texts | {name: value for name, value in options.items() if isinstance(value, int | str)}
 
 
 def _as_options(parameters: Mapping[str, Any]) -> dict[str, Any]:

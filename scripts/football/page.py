@@ -4,6 +4,7 @@ Each point of the board is a spot with the point's name as its id. One more spot
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -149,13 +150,15 @@ class FootballControls(Controls):
     def teams(self) -> list[Team]:
         """Return each side's eleven slots in order, and then its bench."""
         position, teams = self.position, []
-        for player, squad in enumerate(self.game.squads):
-            members = [squad.members[index] for index in self.matches.state.members[0, player, :SLOTS]]
-            rows = [
-                _row(shirt(slot), member, "off" if point is None else "booked" * (slot in position["yellow"][player]))
-                for slot, (member, point) in enumerate(zip(members, position["pieces"][player], strict=True))
-            ]
-            rows += [_row("", self._member(player, name), "bench") for name in position["benches"][player] if name]
+        for player in 0, 1:
+            rows = []
+            for slot, point in enumerate(position["pieces"][player]):
+                status = "off" if point is None else "booked" * (slot in position["yellow"][player])
+                row = _row(shirt(slot), self._member(player, slot), status)
+                is_forgotten = point is None and "ratings" in position  # a match drops his skills when he goes off
+                rows.append(replace(row, ratings=[None] * len(RATINGS)) if is_forgotten else row)
+            bench = enumerate(position["benches"][player], SLOTS)
+            rows += [_row("", self._member(player, place), "bench") for place, name in bench if name]
             teams.append(Team(_HEADINGS, rows))
         return teams
 
@@ -163,9 +166,10 @@ class FootballControls(Controls):
         """Tell whether any action of these kinds is legal."""
         return any(self.matches.mask[0, span(kind)].any() for kind in kinds)
 
-    def _member(self, player: int, name: str) -> Member:
-        squad = self.game.squads[player]
-        return squad.members[squad.index(name, "the bench")]
+    def _member(self, player: int, place: int) -> Member:
+        """Return the card in a player's slot or, from 11 on, bench place, with the skills that this match gives it."""
+        member = self.game.squads[player].members[self.matches.state.members[0, player, place]]
+        return member.with_skills(self.position["ratings"][player][place]) if "ratings" in self.position else member
 
     def _choice(self, action: int, note: Mapping[str, Any]) -> Choice:
         """Make the Choice for a legal action. The fields in `note` take the place of the usual ones."""
@@ -196,7 +200,7 @@ class FootballControls(Controls):
             case Action.CORNER:
                 how = {"label": f"Corner from {target}", "target": target, "badge": "corner", "button": True}
             case Action.SUBSTITUTE:
-                member = self._member(self.player, self.position["benches"][self.player][BENCH_PLACE[action]])
+                member = self._member(self.player, SLOTS + BENCH_PLACE[action])
                 leaving = self.position["pieces"][self.player][SLOT[action]]
                 how = {
                     "label": f"Bring on {member.name}",

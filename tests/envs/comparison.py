@@ -54,7 +54,7 @@ def football_rules(rng):
         "off_ball_fouls": bool(rng.random() < 0.3),
         "row_tackles": bool(rng.random() < 0.5),
         "board": boards[rng.integers(len(boards))],
-        "squads": squads if rng.random() < 0.8 else None,
+        "squads": [squads, squads, squads, "random", None][int(5 * rng.random())],
     }
 
 

@@ -74,8 +74,9 @@ def advise_football(
     """
     if rollouts is not None and whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS) == 1:
         raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
-    game, position = _locate(position, match, move, minute, rules)
-    start, player = fresh_match(game, position, seed), as_agent(agent, game, seed)
+    game, given = _locate(position, match, move, minute, rules)
+    start, player = fresh_match(game, given, seed), as_agent(agent, game, seed)
+    position = game.position(start.state, 0)  # with any squads that were drawn, so that all rollouts have the same
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
 
     worth, ci95 = None, None
@@ -89,7 +90,7 @@ def advise_football(
         estimate = float(player.preferences(start.observe(), start.mask, start.keys())[0, line[0].action])
         worth = float(np.clip(estimate, 0, 1)) if np.isfinite(estimate) else None
     table = game.text(start.state, 0)
-    return Advice(game.position(start.state, 0), table, line, ends_in, chance, worth, ci95, int(rollouts))
+    return Advice(position, table, line, ends_in, chance, worth, ci95, int(rollouts))
 
 
 def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play, ...], str | None, float]:

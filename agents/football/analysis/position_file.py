@@ -9,7 +9,7 @@ from ....envs.core.checks import InputError, as_text, refuse_workbook, short
 
 MAX_BYTES = 20_000
 FORMAT = 1
-MAX_DEPTH = 3  # the position, a pair, and one side's list
+MAX_DEPTH = 4  # the position, a pair, one side's list, and in `ratings` one footballer's
 
 _WAY_OUT = "save it as UTF-8 text, in YAML or JSON"
 _NOTHING = ("", "-", "–", "—", "~", "off", "none", "null")
@@ -18,7 +18,7 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _PLAYERS = ("to_move", "restarter", "second_kick_off")
 _CODES = ("phase", "restart")
 _NAMES = ("lineups", "benches")
-_LISTS_BY_PLAYER = ("pieces", "yellow", *_NAMES)
+_LISTS_BY_PLAYER = ("pieces", "yellow", "ratings", *_NAMES)
 _PAIRS = ("score", "injured", "substitutions")
 
 
@@ -113,6 +113,8 @@ def _entries(key: str, given: Any) -> Any:
         given = [part.strip() for part in re.split(separators, given) if part.strip()]
     if not isinstance(given, list):
         return given
+    if key == "ratings":
+        return [_entries("one footballer's ratings", card) for card in given]
     if key in _NAMES:
         return [None if isinstance(name, str) and name.casefold() in _NOTHING else name for name in given]
     return [_single(part) for part in given]

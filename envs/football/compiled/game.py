@@ -21,8 +21,10 @@ class CompiledFootball(CompiledGame, Football):
         self._kick_off_records = FootballRecords.of(game._kick_offs).records
 
     def begin(self, state: RecordState) -> None:
-        """Roll for the kick-off in each match, and line its pieces up."""
+        """Roll for the kick-off in each match, line its pieces up, and draw any random squads."""
         kernels.begin(self._kick_off_records, state.records, state.scripts)
+        if self.random_squads:
+            kernels.draw_skills(self._column_tables, state.records)
 
     def most_events(self, state: RecordState) -> int:
         """Return the room in the log for one step of one match. Scripted dice can make a duel tie many times."""

@@ -6,13 +6,14 @@ their scripted rolls. `masks` [N, A] and `observations` [N, F] are outputs, and 
 
 from ...core.arrays import Array, Bools, Floats, Ints
 from ...core.chance import Stream
-from ...core.compiled.chance import random_bits
+from ...core.compiled.chance import below, random_bits
 from ...core.compiled.log import assign_to_match, event_count
 from ...core.compiler import kernel
+from ..actions import BENCH, SLOTS
 from .flow import play
 from .mask import legal
 from .observation import observe
-from .state import roll
+from .state import SKILL_COUNT, roll
 
 
 @kernel
@@ -32,6 +33,19 @@ def begin(kick_offs: Array, matches: Array, dice: Ints) -> None:
         rolls = match.rolls
         matches[row] = kick_offs[int(second > first)]  # this overwrites every field of `match`
         match.seed, match.dice_key, match.rolls, match.points = seed, key, rolls, points
+
+
+@kernel
+def draw_skills(tables: Ints, matches: Array) -> None:
+    """Give new `matches` the skills that their seeds draw from `tables`, as `random_squads.draw_skills` does."""
+    for row in range(len(matches)):
+        match = matches[row]
+        key = random_bits(match.seed, Stream.SQUADS)
+        for skill in range(SKILL_COUNT):
+            drawn = below(random_bits(key, skill), tables.shape[2])
+            for player in range(2):
+                for place in range(SLOTS + BENCH):
+                    match.ratings[player ^ match.to_move, place, skill] = tables[player, skill, drawn, place]
 
 
 @kernel

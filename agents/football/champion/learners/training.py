@@ -14,6 +14,8 @@ from pydantic.dataclasses import dataclass
 
 from .....envs.core.arrays import Array
 from .....envs.core.chance import MAX_SEED, Stream, series
+from .....envs.football.variety import draw_rules
+from .....envs.games import make_game
 from ....policy.trained import set_weights, weights_of
 from ....training.adam import Adam
 from ....training.folder import Parts
@@ -26,9 +28,8 @@ from ..nnue.torch_network import ValueNetwork, learn
 from ..search.beam import STYLE
 from ..search.workspace import MAX_BEAM, workspace
 from .self_play import EXAMPLE, play_matches
-from .variety import varied
 
-_GROUPS = 8  # A round has so many groups of matches. A group shares one board, one pair of squads and one thread.
+_GROUPS = 8  # A round has so many groups of matches. A group shares one set of rule options and one thread.
 _MINUTES = 720  # of play in a group's matches together
 _BATCH = 512
 _WARM_UP = 300_000  # steps over which the learning rate rises. At full rate, a new network's ReLUs may all die.
@@ -101,7 +102,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
         """Play one group of matches with this `network_record`, and return their examples."""
         settings, game, board = self.settings, self.game, self._board
         if generator.random() < settings.variety:
-            game = varied(game, generator)
+            game = make_game(game, **draw_rules(int(generator.integers(MAX_SEED)), game))
             board = board_record(game.pitch)
         minutes = 2 * game.rules.half_length
         seeds = series(int(generator.integers(MAX_SEED)), np.arange(ceil(_MINUTES / minutes)), Stream.TRAINING)

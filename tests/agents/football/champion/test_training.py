@@ -6,7 +6,6 @@ import pytest
 
 from bordsport.agents import load_agent, match, train
 from bordsport.agents.core.random_play import random_decisions
-from bordsport.agents.football.champion.learners.variety import varied
 from bordsport.agents.storage.files import read_arrays, write_arrays
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
@@ -95,11 +94,3 @@ def test_weights_of_another_shape_are_refused(run, tmp_path):
     write_arrays(folder / "agent.safetensors", arrays | {"parts": arrays["parts"][:-1]}, notes)
     with pytest.raises(InputError, match="does not fit the network"):
         load_agent(folder, "football")
-
-
-def test_variety_changes_something_and_in_time_everything():
-    game, generator = make_game("football"), np.random.default_rng(0)
-    options = [varied(game, generator).options() for _ in range(30)]
-    changed = [{key for key, value in each.items() if value != game.options()[key]} for each in options]
-    assert all(changed)
-    assert set().union(*changed) == {"board", "squads", "advanced", "row_tackles"}

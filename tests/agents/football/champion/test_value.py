@@ -7,7 +7,6 @@ import torch
 
 from bordsport.agents.football import CHAMPION
 from bordsport.agents.football.champion.agents import read_weights
-from bordsport.agents.football.champion.learners.variety import stretched
 from bordsport.agents.football.champion.nnue import vectors
 from bordsport.agents.football.champion.nnue.feature_set import CUT_OFF, FEATURE_COUNT, GROUPS, MAX_ACTIVE
 from bordsport.agents.football.champion.nnue.inference import HEADS, evaluate, network_record, set_base
@@ -19,6 +18,7 @@ from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 from bordsport.envs.core.compiler import kernel
 from bordsport.envs.football.state import Phase
+from bordsport.envs.football.variety import resized_board
 from tests.envs.football import varied
 
 OWN = ["d1", "b3", "c3", "e3", "f3", "a4", "c4", "e4", "g4", "d8", "d7"]
@@ -69,7 +69,7 @@ GAMES = [
     {},
     {"board": varied.LARGE, "squads": [varied.uneven_squad(1, best=20), varied.uneven_squad(2, 11)]},
     {"board": varied.SMALL, "row_tackles": True, "half_length": 500},
-    {"board": stretched(9, 13), "advanced": False},
+    {"board": resized_board(9, 13), "advanced": False},
 ]
 
 
