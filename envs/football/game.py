@@ -29,7 +29,7 @@ from .observation_check import FootballObservationCheck
 from .pitch import Pitch
 from .planes import Planes
 from .position_checks import check_positions
-from .random_squads import RANDOM, column_tables, draw_skills
+from .random_squads import RANDOM, RANDOM_SWAPPED, column_tables, draw_skills
 from .squad import DEFAULT_SQUAD, for_each_side
 from .start import begin, kick_offs, read_skills, set_skills, with_new_dice
 from .state import MAX_HALF_LENGTH, FootballState, Phase, Restart
@@ -51,7 +51,7 @@ class Football(Game[FootballState]):
     version = "football_v0"
     action_count = ACTION_COUNT
     start_options = ("dice", "position", "ratings")
-    file_options: ClassVar[Mapping[str, tuple[str, ...]]] = {"board": (), "squads": (RANDOM,)}
+    file_options: ClassVar[Mapping[str, tuple[str, ...]]] = {"board": (), "squads": (RANDOM, RANDOM_SWAPPED)}
     statistics: ClassVar[Mapping[str, str]] = {
         "shots": "shot",
         "duels": "duel",
@@ -87,9 +87,9 @@ class Football(Game[FootballState]):
         self.forfeit_cost = 50 * ceil(self.rules.half_length / 45)  # random play loses by about 13 goals in 90 minutes
         self.board = as_board(board)
         self.pitch = Pitch(self.board)
-        self.random_squads = _is_random(squads)
+        self.random_squads = _random_word(squads)  # None if all matches have the same squads
         given = for_each_side("squads", None if self.random_squads else squads, Mapping)
-        if any(map(_is_random, given)):
+        if any(map(_random_word, given)):
             raise InputError(f'squads="{RANDOM}" draws both squads, so it cannot be in a pair; a file is ./{RANDOM}')
         self._listed = [as_squad(squad) for squad in given]
         sides = zip(self._listed, for_each_side("lineups", lineups, str), strict=True)
@@ -111,7 +111,7 @@ class Football(Game[FootballState]):
         squads = [None if squad == DEFAULT_SQUAD else squad.to_data() for squad in self._listed]
         return asdict(self.rules) | {
             "board": None if self.board == DEFAULT_BOARD else self.board.to_data(),
-            "squads": RANDOM if self.random_squads else (squads if any(squads) else None),
+            "squads": self.random_squads or (squads if any(squads) else None),
             "lineups": lineups if any(lineups) else None,
         }
 
@@ -146,12 +146,13 @@ class Football(Game[FootballState]):
     def _draws_skills(self, start: Mapping[str, Any]) -> bool:
         """Tell whether a match with these start options takes its skills from its seed."""
         given = start.get("position")
-        return self.random_squads and "ratings" not in start and not (isinstance(given, Mapping) and "ratings" in given)
+        are_given = "ratings" in start or (isinstance(given, Mapping) and "ratings" in given)
+        return self.random_squads is not None and not are_given
 
     @cached_property
     def _column_tables(self) -> Ints:
         """All that `squads="random"` can draw for the two lineups: see `random_squads.py`."""
-        return column_tables(self._listed, self.squads)
+        return column_tables(self._listed, self.squads, swapped=self.random_squads == RANDOM_SWAPPED)
 
     def legal(self, state: FootballState) -> Bools:
         return mask.legal(self.rules, self.pitch, state)
@@ -186,7 +187,7 @@ class Football(Game[FootballState]):
         return super().forms() | {"planes": Planes(self.pitch)}
 
     def position(self, state: FootballState, row: int) -> dict[str, Any]:
-        return position.position(self.board, self.pitch, self.squads, state, row, self.random_squads)
+        return position.position(self.board, self.pitch, self.squads, state, row, bool(self.random_squads))
 
     def cost(self, state: FootballState, row: int, action: int) -> int:
         """Return the points that a legal action spends. An attempt on goal or a cross spends all that are left."""
@@ -222,6 +223,7 @@ class Football(Game[FootballState]):
         return [{"kind": "turn", "player": player} | roll]
 
 
-def _is_random(squads: Any) -> bool:
-    """Tell whether a value of the option `squads` is the word "random", in any letter case."""
-    return isinstance(squads, str) and squads.strip().lower() == RANDOM
+def _random_word(squads: Any) -> str | None:
+    """Return RANDOM or RANDOM_SWAPPED if a value of the option `squads` is that word in any letter case, or None."""
+    word = squads.strip().lower() if isinstance(squads, str) else None
+    return word if word in (RANDOM, RANDOM_SWAPPED) else None

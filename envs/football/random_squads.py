@@ -19,7 +19,8 @@ from ..core.chance import Stream, below, random_bits, stream
 from .actions import BENCH, SLOTS
 from .squad import MAX_RATING, RATINGS, Skill, Squad
 
-RANDOM = "random"  # the value of the option `squads` that asks for a draw in each match
+# The values of the option `squads` that ask for a draw in each match. The second gives each player the other's squad.
+RANDOM, RANDOM_SWAPPED = "random", "random-swapped"
 ROWS = 1024  # an even number, so that `row ^ 1` is the neighbour of every row
 
 _SKILLS = np.arange(len(RATINGS))
@@ -49,15 +50,16 @@ def _changes() -> Ints:
     return np.take_along_axis(changes, strengths.argsort(axis=1, kind="stable")[..., None], axis=1).astype(np.int8)
 
 
-def column_tables(listed: Sequence[Squad], lined_up: Sequence[Squad]) -> Ints:
+def column_tables(listed: Sequence[Squad], lined_up: Sequence[Squad], swapped: bool = False) -> Ints:
     """Return the columns [2, 8, ROWS, 16] that a draw can give each player. The same row is for both.
 
     `listed` are the two squads to vary, and `lined_up` the same with their members in the order that the columns are to
-    have. A member's changes go by his place in `listed`, so a lineup does not alter what a seed draws for him.
+    have. A member's changes go by his place in `listed`, so a lineup does not alter what a seed draws for him. If
+    `swapped`, each player gets the changes that the other would have had.
     """
     tables = np.zeros((2, len(RATINGS), ROWS, SLOTS + BENCH), np.int8)
     for player, (squad, team) in enumerate(zip(listed, lined_up, strict=True)):
-        changes = _changes()[:, np.arange(ROWS) ^ player]
+        changes = _changes()[:, np.arange(ROWS) ^ player ^ swapped]
         for place, member in enumerate(team.members):
             skills = slice(None if member.is_keeper else Skill.SAVE)
             changed = np.array(member.ratings)[:, None] + changes[:, :, squad.members.index(member)]

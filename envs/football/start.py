@@ -79,9 +79,8 @@ def read_skills(given: Any) -> Ints:
     sides = items("ratings, which is by player,", given, 2)
     skills = np.zeros((2, SLOTS + BENCH, len(RATINGS)), np.int8)
     for player, side in enumerate(sides):
-        for place, card in enumerate(
-            items(f"player_{player}'s ratings, by slot and bench place,", side, SLOTS + BENCH)
-        ):
+        cards = items(f"player_{player}'s ratings, by slot and bench place,", side, SLOTS + BENCH)
+        for place, card in enumerate(cards):
             where = f"player_{player}'s ratings, row {place}"
             pairs = zip(RATINGS, items(where, card, len(RATINGS)), strict=True)
             skills[player, place] = [whole_number(f"{where}: {name}", skill, 0, MAX_RATING) for name, skill in pairs]

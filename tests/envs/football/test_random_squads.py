@@ -64,6 +64,14 @@ def test_a_lineup_places_the_footballers_that_the_seed_draws():
     assert np.array_equal(chosen[:, 1, :11], usual[:, 1, ORDER])
 
 
+def test_the_swapped_game_gives_each_player_the_others_team():
+    game, seeds = make_game(GAME, lineups=[LINEUP, None]).on("numba"), as_seeds(0, 8)
+    swapped = make_game(game, **game.swapped_options())
+    assert np.array_equal(skills_of(swapped, seeds), skills_of(game, seeds)[:, ::-1])
+    assert swapped.swapped_options() == game.options()
+    assert Record.from_json(record_match(swapped, 0, []).to_json()).game.options() == swapped.options()
+
+
 def test_a_match_is_the_one_that_its_squads_would_play_if_they_were_given():
     given = make_game(GAME, squads=draw_squads(7))
     assert np.array_equal(play(GAME.on("numba"), 7)[1], play(given, 7)[1])
