@@ -1,11 +1,11 @@
-"""What is done with agents, under `squads="random"`: the arena, luck, analysis, advice and training."""
+"""What is done with agents, under `squads="random"`: play, the arena, analysis and advice."""
 
 import json
 
 import pytest
 import yaml
 
-from bordsport.agents import load_agent, match, rate
+from bordsport.agents import Agent, load_agent, match, rate
 from bordsport.agents.analysis import action_worths, advise_football, read_sample
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import as_seeds
@@ -59,11 +59,12 @@ def test_all_rollouts_from_a_position_without_ratings_have_the_same_squads():
     position, seen = GAME.position(GAME.new(as_seeds(2)), 0), set()
     del position["ratings"]
 
-    def watcher(observations, masks):
-        opening = GAME.layout.read(observations, "minute") == 1
-        seen.update(GAME.layout.read(observations[opening], "ratings").sum(axis=(1, 2, 3)).tolist())
-        return masks.argmax(axis=1)
+    class Watcher(Agent):
+        def choose(self, observations, masks, keys):
+            opening = GAME.layout.read(observations, "minute") == 1
+            seen.update(GAME.layout.read(observations[opening], "ratings").sum(axis=(1, 2, 3)).tolist())
+            return masks.argmax(axis=1)
 
-    advise_football(position, agent=watcher, rollouts=4, **RULES)
-    action_worths(GAME, position, agent=watcher, rollouts=4)
+    advise_football(position, agent=Watcher(GAME), rollouts=4, **RULES)
+    action_worths(GAME, position, agent=Watcher(GAME), rollouts=4)
     assert len(seen) == 1

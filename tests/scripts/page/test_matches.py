@@ -185,6 +185,14 @@ def test_agents_and_rules_from_the_command_line_go_to_their_games():
         new_lobby(rules={"period": 1})
 
 
+def test_random_squads_are_shown_as_they_were_drawn():
+    teams = start(connect(new_lobby(rules={"squads": "random"})), "football", half_length=5)["teams"]
+    shown = [[[skill or 0 for skill in row["ratings"]] for row in team["rows"]] for team in teams]
+    assert [row["name"] for row in teams[1]["rows"]] == [member.name for member in DEFAULT_SQUAD.members]
+    assert shown[0] != shown[1]
+    assert np.abs(np.subtract(shown, [member.ratings for member in DEFAULT_SQUAD.members])).max() == 2
+
+
 def test_an_agent_that_fails_forfeits(tmp_path):
     (tmp_path / "broken.py").write_text("def act(observations, masks):\n    raise RuntimeError('no idea')\n")
     seat = {"agent": f"{tmp_path / 'broken.py'}:act"}
