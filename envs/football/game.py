@@ -117,6 +117,8 @@ class Football(Game[FootballState]):
 
     def swapped_options(self) -> dict[str, Any]:
         options = self.options()
+        if self.random_squads:
+            options["squads"] = RANDOM_SWAPPED if self.random_squads == RANDOM else RANDOM
         return options | {key: options[key][::-1] for key in ("squads", "lineups") if isinstance(options[key], list)}
 
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:

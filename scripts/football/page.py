@@ -168,7 +168,7 @@ class FootballControls(Controls):
 
     def _member(self, player: int, place: int) -> Member:
         """Return the card in a player's slot or, from 11 on, bench place, with the skills that this match gives it."""
-        member = self.game.squads[player].members[self.matches.state.members[0, player, place]]
+        member: Member = self.game.squads[player].members[self.matches.state.members[0, player, place]]
         return member.with_skills(self.position["ratings"][player][place]) if "ratings" in self.position else member
 
     def _choice(self, action: int, note: Mapping[str, Any]) -> Choice:

@@ -6,7 +6,7 @@ played, and the agent is saved, with a running average of the weights, which err
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 import torch
@@ -102,7 +102,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
         """Play one group of matches with this `network_record`, and return their examples."""
         settings, game, board = self.settings, self.game, self._board
         if generator.random() < settings.variety:
-            game = make_game(game, **draw_rules(int(generator.integers(MAX_SEED)), game))
+            game = cast(Any, make_game(game, **draw_rules(int(generator.integers(MAX_SEED)), game)))
             board = board_record(game.pitch)
         minutes = 2 * game.rules.half_length
         seeds = series(int(generator.integers(MAX_SEED)), np.arange(ceil(_MINUTES / minutes)), Stream.TRAINING)
