@@ -20,8 +20,13 @@ def part_of(game: str, module: str) -> ModuleType:
 
 
 def by_game(name: str, purpose: str) -> typer.Typer:
-    """Make a command with a subcommand for each game that has a module `name`, which holds a function `name`."""
+    """Make a command with a subcommand for each game that has a module `name`, which holds a function `name`.
+
+    A game's module `name_TOPIC`, with a function of that name, adds the subcommand TOPIC.
+    """
     command = typer.Typer(name=name.replace("_", "-"), no_args_is_help=True, help=purpose)
     for game in games_with(f"{name}.py"):
         command.command(game)(getattr(part_of(game, name), name))
+    for path in sorted(HOME.glob(f"*/{name}_*.py")):
+        command.command(path.stem.removeprefix(f"{name}_"))(getattr(part_of(path.parent.name, path.stem), path.stem))
     return command

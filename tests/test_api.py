@@ -46,6 +46,7 @@ RESULTS = {
     "Hockey advice": "agents.hockey.analysis.advice:Advice",
     "Hockey play": "agents.hockey.analysis.advice:Play",
     "Football advice": "agents.football.analysis.advice:Advice",
+    "Lineup advice": "agents.football.analysis.lineup:LineupAdvice",
     "Football play": "agents.football.analysis.advice:Play",
 }
 

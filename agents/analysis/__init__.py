@@ -9,6 +9,7 @@ from .values import action_worths, goal_chances
 
 if TYPE_CHECKING:
     from ..football.analysis.advice import advise_football
+    from ..football.analysis.lineup import advise_lineup
     from ..hockey.analysis.advice import advise_hockey
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "action_worths",
     "advise_football",
     "advise_hockey",
+    "advise_lineup",
     "average",
     "compare",
     "goal_chances",
@@ -23,7 +25,10 @@ __all__ = [
     "simulate",
 ]
 
-# These two are their games' own, and build on this package.
+# These are their games' own, and build on this package.
 __getattr__, __dir__ = on_first_use(
-    __name__, advise_football="..football.analysis.advice", advise_hockey="..hockey.analysis.advice"
+    __name__,
+    advise_football="..football.analysis.advice",
+    advise_hockey="..hockey.analysis.advice",
+    advise_lineup="..football.analysis.lineup",
 )

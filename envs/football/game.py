@@ -121,6 +121,11 @@ class Football(Game[FootballState]):
             options["squads"] = RANDOM_SWAPPED if self.random_squads == RANDOM else RANDOM
         return options | {key: options[key][::-1] for key in ("squads", "lineups") if isinstance(options[key], list)}
 
+    @property
+    def sides_differ(self) -> bool:
+        """Whether the two sides have different cards or lineups. Random squads are drawn alike for both."""
+        return self.squads[0] != self.squads[1]
+
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
         start = start or {}
         script = read_dice(start["dice"]) if "dice" in start else None

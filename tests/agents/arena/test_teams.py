@@ -1,5 +1,7 @@
 """The score by seat, and matches in which each agent keeps its team."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -31,7 +33,7 @@ def test_a_game_says_whether_its_sides_differ_and_swaps_them():
     assert swapped.swapped_options() == UNEQUAL.options()
     assert UNEQUAL.sides_differ
     assert make_game("football", lineups=[None, BACKWARDS]).fastest().sides_differ
-    for alike in {}, {"squads": STARS}, {"lineups": BACKWARDS}, {"lineups": [ELEVEN, None]}:
+    for alike in {}, {"squads": STARS}, {"lineups": BACKWARDS}, {"lineups": [ELEVEN, None]}, {"squads": "random"}:
         assert not make_game("football", **alike).sides_differ
     assert not make_game("hockey").sides_differ
 
@@ -64,6 +66,19 @@ def test_each_agent_keeps_its_team_in_the_score_the_records_and_the_luck(tmp_pat
         assert (teams["heuristic"], teams["heuristic-v0"]) == UNEQUAL.squads
     adjusted = read_sample(path).adjusted()["adjusted_score"].to_numpy()
     assert result.adjusted_score == pytest.approx((adjusted[::2] + 1 - adjusted[1::2]).mean() / 2)
+
+
+def test_each_agent_keeps_its_lineup_and_the_random_squad_that_it_drew(tmp_path):
+    game = make_game("football", half_length=2, squads="random", lineups=[BACKWARDS, None])
+    assert game.sides_differ
+    match(game, "heuristic", "random", games=8, own_teams=True, adjust_luck=True, records=tmp_path / "games.jsonl")
+    assert check_records(tmp_path / "games.jsonl") == 8
+    records = list(read_records(tmp_path / "games.jsonl"))
+    for first, second in zip(records[::2], records[1::2], strict=True):
+        assert first.game.squads == second.game.squads[::-1] == game.squads
+    drawn = [json.loads(record.to_json())["start"]["ratings"] for record in records]
+    assert drawn[::2] == [ratings[::-1] for ratings in drawn[1::2]]
+    assert drawn[0] != drawn[2]
 
 
 def test_workers_a_time_limit_and_a_resume_change_nothing(tmp_path):
