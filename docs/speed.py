@@ -8,7 +8,7 @@ from pathlib import Path
 
 from matplotlib import figure, ticker
 
-from bordsport.scripts.bench.targets import ENGINE, US, Figure
+from bordsport.scripts.bench.targets import CHILD, ENGINE, RESAMPLE, STEP, US, Figure
 
 PAGE = Path(__file__).with_suffix(".md")
 PANELS = {
@@ -49,7 +49,8 @@ def plot(report: dict) -> figure.Figure:
     for axes, (title, games) in zip(picture.subplots(1, 2, sharey=True), PANELS.items(), strict=True):
         curves, markers = defaultdict(list), defaultdict(lambda: iter("s^Dv"))
         for row in (Figure(**row) for row in report["figures"] if row["game"] in games and row["batch"]):
-            curves[row.suite, row.game, row.subject, row.backend].append((row.batch, row.steps_a_second))
+            if row.subject not in (STEP, RESAMPLE, CHILD):  # These calls are less than a whole step.
+                curves[row.suite, row.game, row.subject, row.backend].append((row.batch, row.steps_a_second))
         for (suite, game, subject, backend), points in curves.items():
             label = f"{title} {subject}" if suite == US else f"{suite} {game}{', unwrapped' * ('unwrapped' in subject)}"
             style = (

@@ -21,6 +21,7 @@ from .core.state import State
 from .games import make_game
 
 MAX_LIMIT = 1_000_000  # of the outcomes of one action. A deal in Hockey has more than any memory holds.
+_MAX_KEY = 2**64 - 1
 
 
 class States:
@@ -61,7 +62,7 @@ class States:
             others = others[np.arange(len(rows)) % max(len(others), 1)]
         self._state.put(rows, others._state)
         if self._mask is not None:
-            self._mask[rows] = others._matches().mask
+            self._mask[rows] = others._legal()
 
     @property
     def to_move(self) -> Ints:
@@ -92,11 +93,15 @@ class States:
         """Return the public state of the match in `row`, as an env's `position` gives it and its `reset` takes it."""
         return self._game.position(self._state, whole_number("row", row, -len(self), len(self) - 1) % len(self))
 
+    def _legal(self) -> Bools:
+        """Return the masks [N, A] themselves, and not a copy."""
+        if self._mask is None:
+            self._mask = self._game.legal(self._state) if len(self) else np.zeros((0, self._game.action_count), bool)
+        return self._mask
+
     def _matches(self) -> Matches:
         """Return these matches with their masks, sharing their memory."""
-        matches = Matches.of(self._game, self._state, self._mask)
-        self._mask = matches.mask
-        return matches
+        return Matches.of(self._game, self._state, self._legal())
 
 
 @dataclass(frozen=True)
@@ -148,9 +153,9 @@ class Simulator:
     def resample(self, states: States, seeds: Any) -> States:
         """Return the same public positions, with the hidden cards and the coming dice drawn anew from `seeds` [N]."""
         states = _adopted(states, self.game)
-        state = states._state.copy()
-        self.game.redraw(state, _own_chance(seeds, len(state)))
-        return States(self.game, state)
+        state, mask = states._state.copy(), states._mask
+        self.game.redraw(state, _seeds(seeds, len(state), _MAX_KEY))
+        return States(self.game, state, None if mask is None else mask.copy())
 
     def concatenate(self, batches: Iterable[States]) -> States:
         """Return a copy of several batches of states, end to end."""
@@ -161,7 +166,7 @@ class Simulator:
 
     def legal(self, states: States) -> Bools:
         """Return masks [N, A] of what the player to move may do. A finished match allows nothing."""
-        return _adopted(states, self.game)._matches().mask.copy()
+        return _adopted(states, self.game)._legal().copy()
 
     def observe(self, states: States, players: Any = None) -> Floats:
         """Return flat observations [N, F] for `players`, one number or [N], or else for the players to move."""
@@ -178,7 +183,11 @@ class Simulator:
 
         A finished match ignores its action.
         """
-        matches = _adopted(states, self.game)._matches()
+        states = _adopted(states, self.game)
+        mask, action = states._legal(), _only_number(actions)
+        if len(mask) == 1 and 0 <= action < mask.size and mask.item(action):  # the checks for a batch are far slower
+            return States(self.game, *self.game.after_one(states._state, action))
+        matches = states._matches()
         later = matches.after(_legal_actions(matches, actions))
         return States(self.game, later.state, later.mask)
 
@@ -232,6 +241,8 @@ def _rows(index: Any, count: int) -> Ints:
     """
     if isinstance(index, slice):
         return np.arange(*index.indices(count))
+    if type(index) is int and -count <= index < count:  # as below, but far quicker
+        return np.array([index])
     rows = np.asarray(index)
     if rows.dtype.kind not in "iu" or isinstance(index, tuple):
         return np.arange(count)[index].reshape(-1)
@@ -247,8 +258,19 @@ def _array(numbers: Any) -> Array:
         raise InputError(f"expected one number for each match, not {short(numbers)}") from None
 
 
+def _only_number(given: Any) -> int:
+    """Return the number in a list or an array [1] that holds just one whole number. For anything else return -1."""
+    if type(given) is np.ndarray and given.size == 1:
+        given = given.tolist()
+    if type(given) is list and len(given) == 1 and (type(given[0]) is int or isinstance(given[0], np.integer)):
+        return int(given[0])
+    return -1
+
+
 def _seeds(seeds: Any, count: int | None, most: int) -> Keys:
     """Return a user's seeds as uint64: `count` of them, or any number if that is None, each from 0 to `most`."""
+    if count == 1 and 0 <= _only_number(seeds) <= most:  # the checks for a batch are far slower
+        return np.array(seeds, np.uint64)
     array = _array(seeds)
     if array.dtype.kind == "f" and array.ndim == 1 and all(isinstance(seed, Integral) for seed in seeds):
         array = np.array(seeds, np.uint64) if array.min(initial=0) >= 0 else array  # numpy makes floats of [1, 2**63]
@@ -264,4 +286,4 @@ def _own_chance(seeds: Any, count: int) -> Keys:
 
     They come from a stream of their own, so that even the real match's seed gives other cards and dice.
     """
-    return stream(_seeds(seeds, count, 2**64 - 1), Stream.RESAMPLE)
+    return stream(_seeds(seeds, count, _MAX_KEY), Stream.RESAMPLE)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 import numpy as np
 
 from .arrays import Array, Bools, Floats, Ints, Keys
+from .chance import Stream, stream
 from .checks import InputError, one_of
 from .events import Event
 from .features import FeatureMaker
@@ -118,6 +119,11 @@ class Game(ABC, Generic[S]):
         masks[:] = self.legal(state)
         return None
 
+    def after_one(self, state: S, action: int) -> tuple[S, Bools]:
+        """Return a copy of a batch of one live match in which a legal `action` has been played, and its mask [1, A]."""
+        later = state.copy()
+        return later, self.play(later, np.array([action]))
+
     def play(self, state: S, actions: Ints, events: list[Event] | None = None) -> Bools:
         """Do `step`, and return the new masks [N, A].
 
@@ -140,10 +146,11 @@ class Game(ABC, Generic[S]):
     def redraw(self, state: S, seeds: Keys) -> None:
         """Draw all that the matches hide anew from `seeds` [N], in place: the hidden cards and the coming dice.
 
-        The result depends on nothing that was hidden before. A game overrides this to be quicker, or to keep what is
-        public but not observed, such as names.
+        Each match's new seed is the stream RESAMPLE of the given one, so even its old seed draws another future. The
+        result depends on nothing that was hidden before. A game overrides this to be quicker, or to keep what is public
+        but not observed, such as names.
         """
-        fresh = self.rebuild(self.observe(state, np.zeros(len(state), np.int8)), seeds)
+        fresh = self.rebuild(self.observe(state, np.zeros(len(state), np.int8)), stream(seeds, Stream.RESAMPLE))
         fresh.done[:], fresh.result[:] = state.done, state.result
         state.put(np.arange(len(state)), fresh)
 

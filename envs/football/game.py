@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, Keys
-from ..core.chance import as_seeds
+from ..core.chance import Stream, as_seeds, stream
 from ..core.checks import InputError, flag, whole_number
 from ..core.events import Event
 from ..core.forms import Form
@@ -174,6 +174,7 @@ class Football(Game[FootballState]):
         return observation.rebuild(self.rules, self.pitch, observations, seeds)
 
     def redraw(self, state: FootballState, seeds: Keys) -> None:
+        seeds = stream(seeds, Stream.RESAMPLE)
         dice = Dice.unrolled(seeds)
         state.seed[:], state.dice_key[:], state.rolls[:], state.dice = seeds, dice.dice_key, dice.rolls, dice.dice
 

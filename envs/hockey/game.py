@@ -68,7 +68,7 @@ class Hockey(Game[HockeyState]):
         return observation.rebuild(observations, seeds, self.periods)
 
     def redraw(self, state: HockeyState, seeds: Keys) -> None:
-        state.seed[:], state.script = seeds, state.script[:, :0]
+        state.seed[:], state.script = stream(seeds, Stream.RESAMPLE), state.script[:, :0]
         observation.hide_unseen(state)
 
     @cached_property

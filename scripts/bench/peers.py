@@ -13,8 +13,8 @@ import numpy as np
 import pettingzoo
 
 from ...envs.core.chance import as_seeds, random_bits
-from .runners import Runner, turn_based
-from .targets import AEC, ENGINE
+from .runners import SINGLE_STATES, Runner, calls, turn_based
+from .targets import AEC, CHILD, ENGINE
 
 
 def _classic(game: str) -> Any:
@@ -48,6 +48,20 @@ def _openspiel(game: str, batch: int) -> Runner:
 
     run: Runner = decisions().__next__
     return run
+
+
+def _openspiel_child(game: str, batch: int) -> Runner:
+    """Time `child` at decisions of random games. Unlike our `step`, it leaves the roll that follows to another call."""
+    rules, rng = import_module("pyspiel").load_game(game), random.Random(0)
+    plays = []
+    while len(plays) < 4 * SINGLE_STATES:
+        state = rules.new_initial_state()
+        while not state.is_terminal():
+            action = rng.choice(state.legal_actions())
+            if not state.is_chance_node():
+                plays.append((state, action))
+            state = state.child(action)
+    return calls(type(state).child, rng.sample(plays, SINGLE_STATES))
 
 
 def _pgx(game: str, batch: int) -> Runner:
@@ -114,6 +128,7 @@ PEERS = (
     Peer("PettingZoo", "rlcard", "texas_holdem", f"unwrapped {AEC}", (1,), _bare_pettingzoo),
     Peer("OpenSpiel", "open-spiel", "leduc_poker", ENGINE, (1,), _openspiel),
     Peer("OpenSpiel", "open-spiel", "backgammon", ENGINE, (1,), _openspiel),
+    Peer("OpenSpiel", "open-spiel", "backgammon", CHILD, (1,), _openspiel_child),
     Peer("Pgx", "pgx", "leduc_holdem", ENGINE, (1024, 4096, 16_384, 65_536), _pgx),
     Peer("EnvPool", "envpool", "LeducHoldem-v1", ENGINE, (64, 256, 1024, 4096), _envpool),
     Peer("EnvPool", "envpool", "Backgammon-v1", ENGINE, (64, 256, 1024, 4096), _envpool),

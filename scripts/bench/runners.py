@@ -25,9 +25,11 @@ from ...envs.core.arrays import Array
 from ...envs.core.chance import as_seeds, next_seeds
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
+from ...envs.simulator import Simulator, States
 
 Runner = Callable[[], int]
 ROUNDS = 7  # Each speed is the median of this many measurements.
+SINGLE_STATES = 256  # A call for one state is timed on this many different ones.
 
 
 def any_legal(mask: Array, rng: random.Random) -> int:
@@ -124,6 +126,36 @@ def sb3(pool: Matches, batch: int) -> Runner:
         nonlocal observations
         observations = env.step(agent.act(observations, env.action_masks()))[0]
         return batch
+
+    return run
+
+
+def simulator_step(pool: Matches, batch: int) -> Runner:
+    """Return a runner of `Simulator.step` on one state at a time, whatever `batch` is."""
+    simulator, plays = _single_plays(pool)
+    return calls(simulator.step, plays)
+
+
+def simulator_resample(pool: Matches, batch: int) -> Runner:
+    """Return a runner of `Simulator.resample` on one state at a time, whatever `batch` is."""
+    simulator, plays = _single_plays(pool)
+    return calls(simulator.resample, [(state, [seed]) for seed, (state, _) in enumerate(plays)])
+
+
+def _single_plays(pool: Matches) -> tuple[Simulator, list[tuple[Any, Any]]]:
+    """Return a simulator, and pool positions as batches of one state, each with a list of one random legal action."""
+    simulator, matches, rng = Simulator(pool.game, pool.game.backend), sample(pool, SINGLE_STATES), random.Random(0)
+    states = States(simulator.game, matches.state, matches.mask)
+    return simulator, [(states[row], [any_legal(mask, rng)]) for row, mask in enumerate(matches.mask)]
+
+
+def calls(function: Callable[[Any, Any], Any], arguments: Sequence[tuple[Any, Any]]) -> Runner:
+    """Return a runner that calls `function` with each pair of `arguments`. Only the calls are timed."""
+
+    def run() -> int:
+        for first, second in arguments:
+            function(first, second)
+        return len(arguments)
 
     return run
 

@@ -13,7 +13,7 @@ from ...envs.games import GAMES, make_game
 from . import runners
 from .peers import PEERS
 from .runners import ROUNDS, one_core, peak_bytes, rates
-from .targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
+from .targets import AEC, ENGINE, RESAMPLE, STEP, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
 
 BATCHES = (1, 16, 64, 256, 1024, 4096, 16_384, 65_536)
 ADAPTERS = (
@@ -21,6 +21,8 @@ ADAPTERS = (
     ("Gymnasium env", 1, runners.single),
     ("Gymnasium vector env", 4096, runners.vector),
     ("SB3 vector env", 4096, runners.sb3),
+    (STEP, 1, runners.simulator_step),
+    (RESAMPLE, 1, runners.simulator_resample),
 )
 MAX_SECONDS = 60
 STAGES = 1 + ROUNDS + len(GAMES)  # how often `progress` is called

@@ -8,6 +8,7 @@ from ...envs.games import GAMES
 from ..games import games_with, part_of
 
 US, ENGINE, AEC, TRAINING, TUTORIAL = "bordsport", "engine", "AEC env", "training", "tutorial training"
+STEP, RESAMPLE, CHILD = "Simulator.step", "Simulator.resample", "child"  # calls for one state of a search
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """The speeds that Football aims for, against the peers that are nearest to it in kind."""
 
-from ..bench.targets import AEC, ENGINE, TRAINING, TUTORIAL, US, Pick, Target, on_numpy
+from ..bench.targets import AEC, CHILD, ENGINE, RESAMPLE, STEP, TRAINING, TUTORIAL, US, Pick, Target, on_numpy
 
 _ENVPOOL = Pick("EnvPool", "Backgammon-v1", ENGINE)
+_STEP = Pick(US, "football", STEP, backend="numba")
 
 TARGETS = (
     Target(Pick(US, "football", AEC), Pick("OpenSpiel", "backgammon", ENGINE), 4),
+    Target(_STEP, Pick("OpenSpiel", "backgammon", CHILD), 0.25),
+    Target(_STEP._replace(subject=RESAMPLE), _STEP, 0.7),
     Target(Pick(US, "football", ENGINE, 64), _ENVPOOL, 5),
     Target(on_numpy("football", ENGINE), _ENVPOOL, 2),
     Target(on_numpy("football", ENGINE, 1024), Pick("PettingZoo", "leduc_holdem", AEC), 30),

@@ -139,6 +139,28 @@ def test_resampling_keeps_a_substitutes_name(backend):
     assert sim.resample(sim.new([0], {"position": position}), [1]).position() == position
 
 
+def test_one_state_goes_as_it_does_in_a_batch_and_on_the_other_back_end(sim):
+    other = Simulator(sim.game, backend="numpy" if sim.game.backend == "numba" else "numba")
+    states = sim.concatenate(walk(sim, sim.new([0])))
+    actions, seeds = sample(sim.legal(states), np.random.default_rng(0)), range(2**64 - len(states), 2**64)
+    before, expected = seen(sim, states), other.step(other.resample(states, list(seeds)), actions)
+    singles = list(states)
+    for form in list, np.array:
+        after = [
+            sim.step(sim.resample(state, form([seed])), form([action]))
+            for state, seed, action in zip(singles, seeds, actions, strict=True)
+        ]
+        assert seen(sim, sim.concatenate(after)) == seen(sim, expected)
+        assert [sim.legal(state)[0].tolist() for state in after] == sim.legal(expected).tolist()
+    assert seen(sim, sim.concatenate(singles)) == before
+    for wrong in [sim.legal(states)[0].argmin()], [-1], [sim.game.action_count], [True], [0.5]:
+        with pytest.raises(InputError):
+            sim.step(singles[0], wrong)
+    for wrong in [-1], [2**64], [1.0]:
+        with pytest.raises(InputError):
+            sim.resample(singles[0], wrong)
+
+
 def test_an_empty_batch_goes_through(sim):
     none = sim.new([1])[:0]
     none[:] = none

@@ -17,7 +17,7 @@ from ..svg import Picture
 from .log import LogFormat
 from .state import RecordState
 
-_FLOAT = np.dtype(np.float32)
+_FLOAT, _BOOL = np.dtype(np.float32), np.dtype(bool)
 _LOGGED_AT_ONCE = 8192  # events are logged for this many matches at a time, which bounds the log's size
 _SPARE_LOG_ROOM = 8  # in matches, for the rare step that has more events than `most_events`
 # A kernel takes an empty array in place of an argument that is not wanted.
@@ -28,12 +28,13 @@ class CompiledGame(Game[Any]):
     """A `Game` that plays with kernels, and leaves all that need not be quick to the numpy game that it wraps.
 
     A subclass lists this class first among its bases, and the numpy game's class second. `Game` describes the methods.
-    The module `kernels` must have two functions, which skip an output that is an empty array:
+    The module `kernels` must have three functions. They skip an output that is an empty array:
 
     - `look(setting, matches, players, masks, observations)` fills the last two. If `players` is empty, each match's
       mover observes.
     - `step(setting, matches, scripts, actions, log, masks, observations)` plays an action in each match that has not
       ended, and then fills the last two for the movers.
+    - `redraw(matches, seeds)` draws all that the matches hide anew.
     """
 
     backend = "numba"
@@ -111,6 +112,12 @@ class CompiledGame(Game[Any]):
         self._quick_step(self.setting, state.records, state.scripts, self._as_batch[action], self._no_log, masks, seen)
         return seen
 
+    def after_one(self, state: Any, action: int) -> tuple[Any, Bools]:
+        """Return a copy of a batch of one match in which `action` has been played, and its mask [1, A]."""
+        later, masks, actions = state.copy(), np.empty((1, self.action_count), _BOOL), self._as_batch[action]
+        self._quick_step(self.setting, later.records, later.scripts, actions, self._no_log, masks, _NO_OBSERVATIONS)
+        return later, masks
+
     def _first_quick_step(self, *arguments: Any) -> None:
         """Take the first step, and have all later ones skip numba's check of the arguments' types."""
         self._quick_step = unchecked(self.kernels.step, *arguments)
@@ -131,6 +138,12 @@ class CompiledGame(Game[Any]):
     def rebuild(self, observations: Floats, seeds: Keys) -> Any:
         """Return matches that fit `observations` [N, F], with what they hide drawn from `seeds` [N]."""
         return self.adopt(self._numpy.rebuild(observations, seeds))
+
+    def redraw(self, state: Any, seeds: Keys) -> None:
+        """Draw all that the matches hide anew from uint64 `seeds` [N], in place, and drop their scripts."""
+        self.kernels.redraw(state.records, seeds.reshape(len(state.records)))  # the kernel checks no bounds
+        if state.scripts.size:
+            setattr(state, state.script_field, state.scripts[:, :0])
 
     def position(self, state: State, row: int) -> dict[str, Any]:
         """Return the match in `row` as plain data."""

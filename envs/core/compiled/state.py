@@ -19,6 +19,8 @@ from .chance import bits_for_each
 
 Struct: TypeAlias = Any  # in compiled code: one item of a structured array, with its fields as attributes
 
+_BYTE = np.dtype(np.uint8)
+
 
 def record_of(sample: State, script_field: str) -> np.dtype[np.void]:
     """Return the dtype of a record for one match of a state like `sample`, without the field `script_field`.
@@ -105,8 +107,9 @@ class RecordState(State):
 
     def copy(self) -> Self:
         """Return a copy of all the matches."""
-        as_bytes = self.records.view(np.uint8).copy()  # numpy would copy records field by field
-        return type(self)(as_bytes.view(self.record), self.scripts.copy())
+        # numpy would copy records field by field, and `view` would inspect each field. `frombuffer` does neither.
+        as_bytes = np.frombuffer(self.records, _BYTE).copy()
+        return type(self)(np.frombuffer(as_bytes, self.record), self.scripts.copy())
 
     def put(self, rows: Ints, others: Self) -> None:
         """Overwrite the matches in `rows` [K] with the K `others`. The shorter scripts are padded with zeros."""

@@ -4,7 +4,7 @@ They share these arguments: `setting` holds one `PITCH` record, `matches` [N] ar
 their scripted rolls. `masks` [N, A] and `observations` [N, F] are outputs, and are skipped if they are empty.
 """
 
-from ...core.arrays import Array, Bools, Floats, Ints
+from ...core.arrays import Array, Bools, Floats, Ints, Keys
 from ...core.chance import Stream
 from ...core.compiled.chance import below, random_bits
 from ...core.compiled.log import assign_to_match, event_count
@@ -75,3 +75,12 @@ def look(setting: Array, matches: Array, players: Ints, masks: Bools, observatio
             legal(pitch, match, masks[row])
         if len(observations):
             observe(pitch, match, players[row] if len(players) else match.to_move, observations[row])
+
+
+@kernel
+def redraw(matches: Array, seeds: Keys) -> None:
+    """Give each match the dice of a new seed, which is the stream RESAMPLE of its entry in `seeds` [N]."""
+    for row in range(len(matches)):
+        match = matches[row]
+        match.seed = random_bits(seeds[row], Stream.RESAMPLE)
+        match.dice_key, match.rolls = random_bits(match.seed, Stream.DICE), 0

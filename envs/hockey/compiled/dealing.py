@@ -22,20 +22,32 @@ def rank(card: int) -> int:
 
 
 @inlined
-def shuffle(match: Struct) -> None:
-    """Put a whole pack in the deck, in the order that the match's seed gives for the coming period.
+def shuffle(match: Struct, key: np.uint64) -> None:
+    """Put cards of the ranks that `match.unseen` counts in the deck, in the order that `key` gives, and then no cards.
 
-    Each card draws a ticket of 55 random bits. Its place is found by counting the higher tickets, which needs no
-    branches.
+    A rank with n unseen cards has them in its first n suits. Each card draws a ticket, which is 55 random bits and then
+    the card. Its place is found by counting the higher tickets, which needs no branches.
     """
-    key, tickets = random_bits(random_bits(match.seed, Stream.DEAL), match.period), local(_TICKETS).of
-    for card in range(_CARDS):
-        tickets[card] = np.int64(random_bits(key, card) >> np.uint64(9)) << 8 | PACK[card]
-    for card in range(_CARDS):
+    tickets, count = local(_TICKETS).of, 0
+    for number in range(_CARDS):
+        card = PACK[number]
+        is_unseen = card % 4 < match.unseen[rank(card)]
+        tickets[count] = is_unseen * (np.int64(random_bits(key, number) >> np.uint64(9)) << 8 | card)
+        count += is_unseen  # Otherwise the next card takes this place.
+        match.deck[number] = NONE
+    for number in range(count):
         higher = 0
         for other in range(len(tickets)):
-            higher += tickets[other] > tickets[card]
-        match.deck[_CARDS - 1 - higher] = PACK[card]
+            higher += tickets[other] > tickets[number]
+        match.deck[count - 1 - higher] = tickets[number] & 0xFF
+
+
+@inlined
+def hide_unseen(match: Struct) -> None:
+    """Shuffle the unseen cards into the deck and the two goals, by the match's seed (H2)."""
+    shuffle(match, random_bits(match.seed, Stream.DEAL))
+    for player in range(2):
+        match.rinks[player, GOALIE] = match.deck[match.deck_size + player]
 
 
 @inlined
@@ -44,15 +56,15 @@ def deal(match: Struct, script: Ints) -> None:
 
     `script` [K, 52] has the decks that were given in advance, by period. Such a deck takes the place of the shuffle.
     """
+    for number in range(len(match.unseen)):
+        match.unseen[number] = 4
     if match.period < len(script) and script[match.period, 0] != NONE:
         for place in range(_CARDS):
             match.deck[place] = script[match.period, place]
     else:
-        shuffle(match)
+        shuffle(match, random_bits(random_bits(match.seed, Stream.DEAL), match.period))
     match.period += 1
     match.deck_size = _CARDS
-    for number in range(len(match.unseen)):
-        match.unseen[number] = 4
     for player in range(2):
         for place in DEALING_ORDER:
             match.rinks[player, place] = NONE

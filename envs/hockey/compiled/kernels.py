@@ -3,10 +3,13 @@
 `matches` [N] are records, and `scripts` [N, K, 52] any decks given in advance.
 """
 
-from ...core.arrays import Array, Bools, Floats, Ints
+from ...core.arrays import Array, Bools, Floats, Ints, Keys
+from ...core.chance import Stream
+from ...core.compiled.chance import random_bits
 from ...core.compiled.log import assign_to_match, event_count
 from ...core.compiler import kernel
 from . import rules
+from .dealing import hide_unseen
 from .observation import observe
 
 
@@ -47,3 +50,11 @@ def look(periods: int, matches: Array, players: Ints, masks: Bools, seen: Floats
             rules.legal(match, masks[row])
         if len(seen):
             observe(periods, match, players[row] if len(players) else match.to_move, seen[row])
+
+
+@kernel
+def redraw(matches: Array, seeds: Keys) -> None:
+    """Hide each match's unseen cards by a new seed, which is the stream RESAMPLE of its entry in `seeds` [N]."""
+    for row in range(len(matches)):
+        matches[row].seed = random_bits(seeds[row], Stream.RESAMPLE)
+        hide_unseen(matches[row])

@@ -76,6 +76,7 @@ def test_ratios_take_each_side_at_its_best_unless_a_batch_or_back_end_is_named()
 def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(suite, "BATCHES", (1, 64))
+    monkeypatch.setattr(runners, "SINGLE_STATES", 4)
     monkeypatch.setattr(suite, "ADAPTERS", [(name, min(batch, 8), run) for name, batch, run in suite.ADAPTERS])
     monkeypatch.setattr(suite, "make_game", lambda name: make_game(name, **SHORT[name]))
     monkeypatch.setattr(training, "tutorial_model", partial(training.tutorial_model, n_steps=64, n_epochs=1))
@@ -84,9 +85,9 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     report = json.loads(
         CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--json"], catch_exceptions=False).stdout
     )
-    assert len(report["figures"]) == 2 * (2 * (2 + 4) + 2)
+    assert len(report["figures"]) == 2 * (2 * (2 + 6) + 2)
     assert all(figure["steps_a_second"] > 0 for figure in report["figures"])
-    assert [row["target"] for row in report["ratios"]] == [60, 20]
+    assert [row["target"] for row in report["ratios"]] == [60, 0.7, 20]
     assert list(tmp_path.iterdir()) == []
     assert (
         "football engine, batch 64" in CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--no-training"]).stdout
@@ -119,10 +120,11 @@ def test_bad_seconds_and_missing_peers_are_refused_at_once(monkeypatch):
 def test_every_peer_plays_through_several_games():
     """In a process of its own, as JAX's threads would trouble the tests that fork."""
     program = """
-from bordsport.scripts.bench.peers import PEERS
+from bordsport.scripts.bench.peers import PEERS, SINGLE_STATES
 for peer in PEERS:
     batch = min(peer.batches[0], 4)
     run = peer.runner(peer.game, batch)
-    assert 50 * batch < sum(run() for _ in range(200)) <= 200 * batch, peer
+    most = SINGLE_STATES if peer.subject == "child" else batch
+    assert 50 * most < sum(run() for _ in range(200)) <= 200 * most, peer
 """
     subprocess.run([sys.executable, "-c", program], check=True)
