@@ -19,6 +19,7 @@ RULES = [
     ("hockey", {"periods": 2}),
     ("football", {"half_length": 6}),
     ("football", {"half_length": 6, "advanced": False}),
+    ("football", {"half_length": 6, "squads": "random"}),
 ]
 
 

@@ -126,9 +126,16 @@ def test_a_states_position_starts_the_same_match_even_after_resampling(sim):
     copies = sim.resample(states, seeds)
     assert [copies.position(row) for row in seeds] == [states.position(row) for row in seeds]  # names and suits too
     actions = sample(sim.legal(states), np.random.default_rng(0))
-    for each in sim.step(copies, actions), sim.outcomes(states, actions, limit=1).states:
+    rebuilt = sim.from_observations(sim.observe(states, 0), seeds)
+    for each in rebuilt, sim.step(copies, actions), sim.outcomes(states, actions, limit=1).states:
         for row in np.flatnonzero(~each.done)[::3]:
             assert sim.new([0], {"position": each.position(row)}).keys == each.keys[row]
+
+
+def test_random_squads_stay_with_their_match(backend):
+    sim = Simulator("football", backend=backend, squads="random", **SHORT["football"])
+    test_a_states_position_starts_the_same_match_even_after_resampling(sim)
+    test_keys_are_equal_just_when_player_0_observes_the_same(sim)
 
 
 def test_resampling_keeps_a_substitutes_name(backend):
