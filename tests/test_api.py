@@ -48,6 +48,8 @@ RESULTS = {
     "Football advice": "agents.football.analysis.advice:Advice",
     "Lineup advice": "agents.football.analysis.lineup:LineupAdvice",
     "Football play": "agents.football.analysis.advice:Play",
+    "Football turn": "agents.football.analysis.advice:AdvisedTurn",
+    "One of the best turns": "agents.core.judge:ValuedTurn",
 }
 
 

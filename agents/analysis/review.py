@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ...envs.core.arrays import Array, Ints, Keys
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
 from ...envs.core.notation import notation_for
 from ...envs.core.playout import STOP
 from ...envs.records import Record, replay, turns_of
-from ..core.agent import Agent
 from ..core.catalog import catalog_for
+from ..core.judge import Judge
 from ..core.luck import luck_class
 from ..loading import from_entry
 from .lens import lens_for
@@ -28,11 +28,13 @@ _ROUNDING = 1e-6  # a play that loses less than this is as good as the best
 _NOBODY = -1  # in place of a player, once a match is over
 
 
-def judge_for(game: Game[Any]) -> Agent:
+def judge_for(game: Game[Any]) -> Judge:
     """Load the agent whose values a review goes by. Raises an InputError if the game has none."""
     if (entry := catalog_for(game).judge) is None:
         raise InputError(f"{game.version} has no agent that can judge a match")
-    return from_entry(entry, game, 0)
+    judge = from_entry(entry, game, 0)
+    assert isinstance(judge, Judge)
+    return judge
 
 
 def for_player(players: Ints | int, scores: Array) -> Array:
@@ -85,9 +87,11 @@ class Review:
             self.chances[rows[done], move] = (1 + matches.state.result[done]) / 2
             if len(live := np.flatnonzero(~done)):
                 at, players = (rows[live], move), matches.state.to_move[live]
-                best[at], values = self._ask_judge(matches.observe()[live], matches.mask[live])
+                played = np.arange(self._game.action_count) == actions[at][:, None]
+                values = self._judge.values_of(matches.observe()[live], matches.mask[live], played)
+                best[at] = np.nanargmax(values, axis=1)
                 self.players[at], postponing[at] = players, lens.postponing_actions(matches)[live]
-                self.chances[at] = for_player(players, np.nanmax(values, axis=1).clip(0, 1))
+                self.chances[at] = for_player(players, np.nanmax(values, axis=1))
                 played_values[at] = values[np.arange(len(live)), actions[at]]
             if not len(going := np.flatnonzero(actions[rows, move] != STOP)):
                 break
@@ -115,25 +119,16 @@ class Review:
         result = last_chances if score is None else score
         return Account(start, luck, play, result - start - luck - play, result), losses
 
-    def _ask_judge(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
-        """Return the judge's choices [N], and its values [N, A] for the mover, which are NaN where it did not look."""
-        keys = np.zeros(len(masks), np.uint64)
-        values = self._judge.preferences(observations, masks, keys)
-        best, near_best = np.nanargmax(values, axis=1), values >= np.nanmax(values, axis=1)[:, None] - _ROUNDING
-        if len(tied := np.flatnonzero(near_best.sum(axis=1) > 1)):  # only the judge knows which of them it would play
-            best[tied] = self._judge.choose(observations[tied], masks[tied], keys[tied])
-        return best, values
-
     def _losses(self, best: Ints, played_values: Array) -> Array:
         """Return each move's loss [N, T], from the judge's choices and its values for the actions that were played.
 
-        A search looks closely only at good plays. So a play inside a turn, or one that the search did not look at, is
-        valued by the chances at the next decision, less any luck on the way there.
+        The judge searches less widely after a play that is not its own choice. So a play inside a turn is valued by the
+        chances at the next decision, where it has searched in full.
         """
         movers = self.players[:, :-1]
         inside_a_turn = (self.players[:, 1:] == movers) & (self.luck[:, 1:] == 0)
-        by_next_decision = for_player(movers, (self.chances - self.luck)[:, 1:].clip(0, 1))
-        values = np.where(inside_a_turn | np.isnan(played_values), by_next_decision, played_values)
+        by_next_decision = for_player(movers, self.chances[:, 1:])
+        values = np.where(inside_a_turn, by_next_decision, played_values)
         loss = for_player(movers, self.chances[:, :-1]) - values
         return np.where((self._actions != STOP) & (self._actions != best) & (loss > _ROUNDING), loss, 0.0)
 
@@ -244,7 +239,7 @@ class RecordReview(Review):
         turn = next(turn for turn in reversed(turns_of(self.record, self.steps)) if turn.move <= move.number)
 
         def choose(match: Matches) -> int:
-            return move.best if match is before else int(self._ask_judge(match.observe(), match.mask)[0][0])
+            return move.best if match is before else int(self._judge.act(match.observe(), match.mask)[0])
 
         played, better = turn.actions[move.number - turn.move :], notation.rest_of_turn(before, choose)
         return notation.write(before.state, 0, played), notation.write(before.state, 0, better)

@@ -1,7 +1,7 @@
 """The value of each action in a position, which is the score that the player to move can expect after it.
 
-A value is solved exactly where that can be done, and otherwise estimated by Monte Carlo rollouts. In the public frame
-it is the column `worth`.
+A value is solved exactly where that can be done. Otherwise it is estimated by Monte Carlo rollouts, or at once by an
+agent that values actions. In the public frame it is the column `worth`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,10 +19,12 @@ from ...envs.core.playout import play_out
 from ...envs.core.seat import Seat
 from ...envs.games import make_game
 from ..core.agent import Agent
+from ..core.judge import Judge
 from ..loading import as_agent
 from .averages import gain_interval, scores_interval
 from .lens import lens_for
 from .policies import BATCH, seated
+from .review import judge_for
 
 MAX_ROLLOUTS = 10**6
 
@@ -44,19 +46,25 @@ def action_worths(
     against `opponent`, or itself, `rollouts` times after each action, on the same cards or dice. `gain` is over the
     agent's own choice, which always has a row. The other columns are listed in docs/analysis.md.
 
+    With `rollouts=0` nothing is played. The worths are then the `action_values` of `agent`, or of `champion` if none is
+    named, and their intervals are NaN.
+
     `position` is what `env.position()` gives, and `rules` are the game's options. Raises an InputError for an
     impossible position, an illegal action among `actions`, or an agent that fails.
     """
     game = make_game(game, **rules).fastest()
     lens, match = lens_for(game), fresh_match(game, position, seed)
-    rollouts = whole_number("rollouts", lens.rollouts if rollouts is None else rollouts, 2, MAX_ROLLOUTS)
+    rollouts = lens.rollouts if rollouts is None else checked_rollouts(rollouts)
     wanted = np.flatnonzero(match.mask[0]).tolist() if actions is None else _legal(match, actions)
 
-    if agent is None and opponent is None and (exact := lens.exact(match)) is not None:
-        choice, rollouts = int(np.nanargmax(exact)), 0
+    exact = lens.exact(match) if agent is None and opponent is None else None
+    if exact is not None or not rollouts:
+        values = _own_values(match, agent, opponent) if exact is None else exact.clip(0, 1)  # against rounding
+        choice, rollouts = int(np.nanargmax(values)), 0
         wanted = sorted({choice, *wanted})
-        exact = exact.clip(0, 1)  # against rounding
-        figures = [[exact[action]] * 3 + [exact[action] - exact[choice]] * 3 for action in wanted]  # of no width
+        width = np.nan if exact is None else 0.0  # of the intervals: an agent's estimate has none
+        pairs = ((values[action], values[action] - values[choice]) for action in wanted)
+        figures = [[value, value - width, value + width, gain, gain - width, gain + width] for value, gain in pairs]
     else:
         own = as_agent(lens.agent if agent is None else agent, game, seed)
         other = own if opponent is None else as_agent(opponent, game, seed)
@@ -72,7 +80,7 @@ def action_worths(
     frame.insert(0, "action", wanted)
     frame.insert(1, "words", [game.describe(match.state, 0, action) for action in wanted])
     frame.insert(2, "goal_chance", lens.goal_chances(match.observe(), match.mask)[0, wanted])
-    frame = frame.assign(chosen=frame["action"] == choice, exact=not rollouts, rollouts=rollouts)
+    frame = frame.assign(chosen=frame["action"] == choice, exact=exact is not None, rollouts=rollouts)
     return frame.sort_values(["worth", "chosen"], ascending=False, ignore_index=True)
 
 
@@ -89,6 +97,13 @@ def goal_chances(game: str | Game[Any], observations: Any, masks: Any, **rules: 
     chances = np.zeros(legal.shape, found.dtype)
     chances[live] = found
     return chances
+
+
+def checked_rollouts(rollouts: Any) -> int:
+    """Return a user's number of rollouts, or raise an InputError unless it is 0 or is enough for an interval."""
+    if (count := whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS)) == 1:
+        raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
+    return count
 
 
 def fresh_match(game: Game[Any], position: Mapping[str, Any], seed: int) -> Matches:
@@ -114,6 +129,17 @@ def roll_out(
             matches.play(actions)
         scores[part] = play_out(matches, seated(other, own) if mover else seated(own, other)).scores(mover)
     return scores.reshape(len(lines), rollouts)
+
+
+def _own_values(match: Matches, agent: Any, opponent: Any) -> Array:
+    """Return the values [A] that `agent` gives one match's actions, or that the game's judge does if it is None."""
+    if opponent is not None:
+        raise InputError("an opponent plays only in rollouts, so with rollouts=0 name none")
+    judge = judge_for(match.game) if agent is None else as_agent(agent, match.game)
+    if not isinstance(judge, Judge):
+        raise InputError("with rollouts=0 the agent must have action_values, as champion has; this one needs rollouts")
+    values: Array = judge.action_values(match.observe(), match.mask)[0]
+    return values
 
 
 def _legal(match: Matches, actions: Sequence[int]) -> list[int]:

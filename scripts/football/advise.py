@@ -25,18 +25,19 @@ def advise(
         int | None,
         _number("Find the worth by playing so many matches on. By default 400, or the agent's own estimate."),
     ] = None,
+    turns: Annotated[int, typer.Option(metavar="N", help="How many of the best turns a champion lists.")] = 3,
     rule: Rules = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Give the best line for a turn of Football, with its costs, its chance of a goal and its worth."""
+    """Give the best line for a turn of Football, with its costs, its chance of a goal, its worth and its rivals."""
     from ...agents.analysis import advise_football
     from ...envs.games import make_game
 
     make_game("football", **(rules := parse_rules(rule)))  # so that no rule is taken for one of the other keywords
     with stray_output_to_stderr():
         advice = advise_football(
-            file, agent=agent, match=match, move=move, minute=minute, rollouts=rollouts, seed=seed, **rules
+            file, agent=agent, match=match, move=move, minute=minute, rollouts=rollouts, turns=turns, seed=seed, **rules
         )
     if as_json:
         print_json(advice)
@@ -57,3 +58,15 @@ def advise(
         worth = f"{advice.worth:.3f}, as {agent} estimates it"
     print_line(f"Worth: {worth}")
     print_line(f"That is player_{advice.position['to_move']}'s expected result (win 1, draw 0.5, loss 0).")
+    if advice.turns:
+        _print_turns(advice, agent)
+
+
+def _print_turns(advice: Any, agent: str) -> None:
+    """Print a table of the advice's best turns, and say so if the agent's line is not the first of them."""
+    rows = [(turn.play, f"{turn.goal_chance:.0%}", f"{turn.value:.3f}") for turn in advice.turns]
+    print_line("")
+    print_table(("best turns", "goal", "worth"), rows)
+    first = advice.turns[0].actions
+    if first != [play.action for play in advice.line[: len(first)]]:
+        print_line(f"The line above differs from the first of these, as {agent} searches again after each play.")

@@ -30,6 +30,13 @@ def test_by_default_the_champion_advises_and_gives_its_own_estimate(ask):
     assert advice["goal_chance"] == 0.5
     assert advice["worth"] == pytest.approx(0.75, abs=0.02)
     assert (advice["ci95"], advice["rollouts"]) == (None, 0)
+    assert [list(turn) for turn in advice["turns"]] == [["actions", "value", "play", "goal_chance"]] * 3
+
+
+def test_the_best_turns_are_told_in_a_table(ask):
+    *_, first, second = CliRunner().invoke(app, [*ask, "--turns", "2"]).stdout.splitlines()
+    assert first.split() == ["pass", "d10", "shoot", "50%", "0.760"]
+    assert float(second.split()[-1]) < 0.76
 
 
 def test_json_under_other_rules(ask):

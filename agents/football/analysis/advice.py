@@ -1,4 +1,4 @@
-"""Advice for one turn of Football: the line that an agent would play from a position, and that line's value."""
+"""Advice for one turn of Football: the line that an agent would play, that line's value, and the best few turns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,14 +11,16 @@ from ....envs import records
 from ....envs.core.checks import InputError, open_input, whole_number
 from ....envs.core.events import Event
 from ....envs.core.matches import Matches
+from ....envs.core.notation import notation_for
 from ....envs.core.seat import Seat
 from ....envs.football.game import Football
 from ....envs.football.position_checks import check_attainable
 from ....envs.football.state import Phase
 from ....envs.games import make_game
 from ...analysis.averages import scores_interval
-from ...analysis.values import MAX_ROLLOUTS, fresh_match, roll_out
+from ...analysis.values import checked_rollouts, fresh_match, roll_out
 from ...core.agent import Agent
+from ...core.judge import MAX_TURNS, Judge
 from ...loading import as_agent
 from .lens import football_chances
 from .position_file import MAX_BYTES, parse_position
@@ -38,6 +40,16 @@ class Play:
 
 
 @dataclass(frozen=True)
+class AdvisedTurn:
+    """One of an agent's `best_turns`."""
+
+    actions: list[int]
+    value: float
+    play: str  # all its actions in the notation
+    goal_chance: float
+
+
+@dataclass(frozen=True)
 class Advice:
     """What `advise_football` returns."""
 
@@ -49,6 +61,7 @@ class Advice:
     worth: float | None  # the expected score of the match: 1 for a win, a half for a draw
     ci95: tuple[float, float] | None  # if the worth is from rollouts
     rollouts: int  # 0 if it is the agent's own estimate
+    turns: tuple[AdvisedTurn, ...]  # the best first. It is empty for an agent that values no actions.
 
 
 def advise_football(
@@ -59,6 +72,7 @@ def advise_football(
     move: int | None = None,
     minute: int | None = None,
     rollouts: int | None = None,
+    turns: int = 3,
     seed: int = 0,
     **rules: Any,
 ) -> Advice:
@@ -69,28 +83,41 @@ def advise_football(
     the record's number in its file, from 1.
 
     The line's worth comes from `rollouts` matches that the agent plays on against itself. By default it is the agent's
-    own estimate if it has one, and otherwise comes from 400. `rules` are the game's options, which a record has of its
-    own. Raises an InputError for a position that play cannot give, a file that cannot be read, or an agent that fails.
+    own estimate if it has one, and otherwise comes from 400. An agent that has `best_turns` also lists up to `turns` of
+    them. `rules` are the game's options, which a record has of its own. Raises an InputError for a position that play
+    cannot give, a file that cannot be read, or an agent that fails.
     """
-    if rollouts is not None and whole_number("rollouts", rollouts, 0, MAX_ROLLOUTS) == 1:
-        raise InputError("one rollout gives no interval: ask for 0, or for 2 or more")
+    rollouts = None if rollouts is None else checked_rollouts(rollouts)
+    turns = whole_number("turns", turns, 1, MAX_TURNS)
     game, given = _locate(position, match, move, minute, rules)
     start, player = fresh_match(game, given, seed), as_agent(agent, game, seed)
     position = game.position(start.state, 0)  # with any squads that were drawn, so that all rollouts have the same
     line, ends_in, chance = _play_turn(game, player, start.take(np.zeros(1, np.intp)))
 
-    worth, ci95 = None, None
-    has_values = player.preference_kind == "value"
+    best = _best_turns(player, start, turns) if isinstance(player, Judge) else ()
+    worth, ci95 = best[0].value if best else None, None
     if rollouts is None:
-        rollouts = 0 if has_values else ROLLOUTS
+        rollouts = 0 if best else ROLLOUTS
     if rollouts:
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
         worth, ci95 = float(scores.mean()), scores_interval(scores)
-    elif has_values:
-        estimate = float(player.preferences(start.observe(), start.mask, start.keys())[0, line[0].action])
-        worth = float(np.clip(estimate, 0, 1)) if np.isfinite(estimate) else None
     table = game.text(start.state, 0)
-    return Advice(position, table, line, ends_in, chance, worth, ci95, int(rollouts))
+    return Advice(position, table, line, ends_in, chance, worth, ci95, rollouts, best)
+
+
+def _best_turns(judge: Judge, start: Matches, count: int) -> tuple[AdvisedTurn, ...]:
+    """Return the judge's best turns in one match, each with its text and its probability of a goal."""
+    game, found = start.game, []
+    assert isinstance(game, Football)
+    for turn in judge.best_turns(start.observe()[0], start.mask[0], count):
+        *leading, last = turn.actions
+        match = start
+        for action in leading:
+            match = match.after(np.array([action]))
+        chance = float(football_chances(game.pitch, match.state, match.mask)[0, last])
+        play = notation_for(game).write(start.state, 0, turn.actions)
+        found.append(AdvisedTurn(turn.actions, turn.value, play, chance))
+    return tuple(found)
 
 
 def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play, ...], str | None, float]:

@@ -39,4 +39,4 @@ class HockeyLens(Lens):
 
     def exact(self, match: Matches) -> Array | None:
         solver, seen = Solver(self.game, exact_deck=MAX_DECK), match.observe()
-        return solver.preferences(seen, match.mask)[0] if solver.exact(seen)[0] else None
+        return solver.assess(seen, match.mask)[0][0] if solver.exact(seen)[0] else None

@@ -18,6 +18,7 @@ from ....envs.core.checks import whole_number
 from ....envs.core.game import Game
 from ....envs.hockey.state import Action
 from ...core.agent import NativeAgent
+from ...core.judge import Judge
 from ...storage.agent_files import WEIGHTS, describe_agent, misfit
 from ...storage.files import read_arrays
 from .attack import expected_margins
@@ -34,13 +35,12 @@ _OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)  # by lev
 _SURE = 0.75  # No level overlooks a shot that scores with at least this probability.
 
 
-class Planner(NativeAgent):
+class Planner(Judge):
     """Takes the play of the highest value, which a subclass estimates and an exact search finds near a period's end.
 
     In the last period the search begins at a deck of `exact_deck` cards. That is at most 8, and each triples the work.
     """
 
-    preference_kind = "value"
     _EARLIER_PERIODS_DECK: ClassVar[int]  # the size of the deck at which the search begins in the other periods
 
     def __init__(self, game: Game[Any], seed: int = 0, exact_deck: int = 6) -> None:
@@ -57,18 +57,18 @@ class Planner(NativeAgent):
         solved &= integers(observations, "periods_left") == 0
         return solved
 
-    def preferences(self, observations: Floats, masks: Bools, keys: Keys | None = None) -> Array:
-        """Return each play's value [N, A], or NaN where it is illegal."""
-        return self.assess(observations, masks)[0]
-
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """Return the plays [N] of the highest value. Among equals, as in a decided match, the best margin wins."""
+        """Return the best plays [N]. A lone legal play needs no value."""
         chosen: Ints = masks.argmax(axis=1)
         if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
-            values, margins = self.assess(observations[rows], masks[rows])
-            margins = np.where(_near_best(values, _ROUNDING), margins, np.nan)
-            chosen[rows] = _near_best(margins, 10 * _ROUNDING).argmax(axis=1)
+            chosen[rows] = self.search_values(observations[rows], masks[rows], masks[rows])[0]
         return chosen
+
+    def search_values(self, observations: Floats, masks: Bools, wanted: Bools) -> tuple[Ints, Array]:
+        """Return the best plays [N] and all values [N, A]. Among equals, as in a decided match, the margin decides."""
+        values, margins = self.assess(observations, masks)
+        margins = np.where(_near_best(values, _ROUNDING), margins, np.nan)
+        return _near_best(margins, 10 * _ROUNDING).argmax(axis=1), values
 
     def assess(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """Return the values and margins [N, A] of `estimate`, with the search's values near the end of a period."""

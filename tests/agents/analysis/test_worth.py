@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from bordsport.agents import load_agent
 from bordsport.agents.analysis import action_worths, goal_chances, simulate, values
 from bordsport.agents.hockey.champion.agents import Solver
 from bordsport.envs import InputError, make_game
@@ -90,6 +91,19 @@ def test_a_last_shot_is_worth_half_its_chance_more_than_a_draw_to_either_player(
     assert end.gain_low < -0.25 < end.gain_high
 
 
+def test_without_rollouts_the_worths_are_the_champions_values():
+    env = Table(None, ball="d6", points=3).env
+    seen, worths = env.last()[0], action_worths("football", env.position(), rollouts=0)
+    (own,) = load_agent("champion", "football").action_values(seen["observation"][None], seen["action_mask"][None])
+    assert sorted(worths.action) == np.flatnonzero(seen["action_mask"]).tolist()
+    assert worths.worth.tolist() == own[worths.action].tolist()
+    assert worths.gain.tolist() == (worths.worth - worths.worth[0]).tolist()
+    assert worths.chosen.tolist() == [True] + [False] * (len(worths) - 1)
+    assert worths[["low", "high", "gain_low", "gain_high"]].isna().all(axis=None)
+    assert not worths.exact.any()
+    assert action_worths("hockey", hockey_position([9, 10]), rollouts=0).exact.all()
+
+
 def test_each_side_is_played_by_its_own_agent():
     position = hockey_position([2, 9, 10, 12, 13], period=1, to_move=1)
     strong = action_worths("hockey", position, agent="heuristic", opponent="random", rollouts=100)
@@ -132,8 +146,10 @@ def test_intervals_cover_the_exact_endgame_values_as_often_as_they_claim():
     ("keywords", "message"),
     [
         ({"actions": [4]}, r"action 4 is illegal .* \[0, 1, 5, 6\]"),
-        ({"rollouts": 1}, "rollouts must be a whole number from 2"),
-        ({"agent": lambda observations, masks: np.full(len(masks), 4)}, "an agent failed to play: action 4 is illegal"),
+        ({"rollouts": 1}, "one rollout gives no interval"),
+        ({"rollouts": 0, "agent": "heuristic"}, "the agent must have action_values"),
+        ({"rollouts": 0, "opponent": "heuristic"}, "an opponent plays only in rollouts"),
+        ({"agent": lambda observations, masks: np.full(len(masks), 4)}, "by its mask: action 4 is illegal"),
         ({"periods": 2}, "period must be"),
     ],
 )

@@ -62,15 +62,15 @@ def test_the_line_has_words_costs_the_chance_and_the_worth():
     assert advice.rollouts == 400
 
 
-def test_an_agent_that_knows_worths_gives_its_own():
-    class Knowing(scripted(194)):
-        preference_kind = "value"
-
-        def preferences(self, observations, masks, keys):
-            return np.where(masks, np.arange(264) / 1000, np.nan)
-
-    advice = advise(POSITION, agent=Knowing, rollouts=None)
-    assert (advice.worth, advice.ci95, advice.rollouts) == (0.194, None, 0)
+def test_the_champion_gives_its_own_worth_and_its_best_turns():
+    advice = advise(POSITION, agent="champion", rollouts=None, turns=4)
+    assert (advice.worth, advice.ci95, advice.rollouts) == (advice.turns[0].value, None, 0)
+    assert advice.turns[0].actions == [play.action for play in advice.line]
+    assert (advice.turns[0].play, advice.turns[0].goal_chance) == ("pass d10 shoot", 0.5)
+    assert len(advice.turns) == 4
+    for turn in advice.turns:  # It is the last minute of a tied match.
+        assert turn.value == pytest.approx(0.5 + turn.goal_chance / 2, abs=0.02)
+    assert advise(POSITION).turns == ()
 
 
 def test_the_line_stops_where_the_turn_does():
@@ -158,6 +158,7 @@ def test_a_bad_file_is_refused_with_the_cause(text, message, tmp_path):
         ({"move": 0}, "the move must be a whole number from 1"),
         ({"move": 1, "advanced": False}, "holds its own rule options"),
         ({"move": 1, "rollouts": 1}, "one rollout gives no interval"),
+        ({"move": 1, "turns": 0}, "turns must be a whole number from 1"),
     ],
 )
 def test_a_bad_point_in_a_record_is_refused(recorded, keywords, message):

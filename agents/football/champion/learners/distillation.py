@@ -29,7 +29,7 @@ from ... import CHAMPION
 from ..agents import read_weights
 from ..nnue.inference import network_record
 from ..nnue.tables import board_record
-from ..search.action_values import action_values
+from ..search.lookahead import look_ahead
 from ..search.workspace import workspace
 
 _MATCHES = 256  # played side by side. One decision in each of them makes a minibatch.
@@ -61,7 +61,7 @@ class Teacher:
     def values(self, matches: Matches) -> Floats:
         """Return the value in goals of each action [N, A] for the mover, which is -inf for an illegal one."""
         values = np.empty(matches.mask.shape, np.float32)
-        action_values(self._setting, *self._tables, *workspace(), matches.state.records, values)
+        look_ahead(self._setting, *self._tables, *workspace(), matches.state.records, values)
         return values
 
 

@@ -38,9 +38,9 @@ from .workspace import (
     MAX_NODES,
     ROOT,
     TRANSPOSITIONS,
+    add_ending,
     add_node,
     begin_search,
-    credit_line,
     first_action,
 )
 
@@ -73,6 +73,7 @@ def choose_actions(
     """Search each of `matches` [N] for the best action that `masks` [N, A] allows, and write it into `actions` [N].
 
     `values` [N, A] gets each action's expected score, or -inf if the search followed no line that begins with it.
+    An action that ends the turn at once always has a value.
     """
     pitch, board, network, style, work = setting[0], boards[0], networks[0], styles[0], works[0]
     for row in range(len(matches)):
@@ -94,7 +95,8 @@ def search(
 ) -> None:
     """Search the turn in `nodes[ROOT]`. The random bits `key` decide which plays are overlooked.
 
-    The result is left in `work`: `best_node`, `best_action` and `best_value` for the best line, and `action_values`.
+    The result is left in `work`: `best_node`, `best_action` and `best_value` for the best line, the endings of all
+    lines, and `action_values`.
     """
     points = nodes[ROOT].points
     begin_search(work)
@@ -141,7 +143,7 @@ def _expand(
             if ends_turn(start, action):
                 value = ending_value(pitch, board, network, work, nodes, log, node, action)
                 value -= goal_value(pitch, board, start) * _stalling_penalty(pitch, style, nodes[node])
-                credit_line(work, node, action, value)
+                add_ending(work, node, action, value)
                 if value > work.best_value:
                     work.best_value, work.best_node, work.best_action = value, node, action
                 continue
@@ -151,7 +153,9 @@ def _expand(
                 continue  # It has been tried before the passes.
             nodes[CHILD] = nodes[node]
             if make_without_dice(pitch, child, log, action) != DECISION:
-                continue  # The pass is offside.
+                if node == ROOT:  # The pass is offside. It is never played, but every action is to have a value.
+                    work.action_values[action] = ending_value(pitch, board, network, work, nodes, log, node, action)
+                continue
 
             # Step 4. Add a node for the first free pass that reaches a team-mate.
             if child.points == start.points:

@@ -26,7 +26,7 @@ from ..nnue.equity import GOAL_BONUS, equity, equity_at, goal_value, lead, minut
 from ..nnue.features import SAVE
 from ..nnue.inference import advantage, evaluate
 from .wall import is_walled_in, next_break
-from .workspace import ACTIONS, DEAD_BALL, ROOT, TRIAL, begin_search
+from .workspace import ACTIONS, DEAD_BALL, ROOT, TRIAL, add_ending, begin_search
 
 DISCOUNT = 0.98  # for each turn. It applies to the NNUE's advantage alone, so a lead keeps its value.
 _NOISE = 0.02  # A substitution that seems to gain fewer goals than this is the NNUE's error as likely as not.
@@ -186,7 +186,7 @@ def penalty_probability(pitch: Struct, match: Struct) -> float:
 
 @subroutine
 def choose_dead_ball(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> int:
-    """Return the best dead-ball decision in `nodes[ROOT]`, and leave the value of each in `work.action_values`."""
+    """Return the best dead-ball decision in `nodes[ROOT]`, and note each legal one in `work` as an ending."""
     is_tactical = nodes[ROOT].phase == Phase.SUBSTITUTION
     cost = _substitution_cost(pitch, board, network, work, nodes, log) if is_tactical else 0.0
     begin_search(work)
@@ -195,7 +195,7 @@ def choose_dead_ball(pitch: Struct, board: Struct, network: Struct, work: Struct
     for action in range(ACTIONS):
         if work.mask[action] and not work.barred[action]:
             value = ending_value(pitch, board, network, work, nodes, log, ROOT, action) - cost * (action != _END)
-            work.action_values[action] = value
+            add_ending(work, ROOT, action, value)
             if value > best:
                 chosen, best = action, value
     return chosen
@@ -217,4 +217,4 @@ def _substitution_cost(pitch: Struct, board: Struct, network: Struct, work: Stru
             losses += with_all - settled_value(pitch, board, network, work, without, log, SUBSTITUTIONS, match.to_move)
             pieces += 1
     risk = board.short_handed[minutes_left(pitch, match), match.substitutions[OWN]]
-    return risk * max(losses, 0.0) / pieces + _NOISE * goal_value(pitch, board, match)
+    return risk * max(losses, 0.0) / max(pieces, 1) + _NOISE * goal_value(pitch, board, match)

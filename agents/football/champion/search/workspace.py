@@ -21,7 +21,7 @@ import numpy as np
 from .....envs.core.arrays import Array
 from .....envs.core.compiled.state import Struct
 from .....envs.core.compiler import inlined
-from .....envs.football.actions import ACTION_COUNT
+from .....envs.football.actions import ACTION_COUNT, SLOTS
 from .....envs.football.compiled.events import LOG
 from .....envs.football.compiled.state import MATCH
 from .....envs.football.squad import MAX_RATING
@@ -30,6 +30,7 @@ from ..nnue.inference import ACTIVATIONS, aligned_zeros
 ACTIONS = int(ACTION_COUNT)
 MAX_BEAM, MAX_NODES, TRANSPOSITIONS = 512, 2**14, 2**14
 _POINTS_LEFT = 7 + MAX_RATING  # A turn has from 0 points left up to a six plus the taker's skill.
+_MAX_ENDINGS = MAX_NODES * (3 + SLOTS)  # A node may have a plain end, a shot, a header, and a cross to each slot.
 
 # The first places in `nodes`. The nodes that a search adds come after the root.
 CHILD = 0  # where an action is tried, before it is known whether it is kept
@@ -38,6 +39,7 @@ DEAD_BALL = 2  # where a piece is taken off, to see how much it is missed
 ROOT = 3  # the position that is searched
 
 # A line is a series of actions from the root. A candidate is a paid play that waits in the beam to be expanded.
+# An ending is the last action of a line that goes to the end of the turn.
 # A value is the expected score of the player who moves at the root, including `equity.GOAL_BONUS` for each goal.
 WORK = np.dtype(
     [
@@ -53,11 +55,16 @@ WORK = np.dtype(
         ("candidate_parent", np.int16, (_POINTS_LEFT, MAX_BEAM)),  # the nodes that they are played from
         ("candidate_action", np.int16, (_POINTS_LEFT, MAX_BEAM)),  # their actions
         ("parent", np.int16, MAX_NODES),  # the node that each node was reached from
+        ("action", np.int16, MAX_NODES),  # the action that led from there to each node
         ("first_action", np.int16, MAX_NODES),  # the action at the root on the way to each node
         ("transpositions", np.uint64, TRANSPOSITIONS),  # hashes of the positions that have been met
         ("mask", np.uint8, ACTIONS),  # the legal actions in the node that is being expanded
         ("barred", np.uint8, ACTIONS),  # set by the caller: the actions that it forbids at the root
         ("action_values", np.float64, ACTIONS),  # the value of the best line that begins with each action, or -inf
+        ("ending_count", np.int64),  # the number of endings that have been valued
+        ("ending_node", np.int16, _MAX_ENDINGS),  # the nodes that they are played from
+        ("ending_action", np.int16, _MAX_ENDINGS),  # their actions
+        ("ending_value", np.float64, _MAX_ENDINGS),  # their lines' values
     ],
     align=True,
 )
@@ -78,8 +85,8 @@ def workspace() -> tuple[Array, Array, Array]:
 
 @inlined
 def begin_search(work: Struct) -> None:
-    """Forget the last search's nodes, transpositions and action values."""
-    work.searches, work.node_count = work.searches + 1, ROOT + 1
+    """Forget the last search's nodes, transpositions, endings and action values."""
+    work.searches, work.node_count, work.ending_count = work.searches + 1, ROOT + 1, 0
     for action in range(ACTIONS):
         work.action_values[action] = -np.inf
 
@@ -88,7 +95,8 @@ def begin_search(work: Struct) -> None:
 def add_node(work: Struct, nodes: Array, parent: int, action: int, copy_of: int) -> int:
     """Add a node that `action` leads to from `parent`, with the position of the node `copy_of`, and return it."""
     node, work.node_count = work.node_count, work.node_count + 1
-    nodes[node], work.parent[node], work.first_action[node] = nodes[copy_of], parent, first_action(work, parent, action)
+    nodes[node], work.parent[node], work.action[node] = nodes[copy_of], parent, action
+    work.first_action[node] = first_action(work, parent, action)
     return node
 
 
@@ -103,3 +111,11 @@ def credit_line(work: Struct, node: int, action: int, value: float) -> None:
     """Raise the action value of that line's first action to `value`, unless it is higher already."""
     first = first_action(work, node, action)
     work.action_values[first] = max(work.action_values[first], value)
+
+
+@inlined
+def add_ending(work: Struct, node: int, action: int, value: float) -> None:
+    """Note the value of the line that ends the turn with `action` in `node`, and credit its first action with it."""
+    ending, work.ending_count = work.ending_count, work.ending_count + 1
+    work.ending_node[ending], work.ending_action[ending], work.ending_value[ending] = node, action, value
+    credit_line(work, node, action, value)

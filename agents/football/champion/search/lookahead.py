@@ -1,7 +1,8 @@
 """An advantage in goals for every legal action, by looking one paid play ahead. Distillation learns from these.
 
-The beam search is stronger, but values only the few actions that it follows. `workspace.py` describes the records that
-the functions take.
+The agent's `action_values` are better, since they search the rest of the turn after each action. But distillation needs
+millions of positions, and this is some hundred times quicker. `workspace.py` describes the records that the functions
+take.
 """
 
 from .....envs.core.arrays import Array, Floats
@@ -20,7 +21,7 @@ _OFFSIDE_COST = 0.3  # A pass that is offside, or only returns the ball, gets th
 
 
 @kernel
-def action_values(
+def look_ahead(
     setting: Array,
     boards: Array,
     networks: Array,
@@ -41,7 +42,7 @@ def action_values(
             for action in range(ACTIONS):
                 work.action_values[action] = _in_goals(pitch, board, matches[row], work.action_values[action])
         else:
-            _look_ahead(pitch, board, network, work, nodes, log)
+            _one_paid_play(pitch, board, network, work, nodes, log)
         for action in range(ACTIONS):
             values[row, action] = work.action_values[action]
 
@@ -53,7 +54,7 @@ def _in_goals(pitch: Struct, board: Struct, match: Struct, value: float) -> floa
 
 
 @inlined
-def _look_ahead(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> None:
+def _one_paid_play(pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array) -> None:
     """Fill `work.action_values` in goals. A free pass gets the best play that it leads to, after any further passes."""
     node, root, child = ROOT, nodes[ROOT], nodes[CHILD]
     begin_search(work)
