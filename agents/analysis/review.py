@@ -20,7 +20,7 @@ from ...envs.core.playout import STOP
 from ...envs.records import Record, replay, turns_of
 from ..core.catalog import catalog_for
 from ..core.judge import Judge
-from ..core.luck import luck_class
+from ..core.luck import luck_for
 from ..loading import from_entry
 from .lens import lens_for
 
@@ -76,7 +76,7 @@ class Review:
     def work(self) -> Iterator[int]:
         """Play the matches again and judge them, yielding each move's number when it is done."""
         matches, rows = Matches(self._game, self._seeds, self._start), np.arange(len(self._seeds))
-        luck, lens = luck_class(self._game)(self._game), lens_for(self._game)
+        luck, lens = luck_for(self._game), lens_for(self._game)
         if not self._start:
             self.luck[:, 0] = luck.of_opening(matches.state)
         actions = np.pad(self._actions, ((0, 0), (0, 1)), constant_values=STOP)  # the last position is judged too

@@ -46,14 +46,18 @@ class Catalog:
     training: Mapping[str, Any] = field(default_factory=dict)  # the tuned settings of `train`
     best_response: Mapping[str, Any] = field(default_factory=dict)  # those that `exploit` changes
     lens: str | None = None  # for analysis
-    luck: str | None = None  # its `Luck`
-    judge: Entry | None = None  # the agent whose worths a review goes by
+    luck: tuple[str, Path] | None = None  # its `Luck`, and that class's weights, which are frozen as `rate` needs them
+    judge: Entry | None = None  # the `Judge` whose values a review goes by
     benchmark: Suite | None = None  # what `rate` plays against
 
 
-def levels(weaker: str, champion: Entry) -> dict[str, Entry]:
-    """`level-1` and up, for `agents`. The class `weaker` takes a level's number, and the last is `champion`."""
-    return {f"level-{level}": (weaker, level) if level < LEVELS else champion for level in range(1, LEVELS + 1)}
+def levels(weaker: str, champion: Path) -> dict[str, Entry]:
+    """Return `level-1` and up, for `agents`. The last is the agent in the folder `champion`.
+
+    The others are of the class `weaker`, which is given that folder and the level's number.
+    """
+    weak: dict[str, Entry] = {f"level-{level}": (weaker, champion, level) for level in range(1, LEVELS)}
+    return weak | {f"level-{LEVELS}": champion}
 
 
 _CATALOGS: dict[str, Catalog] = {}

@@ -6,6 +6,7 @@ zero whoever plays and however poor the values are. So a score less its luck is 
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
@@ -19,11 +20,14 @@ from .catalog import catalog_for
 
 
 class Luck(ABC):
-    """Measures one game's luck in a batch of N matches, as the change in player 0's expected score."""
+    """Measures one game's luck in a batch of N matches, as the change in player 0's expected score.
+
+    It goes by the value network in the agent's folder `weights`.
+    """
 
     script: ClassVar[str]  # the start option that fixes the cards or dice
 
-    def __init__(self, game: Game[Any]) -> None:
+    def __init__(self, game: Game[Any], weights: Path) -> None:
         self.game = game
 
     @abstractmethod
@@ -37,10 +41,19 @@ class Luck(ABC):
 
 def luck_class(game: Game[Any]) -> type[Luck]:
     """Return the class that measures a game's luck. Raises an InputError if it has none."""
+    kind: type[Luck] = resolve_name(_entry(game)[0])
+    return kind
+
+
+def luck_for(game: Game[Any]) -> Luck:
+    """Make a game's measure of luck, with the weights that its catalog names. Raises an InputError if it has none."""
+    return luck_class(game)(game, _entry(game)[1])
+
+
+def _entry(game: Game[Any]) -> tuple[str, Path]:
     if (entry := catalog_for(game).luck) is None:
         raise InputError(f"{game.version} has no values by which to measure luck")
-    kind: type[Luck] = resolve_name(entry)
-    return kind
+    return entry
 
 
 def luck_by_move(game: Game[Any], seeds: Keys, actions: Ints, start: Mapping[str, Any] | None = None) -> Array:
@@ -49,7 +62,7 @@ def luck_by_move(game: Game[Any], seeds: Keys, actions: Ints, start: Mapping[str
     Each row of `actions` [N, T] must be legal up to its first STOP. A match with `start` options has no opening luck.
     """
     game = game.fastest()
-    measure, state, rows = luck_class(game)(game), game.new(seeds, start), np.arange(len(seeds))
+    measure, state, rows = luck_for(game), game.new(seeds, start), np.arange(len(seeds))
     luck = np.zeros((len(seeds), 1 + actions.shape[1]))
     if not start:
         luck[:, 0] = measure.of_opening(state)

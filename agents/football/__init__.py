@@ -6,7 +6,8 @@ from ..core.catalog import RANDOM, Catalog, levels, register
 from .benchmark import SUITE
 
 WEIGHTS = Path(__file__).with_name("weights")
-CHAMPION = WEIGHTS / "champion"
+CHAMPION_V0 = WEIGHTS / "champion-v0"  # The benchmark's scale rests on the folders named -v0, so they never change.
+CHAMPION = CHAMPION_V0  # Better weights get a folder of their own, which is then named here.
 
 register(
     "football",
@@ -19,14 +20,14 @@ register(
             "champion": CHAMPION,
             "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
             **levels(f"{__name__}.champion.agents:Level", CHAMPION),
-            # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
+            # Frozen. Before you change the play of a class that one of these uses, give it a copy of its own.
             "random-v0": RANDOM,
-            "level-1-v0": (f"{__name__}.champion.agents:Level", 1),
+            "level-1-v0": (f"{__name__}.champion.agents:Level", CHAMPION_V0, 1),
             "long-ball-v0": f"{__name__}.scripted.long_ball:LongBall",
             "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
             "ppo-v0": WEIGHTS / "ppo-v0",
-            "staller-v0": (f"{__name__}.champion.agents:Staller", CHAMPION),
-            "champion-v0": CHAMPION,
+            "staller-v0": (f"{__name__}.champion.agents:Staller", CHAMPION_V0),
+            "champion-v0": CHAMPION_V0,
         },
         searches={"football-search-1": f"{__name__}.champion.agents:SearchAgent"},
         networks={"football-scorer-1": f"{__name__}.network:FootballNetwork"},
@@ -62,7 +63,7 @@ register(
             "learning_rate": 0.001,
         },
         lens=f"{__name__}.analysis.lens:FootballLens",
-        luck=f"{__name__}.champion.luck:FootballLuck",
+        luck=(f"{__name__}.champion.luck:FootballLuck", CHAMPION_V0),
         judge=CHAMPION,
         benchmark=SUITE,
     ),

@@ -6,6 +6,11 @@ from ..core.catalog import RANDOM, Catalog, levels, register
 from .benchmark import SUITE
 
 WEIGHTS = Path(__file__).with_name("weights")
+# The benchmark's scale rests on the folders named -v0, so they never change.
+CHAMPION_V0, PPO_V0 = WEIGHTS / "champion-v0", WEIGHTS / "ppo-v0"
+# Better weights get a folder of their own, which is then named here.
+CHAMPION = CHAMPION_V0
+PPO = PPO_V0
 
 register(
     "hockey",
@@ -13,17 +18,17 @@ register(
         agents={
             "heuristic": f"{__name__}.scripted.heuristic:Heuristic",
             "five-line": f"{__name__}.scripted.five_line:FiveLine",
-            "ppo": WEIGHTS / "ppo",
+            "ppo": PPO,
             "solver": f"{__name__}.champion.agents:Solver",
-            "champion": f"{__name__}.champion.agents:Champion",
-            **levels(f"{__name__}.champion.agents:Level", f"{__name__}.champion.agents:Champion"),
-            # Frozen. To improve an agent that one of these shares, first give it a copy of its own.
+            "champion": CHAMPION,
+            **levels(f"{__name__}.champion.agents:Level", CHAMPION),
+            # Frozen. Before you change the play of a class that one of these uses, give it a copy of its own.
             "random-v0": RANDOM,
-            "level-2-v0": (f"{__name__}.champion.agents:Level", 2),
+            "level-2-v0": (f"{__name__}.champion.agents:Level", CHAMPION_V0, 2),
             "heuristic-v0": f"{__name__}.scripted.heuristic:Heuristic",
             "five-line-v0": f"{__name__}.scripted.five_line:FiveLine",
-            "ppo-v0": WEIGHTS / "ppo",
-            "champion-v0": f"{__name__}.champion.agents:Champion",
+            "ppo-v0": PPO_V0,
+            "champion-v0": CHAMPION_V0,
         },
         searches={"hockey-value-1": f"{__name__}.champion.agents:Champion"},
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
@@ -63,8 +68,8 @@ register(
             "eval_games": 2000,
         },
         lens=f"{__name__}.analysis.lens:HockeyLens",
-        luck=f"{__name__}.champion.luck:HockeyLuck",
-        judge=(f"{__name__}.champion.agents:Champion", WEIGHTS / "champion", 8),  # exact from so many cards
+        luck=(f"{__name__}.champion.luck:HockeyLuck", CHAMPION_V0),
+        judge=(f"{__name__}.champion.agents:Champion", CHAMPION, 8),  # exact from so many cards
         benchmark=SUITE,
     ),
 )

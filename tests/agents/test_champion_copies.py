@@ -15,11 +15,12 @@ from bordsport.agents.core.random_play import random_decisions
 from bordsport.agents.football import CHAMPION
 from bordsport.agents.football.champion import agents as football
 from bordsport.agents.football.champion.search.workspace import workspace
+from bordsport.agents.hockey import CHAMPION as HOCKEY_CHAMPION
 from bordsport.agents.hockey.champion import agents as hockey
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 
-SHIPPED = {"hockey": hockey.SHIPPED, "football": CHAMPION}
+SHIPPED = {"hockey": HOCKEY_CHAMPION, "football": CHAMPION}
 
 
 def decisions(game):
@@ -44,19 +45,19 @@ def arrays_in(thing):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "argument"),
+    ("name", "kind", "arguments"),
     [
-        ("hockey", hockey.Champion, hockey.SHIPPED),
-        ("hockey", hockey.Level, 5),
-        ("football", football.SearchAgent, CHAMPION),
-        ("football", football.Staller, CHAMPION),
-        ("football", football.Level, 5),
+        ("hockey", hockey.Champion, ()),
+        ("hockey", hockey.Level, (5,)),
+        ("football", football.SearchAgent, ()),
+        ("football", football.Staller, ()),
+        ("football", football.Level, (5,)),
     ],
 )
-def test_it_reads_once_and_its_copies_play_alike_in_memory_of_their_own(name, kind, argument, monkeypatch):
+def test_it_reads_once_and_its_copies_play_alike_in_memory_of_their_own(name, kind, arguments, monkeypatch):
     module, game = sys.modules[kind.__module__], make_game(name)
     monkeypatch.setattr(module, "read_arrays", reads := Mock(wraps=module.read_arrays))
-    agent, shown = kind(game, 0, argument), decisions(game)
+    agent, shown = kind(game, 0, SHIPPED[name], *arguments), decisions(game)
     assert reads.call_count == 1
     unused = copies(agent)
     expected = agent.choose(*shown)

@@ -8,7 +8,7 @@ import pytest
 
 from bordsport.agents import load_agent, match, tournament
 from bordsport.agents.analysis import average, read_sample, simulate
-from bordsport.agents.core.luck import luck_by_move, luck_class
+from bordsport.agents.core.luck import luck_by_move, luck_for
 from bordsport.agents.core.random_play import random_decisions
 from bordsport.envs import InputError, Simulator, make_game
 from bordsport.envs.core.chance import as_seeds
@@ -26,7 +26,7 @@ def football_luck(action, scripts, rules=None, **position):
     )
     after, actions = before.copy(), rows + action
     game.step(after, actions)
-    return luck_class(game)(game).of_step(before, actions, after), after
+    return luck_for(game).of_step(before, actions, after), after
 
 
 def every_roll(count):
@@ -58,7 +58,7 @@ def test_a_goal_is_lucky_and_a_save_is_not():
 
 def test_in_hockey_it_is_zero_over_all_that_may_be_hidden():
     simulator, game = Simulator("hockey", "numba"), make_game("hockey").fastest()
-    found, judge = random_decisions(game, as_seeds(0)), luck_class(game)(game)
+    found, judge = random_decisions(game, as_seeds(0)), luck_for(game)
     last = np.flatnonzero((found.state.deck_size == 0) & (found.state.period == 1))
     for row in [0, *np.flatnonzero(found.mask[:, 6])[:3], *last]:
         before = simulator.game.rebuild(found.observe()[[row] * 3000], as_seeds(0, 3000))

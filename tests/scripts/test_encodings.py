@@ -32,5 +32,5 @@ def test_every_help_is_printed(monkeypatch, encoding):
 @each_encoding
 def test_a_name_that_the_pipe_cannot_carry_is_spelt_out(monkeypatch, encoding, tmp_path):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(files("bordsport.agents.hockey") / "weights" / "ppo", "λ")
+    shutil.copytree(files("bordsport.agents.hockey") / "weights" / "ppo-v0", "λ")
     assert r"\u03bb" in piped(monkeypatch, encoding, "match", "hockey", "λ", "random", "--games", "2")

@@ -19,7 +19,6 @@ from ...core.agent import NativeAgent
 from ...core.judge import Judge, ValuedTurn
 from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
-from .. import CHAMPION
 from .nnue.inference import fits, network_record
 from .nnue.tables import board_record
 from .search.beam import STYLE, choose_actions
@@ -178,13 +177,13 @@ def read_weights(folder: Path) -> dict[str, Array]:
 class Level(NativeAgent):
     """`level-1` to `level-9`: it judges as `champion` does, with a beam of one, but overlooks some plays for a turn."""
 
-    def __init__(self, game: Football, seed: int, level: int) -> None:
+    def __init__(self, game: Football, seed: int, weights: Path, level: int) -> None:
         super().__init__(game, seed)
-        self._search = SearchAgent(game, seed, CHAMPION, beam=1)
+        self._search = SearchAgent(game, seed, weights, beam=1)
         self._search.style["oversight"] = _OVERSIGHT[level - 1]
 
     def weights(self) -> dict[str, Array]:
-        """Return `champion`'s arrays by name."""
+        """Return the NNUE's arrays by name."""
         return self._search.weights()
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:

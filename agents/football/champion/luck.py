@@ -1,10 +1,11 @@
-"""Football's luck, measured by the champion's values: that of each turn's points, and of shots, duels and penalties.
+"""Football's luck, measured by a champion's values: that of each turn's points, and of shots, duels and penalties.
 
 The luck of a roll is the value of what came, less the mean value of what could have come. The values leave injuries
 out, so their luck stays in the score, as that of the opening toss does. `search/workspace.py` describes the records
 that the compiled functions take.
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from ....envs.football.compiled.flow import go_on
 from ....envs.football.compiled.stage import DECISION, DUEL, RESTART
 from ....envs.football.state import Restart
 from ...core.luck import Luck
-from .. import CHAMPION
 from .agents import read_weights
 from .nnue.equity import equity, goal_value, sign_of
 from .nnue.inference import advantage, evaluate, network_record
@@ -33,9 +33,9 @@ class FootballLuck(Luck):
 
     script = "dice"
 
-    def __init__(self, game: Any) -> None:
-        super().__init__(game)
-        self._tables = game.setting, board_record(game.pitch), network_record(read_weights(CHAMPION))
+    def __init__(self, game: Any, weights: Path) -> None:
+        super().__init__(game, weights)
+        self._tables = game.setting, board_record(game.pitch), network_record(read_weights(weights))
 
     def of_opening(self, state: Any) -> Array:
         """Return the luck [N] of the roll for the first turn."""

@@ -21,6 +21,7 @@ from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.rules import IN_FRONT
 from ....envs.hockey.state import FULL_DECK, MOST_GOALS_A_PERIOD, Action
 from ....envs.hockey.words import PLACE_NAMES, with_sign
+from .. import CHAMPION
 from ..champion.agents import Champion
 from ..champion.endgame import MAX_DECK
 from ..champion.table import RANKS, Table
@@ -123,7 +124,7 @@ def advise_hockey(
     for name, value in (given | {"period": period, "periods_left": game.periods - period, "to_move": 1}).items():
         observations[:, LAYOUT.slices[name]] = value
     masks = Table.seen_in(observations).legal(np.full(len(observations), held.rank))
-    champion = Champion(game, exact_deck=MAX_DECK if complete else 5)
+    champion = Champion(game, 0, CHAMPION, exact_deck=MAX_DECK if complete else 5)
     values, margins = (each.mean(axis=0) for each in champion.assess(observations, masks))
     order = sorted(np.flatnonzero(masks[0]).tolist(), key=lambda action: (-values[action].round(6), -margins[action]))
     shot, worths = float(np.mean(pool <= held.rank)), values.clip(0, 1).tolist()

@@ -27,7 +27,6 @@ from .outlook import expected_scores, lead_at_most, period_payoffs
 from .table import Table, integers
 from .value import FEATURES, LEAD_BOUNDS, LEADS, Layers, play_values
 
-SHIPPED = Path(__file__).parents[1] / "weights" / "champion"
 ARCHITECTURE = "hockey-value-1"  # It is stored with the weights, and changes whenever the features or the layers do.
 LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
 _ROUNDING = 1e-6  # Plays this close in value count as equal, so that the order of a sum cannot decide between them.
@@ -134,12 +133,10 @@ class Champion(Planner):
 
     _EARLIER_PERIODS_DECK = 3
 
-    def __init__(
-        self, game: Game[Any], seed: int = 0, folder: Path = SHIPPED, exact_deck: int = 6, layers: Layers | None = None
-    ) -> None:
-        """Play by the network in `folder`, which may be a run of `train-champion`, unless `layers` are given."""
+    def __init__(self, game: Game[Any], seed: int, weights: Path | Layers, exact_deck: int = 6) -> None:
+        """`weights` is an agent's folder, such as a run of `train-champion`, or the network's layers."""
         super().__init__(game, seed, exact_deck)
-        self._layers = layers or read_layers(folder, game)
+        self._layers = read_layers(weights, game) if isinstance(weights, Path) else weights
 
     def weights(self) -> dict[str, Array]:
         """Return the network's arrays by name, as they are stored."""
@@ -165,12 +162,12 @@ class Champion(Planner):
 class Level(NativeAgent):
     """`level-1` to `level-9`: it judges as `champion` does, but overlooks some plays and takes the best of the rest."""
 
-    def __init__(self, game: Game[Any], seed: int, level: int) -> None:
+    def __init__(self, game: Game[Any], seed: int, weights: Path, level: int) -> None:
         super().__init__(game, seed)
-        self._champion, self._oversight = Champion(game, seed, exact_deck=0), _OVERSIGHT[level - 1]
+        self._champion, self._oversight = Champion(game, seed, weights, exact_deck=0), _OVERSIGHT[level - 1]
 
     def weights(self) -> dict[str, Array]:
-        """Return `champion`'s arrays by name."""
+        """Return the network's arrays by name."""
         return self._champion.weights()
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:

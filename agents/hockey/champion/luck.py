@@ -1,10 +1,11 @@
-"""Hockey's luck, measured by the champion's values: that of a shot, of the cards that are laid out, and of the draw.
+"""Hockey's luck, measured by a champion's values: that of a shot, of the cards that are laid out, and of the draw.
 
 The luck of a card is the value of what came, less the mean value of what could have come. Whatever is unseen is equally
 likely to lie anywhere, so each of these cards is a plain draw from the unseen ones.
 """
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ....envs.core.game import Game
 from ....envs.hockey.cards import ACE, LOWEST, PACK
 from ....envs.hockey.state import Action
 from ...core.luck import Luck
-from .agents import SHIPPED, read_layers
+from .agents import read_layers
 from .outlook import lead_at_most
 from .table import BITS, RANKS, Table, integers
 from .value import LEAD_BOUNDS, LEADS, table_values, with_shot
@@ -30,9 +31,9 @@ class HockeyLuck(Luck):
 
     script = "decks"
 
-    def __init__(self, game: Game[Any]) -> None:
-        super().__init__(game)
-        self._layers = read_layers(SHIPPED, game)
+    def __init__(self, game: Game[Any], weights: Path) -> None:
+        super().__init__(game, weights)
+        self._layers = read_layers(weights, game)
 
     def of_opening(self, state: Any) -> Array:
         """Return the luck [N] of the deal and the first draw."""

@@ -97,7 +97,7 @@ class HockeyChampionLearner(Learner[HockeyChampionSettings]):
 
     def agent(self) -> Champion:
         """Return a champion that plays by the latest weights."""
-        return Champion(self.game, layers=as_layers(weights_of(self.network)))
+        return Champion(self.game, 0, as_layers(weights_of(self.network)))
 
 
 def _new_layers(seed: int) -> Layers:
