@@ -22,6 +22,7 @@ from ....envs.games import make_game
 from ...arena.match import match
 from ...arena.statistics import Interval, bounded, luck_pays
 from ...core.agent import Agent, RandomAgent
+from ...core.judge import Judge
 from ...loading import as_agent
 from ..scripted.heuristic import ScriptedAgent
 from .lineup_search import GROUP, Surrogate, by_matches, by_values, favouring, fit
@@ -80,13 +81,12 @@ def advise_lineup(
     progress = progress or (lambda _: None)
 
     # Step 1. Search. A slow agent's values leave its few games little to add, so most of those are kept for step 2.
-    has_values = player.preference_kind == "value"
-    searched = GROUP * int(budget * (1 / 3 if has_values else 3 / 4) / GROUP)
+    searched = GROUP * int(budget * (1 / 3 if isinstance(player, Judge) else 3 / 4) / GROUP)
     listed = _with_lineup(given, None)
     squad = listed.squads[0]
     starters = np.array([squad.members.index(member) for member in given.squads[0].members[:SLOTS]])
     surrogate = Surrogate(squad, favouring(starters, squad))
-    if has_values:
+    if isinstance(player, Judge):
         kick_offs = min(_KICK_OFFS_A_GAME * budget, _MOST_KICK_OFFS)
         fit(surrogate, by_values(listed, player), kick_offs, seed, lambda _: progress(0))
         surrogate = Surrogate(squad, surrogate.mean(), _NARROWING)
@@ -125,7 +125,7 @@ def _default_games(agent: Agent) -> int:
     """Return a budget that takes a built-in agent of this kind from one to three CPU minutes."""
     if isinstance(agent, ScriptedAgent | RandomAgent):
         return 40_000
-    return 200 if agent.preference_kind == "value" else 1000
+    return 200 if isinstance(agent, Judge) else 1000
 
 
 def _names(squad: Squad, lineup: Ints) -> list[str]:

@@ -27,7 +27,8 @@ from ....envs.football.squad import Squad
 from ....envs.football.state import Reserve
 from ...analysis.policies import seated
 from ...core.agent import Agent
-from ..champion.luck import FootballLuck
+from ...core.judge import Judge
+from ...core.luck import luck_for
 
 # A trial takes lineups [N, 11] and seeds [N], and returns a noisy estimate [N] of each lineup's score.
 Trial: TypeAlias = Callable[[Ints, Keys], Array]
@@ -154,7 +155,7 @@ def new_matches(game: Football, lineups: Ints, seeds: Keys) -> Matches:
 
 def by_matches(game: Football, agent: Agent, opponent: Agent) -> Trial:
     """Return the trial that plays a whole match for each lineup, and takes the luck of the dice out of its score."""
-    measure = FootballLuck(game)
+    measure = luck_for(game)
 
     def trial(lineups: Ints, seeds: Keys) -> Array:
         matches, choose = new_matches(game, lineups, seeds), seated(agent, opponent)
@@ -162,7 +163,7 @@ def by_matches(game: Football, agent: Agent, opponent: Agent) -> Trial:
 
         def policy(live: Matches, rows: Ints, move: int) -> Ints:
             actions = choose(live, rows, move)
-            luck[rows] += measure.of_step(live.state, actions, after=None)  # It plays the step out for itself.
+            luck[rows] += measure.of_step(live.state, actions, after=None)  # Football's plays the step itself.
             return actions
 
         scores = play_out(matches, policy).scores(0)
@@ -174,12 +175,13 @@ def by_matches(game: Football, agent: Agent, opponent: Agent) -> Trial:
     return trial
 
 
-def by_values(game: Football, agent: Agent) -> Trial:
+def by_values(game: Football, judge: Judge) -> Trial:
     """Return the trial that plays nothing, and asks an agent with values what player 0 can expect at the kick-off."""
 
     def trial(lineups: Ints, seeds: Keys) -> Array:
         matches = new_matches(game, lineups, seeds)
-        for_mover = np.nanmax(agent.preferences(matches.observe(), matches.mask, matches.keys()), axis=1)
+        choices_only = np.zeros_like(matches.mask)
+        for_mover = np.nanmax(judge.values_of(matches.observe(), matches.mask, wanted=choices_only), axis=1)
         return np.where(matches.state.to_move, 1 - for_mover, for_mover)
 
     return trial
