@@ -1,6 +1,5 @@
 """What an agent is made of. Results record it, and a resume compares it, so that two agents never pass for one."""
 
-import os
 from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import pairwise
@@ -18,7 +17,7 @@ from .core.random_play import random_decisions
 from .external.agent import ExternalAgent
 from .loading import LoadedAgent
 from .storage.digests import BUILT_IN, IMPORTED, OBJECT, RUN, Source, file_digest, weights_digest
-from .storage.older_formats import agents_own_files
+from .storage.older_formats import agents_own_files, graph_digest_in_0_2
 
 # Stored answers are compared with new ones, so the probe's positions, batches and seed must never change.
 _PROBE_MATCHES, _PROBE_BATCH_STARTS, _PROBE_POSITIONS = 8, (0, 4, 20, 84), 256
@@ -32,12 +31,11 @@ def source_of(given: Any, agent: LoadedAgent) -> Source:
     if isinstance(agent, ExternalAgent):
         if agent.file is None:
             return Source(kind=OBJECT, entry=display_name(given), weights=weights)
-        files = {_relative(path, agent.file): digest for path, digest in sorted(agent.files().items())}
-        return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=files)
+        return Source(kind=IMPORTED, entry=agent.attribute, weights=weights, files=agent.files())
     if is_built_in(given, agent.game):
         return Source(kind=BUILT_IN, entry=given.lower(), revision=agent.revision, weights=weights)
     if isinstance(given, str | PathLike):
-        return Source(kind=RUN, entry="", weights=weights)
+        return Source(kind=RUN, entry="", weights=weights, files=agent.files())
     return Source(kind=OBJECT, entry=display_name(given), weights=weights)
 
 
@@ -61,7 +59,8 @@ def probe(agent: Agent, source: Source) -> str:
 
 def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
     """Say what differs between a stored source and the present one, which is `agent`'s. None if nothing does."""
-    folder = agent.file.parent if isinstance(agent, ExternalAgent) and agent.file else Path()
+    file = agent.file if isinstance(agent, ExternalAgent) else None
+    folder = file.parent if file else Path()
     for name, digest in agents_own_files(then.files).items():
         if name in now.files:
             same = now.files[name] == digest
@@ -69,7 +68,7 @@ def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
             same = digest in now.files.values() or file_digest(folder / name) == digest
         if not same:
             return f"its file {name} has changed"
-    if then.weights != now.weights:
+    if then.weights != now.weights and not (file and then.weights and then.weights == graph_digest_in_0_2(file)):
         return "its weights have changed"
     if then.revision != now.revision:
         return "its code has changed"
@@ -98,7 +97,3 @@ def _differences(first: str, second: str) -> tuple[int, int]:
     """Count the positions in which two probes got different answers, and those in which both got one."""
     answered = [pair for pair in zip(first.split(), second.split(), strict=False) if _NO_ANSWER not in pair]
     return sum(one != other for one, other in answered), len(answered)
-
-
-def _relative(path: Path, own_file: Path) -> str:
-    return Path(os.path.relpath(path, own_file.parent) if path.drive == own_file.drive else path).as_posix()

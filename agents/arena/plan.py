@@ -27,7 +27,8 @@ from .tally import Tally
 
 MAX_AGENTS, MAX_GAMES = 50, 10**9
 FINEST_PRECISION = 0.0001
-FEWEST_PAIRS, MOST_PAIRS = 10, 1024  # The bounds of a batch, unless the user gives its size.
+FEWEST_PAIRS, MOST_PAIRS = 10, 1024  # The bounds of a batch in pairs, unless the user gives its size.
+MAX_BATCH = 16_384  # The user may ask for up to this many games in a batch.
 BATCHES_A_SERIES = 10  # Within those bounds, a pairing is cut into this many.
 PILOT_PAIRS = 50  # This many are played before the first look at an interval.
 
@@ -43,6 +44,8 @@ class Entrant(NamedTuple):
 
 def enter(given: Any, game: Game[Any], seed: int, move_time: float | None = None) -> Entrant:
     """Load an agent. Under a time limit, an external one is not called here, as it might hang."""
+    if isinstance(given, Entrant):  # A sweep has loaded it already.
+        return given
     agent, name = as_agent(given, game, seed, try_out=not checked_move_time(move_time)), display_name(given)
     return Entrant(name, name, agent, source_of(given, agent))
 
@@ -110,12 +113,13 @@ class Plan:
     own_teams: bool = False  # Each agent keeps its team in both seats, where otherwise the teams keep their seats.
 
     def __post_init__(self) -> None:
+        """Raise an InputError for an option that is out of its range."""
         whole_number("seed", self.seed, 0, MAX_SEED)
         flag("own_teams", self.own_teams)
         if flag("adjust_luck", self.adjust_luck):
-            luck_class(self.game)
-        if self.batch is not None and pair_count(self.batch, "batch") > 8 * MOST_PAIRS:
-            raise InputError(f"batch may be at most {16 * MOST_PAIRS:,} games, not {self.batch:,}")
+            luck_class(self.game)  # This refuses a game whose luck cannot be measured.
+        if self.batch is not None and 2 * pair_count(self.batch, "batch") > MAX_BATCH:
+            raise InputError(f"batch may be at most {MAX_BATCH:,} games, not {self.batch:,}")
         if self.precision is None:
             pair_count(self.games)  # type: ignore[arg-type]
         elif self.games is not None:

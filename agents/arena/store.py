@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ...envs.core.checks import InputError, short
+from ..storage.digests import file_digest
 from ..storage.files import SCRATCH
 from ..storage.older_formats import add_checksum_columns, entry_of_version_1_is_sound
 
@@ -25,6 +26,7 @@ _SCHEMA = (
     "CREATE TABLE work "
     "(series INTEGER, start INTEGER, data TEXT, records BLOB, checksum INTEGER, PRIMARY KEY (series, start))",
 )
+_UNREAD = "a part of it could not be read"
 _ENTRIES = "SELECT rowid, series, start, CAST(data AS BLOB), CAST(records AS BLOB), checksum FROM work"
 # With these result codes, the system has refused to read or write. They say nothing against the file's contents.
 _REFUSALS = (
@@ -53,8 +55,9 @@ class ResultStore:
             for statement in _SCHEMA:
                 database.execute(statement)
             return
-        if database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
-            raise sqlite3.DatabaseError("its tables do not hold together")
+        if (found := database.execute("PRAGMA integrity_check").fetchall()) != [("ok",)]:
+            unread = "unable to get the page" in str(found)  # The check reports a failed read as one more finding.
+            raise sqlite3.DatabaseError(_UNREAD if unread else "its tables do not hold together")
         self._was_version_1 = add_checksum_columns(database)
         self.plan = self._read_plan()
 
@@ -163,7 +166,8 @@ def _explain(error: sqlite3.Error, folder: Path | None) -> str:
         return f"cannot use the temporary store: {error}; make room for temporary files, or name a folder with --out"
     if code == sqlite3.SQLITE_BUSY:
         return f"{folder} is in use by another process"
-    if code in _REFUSALS:
+    # SQLite takes some of the system's read errors for corruption, so the file is also read without it.
+    if code in _REFUSALS or str(error) == _UNREAD or file_digest(folder / FILE) is None:
         advice = "check the disk's room, your quota and the folder's permissions, and then go on with --resume"
     else:
         advice = "it is damaged, so restore a copy or begin again in a new folder"

@@ -83,6 +83,10 @@ class NativeAgent(Agent):
         """Return all that the agent has learnt, by name. Results record a digest of it."""
         return {}
 
+    def files(self) -> dict[str, str | None]:
+        """Return the digests of any of the user's files that the agent was made from, such as a network's class."""
+        return {}
+
 
 class RandomAgent(NativeAgent):
     """Plays any legal action, each as likely as the next."""

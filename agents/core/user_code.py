@@ -14,14 +14,15 @@ import os
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, reduce
 from hashlib import sha256
 from importlib.abc import SourceLoader
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.metadata import packages_distributions
 from importlib.util import resolve_name, spec_from_file_location
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
@@ -71,7 +72,7 @@ class UserCode(SourceLoader):
     """
 
     def __init__(self, place: str, home: Path) -> None:
-        """`place` is a module's name or a .py file's absolute path. `home` is the working folder that it runs in."""
+        """Prepare to read `place`, a module's name or a .py file's absolute path, with `home` as its working folder."""
         self._place, self._home, self._folder = place, home, OwnFolder(home)
         self._root = Path(place).parent if _is_file(place) else home  # Its other modules are looked for here first.
         self._specs: dict[str, tuple[str | None, list[str] | None]] = {}  # A module's file, and a package's folders.
@@ -93,7 +94,7 @@ class UserCode(SourceLoader):
             place = str(path.resolve())
         for code in _loaded:
             same = (code._place, code._home) == (place, home)
-            if same and all(file_digest(path) == digest for path, digest in code.files.items()):
+            if same and all(file_digest(path) == digest for path, digest in code._files.items()):
                 return code
         return cls(place, home)._run()
 
@@ -103,9 +104,16 @@ class UserCode(SourceLoader):
         return Path(getattr(self._main, "__file__", None) or self._home / self._place)
 
     @property
-    def files(self) -> dict[Path, str | None]:
-        """The digests of all the files that the code consists of, as they were when it read them."""
+    def _files(self) -> dict[Path, str | None]:
         return {Path(path): bytes_digest(source) for path, source in self._sources.items()} | self._data
+
+    def digests(self) -> dict[str, str | None]:
+        """Return the digests of all the code's files as they were when it read them, by their paths from `file`."""
+        folder = self.file.parent
+        return {
+            Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix(): digest
+            for path, digest in sorted(self._files.items())
+        }
 
     def attribute(self, name: str) -> Any:
         """Return an attribute of the module, such as "act" or "agent.act", or raise an InputError."""
@@ -134,7 +142,7 @@ class UserCode(SourceLoader):
         self._data = {path: digest for path, digest in self._data.items() if path not in written}
         self.require_unchanged(sorted(read - written))
 
-    def require_unchanged(self, paths: Sequence[Path] | None = None) -> None:
+    def require_unchanged(self, paths: Collection[Path] | None = None) -> None:
         """Raise an InputError if one of these data files, or by default any, is not as it was when first read."""
         for path in self._data if paths is None else paths:
             if file_digest(path) != self._data[path]:
@@ -143,7 +151,21 @@ class UserCode(SourceLoader):
                     "let it read a copy that nothing writes to"
                 )
 
+    def require_same_choice(self, first: Collection[str]) -> None:
+        """Raise an InputError if the code has picked a new data file, as code that loads the latest checkpoint does.
+
+        `first` has the keys of `digests` from when the agent was first loaded. A new file counts only if it is like
+        one of those, by its name or by its folder and suffix, since a library may read its own files once a process.
+        """
+        for new, old in product(map(Path, self.digests().keys() - first), map(Path, first)):
+            if new.suffix != ".py" and (new.name == old.name or (new.parent, new.suffix) == (old.parent, old.suffix)):
+                raise InputError(
+                    f"{self._place} now reads {new}, which it did not at first, so the same agent cannot be loaded "
+                    "again: let it name one file"
+                )
+
     def _run(self) -> Self:
+        """Import the named module from the held source, and note the data files that it reads or names."""
         search_last_in(self._root)
         name = self._place
         if _is_file(name):  # It gets a name that no other module has.
@@ -164,7 +186,7 @@ class UserCode(SourceLoader):
         return self
 
     def _identity(self) -> str:
-        return repr((self._place, self._home, sorted(self.files.items())))
+        return repr((self._place, self._home, sorted(self._files.items())))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._identity(), self._place, self._home, self._specs, self._sources, self._data)
@@ -193,6 +215,7 @@ class UserCode(SourceLoader):
         return True
 
     def _find_at_the_top(self, name: str) -> ModuleSpec | None:
+        """Find a top-level module, first beside the named one and then as Python does. A library's gives None."""
         if name in _NEVER_THE_USERS or name in sys.stdlib_module_names:
             return None
         specs = (finder.find_spec(name, None) for finder in sys.meta_path if not isinstance(finder, UserCode))
@@ -200,7 +223,10 @@ class UserCode(SourceLoader):
         is_named = self._place.partition(".")[0] == name  # The package that was named counts even if it is editable.
         if usual and not _is_the_users(usual, self._home, even_if_installed=is_named):
             return None
-        return PathFinder.find_spec(name, [str(self._root)]) or usual
+        beside = PathFinder.find_spec(name, [str(self._root)])
+        if beside and beside.origin is None and usual and usual.origin:  # As in Python, a bare folder hides no module.
+            return usual
+        return beside or usual
 
     def _hold(self, name: str, file: str | None, folders: list[str] | None) -> None:
         """Keep a module's source, and that of the user's modules that it imports, even inside a function."""
@@ -217,10 +243,11 @@ class UserCode(SourceLoader):
                     self._hold_if_the_users(imported)
 
     def _add_weights(self, values: Any, folder: Path) -> None:
+        """Note each of the values that names a file of weights, in the working folder or in `folder`."""
         for value in list(values):
             if isinstance(value, str | Path) and str(value).endswith(_WEIGHT_SUFFIXES):
-                self._add_data(self._home / value)
-                self._add_data(folder / value)
+                for start in self._home, folder:
+                    self._add_data(Path(os.path.abspath(start / value)))
 
     def _add_data(self, path: Path) -> bool:
         """Note a file's digest, unless it has one. Returns whether the file is one of the user's data files."""
@@ -271,8 +298,13 @@ class UserCode(SourceLoader):
         """Return a held module's source. `pkgutil.get_data` asks here for a package's other files too."""
         return self._sources[path] if path in self._sources else Path(path).read_bytes()
 
+    def get_resource_reader(self, fullname: str) -> Any:
+        """Return Python's own reader of a package's data files, for `importlib.resources`."""
+        return SourceFileLoader(fullname, self.get_filename(fullname)).get_resource_reader(fullname)
+
 
 def _restored(identity: str, place: str, home: Path, specs: Any, sources: Any, data: Any) -> UserCode:
+    """Unpickle code: take the same code if this process has run it, and otherwise run the source that was sent."""
     for code in _loaded:
         if code._identity() == identity:
             return code
@@ -355,7 +387,7 @@ def _watching_open(note: Callable[[Path, bool], None]) -> Iterator[None]:
             if listening and len(arguments) > first and isinstance(file, str | bytes | os.PathLike):
                 listening = False  # `note` opens the file too.
                 try:
-                    note(Path(os.fsdecode(file)).absolute(), any(letter in mode for letter in "wax+"))
+                    note(Path(os.path.abspath(os.fsdecode(file))), any(letter in mode for letter in "wax+"))
                 finally:
                     listening = True
             return opener(*arguments, **keywords)

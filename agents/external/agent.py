@@ -83,7 +83,7 @@ class ExternalAgent(Agent):
             for name, tensor in network.named_parameters()
         }
 
-    def files(self) -> dict[Path, str | None]:
+    def files(self) -> dict[str, str | None]:
         """Return the digests of the user's code and data files that the agent was made from."""
         return {}
 
@@ -110,16 +110,18 @@ class ImportedAgent(ExternalAgent):
         with self._code.noting_reads():  # A function may load its weights at its first call.
             super().try_out()
 
-    def files(self) -> dict[Path, str | None]:
-        return self._code.files
+    def files(self) -> dict[str, str | None]:
+        return self._code.digests()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ImportedAgent, (self.game, self._seed, self._code, self.attribute), (self._decisions, self._tried)
+        state = self._decisions, self._tried, list(self.files())
+        return ImportedAgent, (self.game, self._seed, self._code, self.attribute), state
 
-    def __setstate__(self, state: tuple[int, bool]) -> None:
-        self._decisions, tried = state
+    def __setstate__(self, state: tuple[int, bool, list[str]]) -> None:
+        self._decisions, tried, files = state
         if tried:
             self.try_out()
+        self._code.require_same_choice(files)
 
 
 def checked_for(agent: Agent, game: Game[Any]) -> None:

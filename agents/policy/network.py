@@ -5,6 +5,7 @@ laid end to end in one array. Shapes use N for decisions, M for all their legal 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, ClassVar
@@ -76,6 +77,7 @@ class Network(nn.Module, ABC):
     # An action's gradient is in proportion to its probability, so the update leaves out those that are less likely
     # than this and were not chosen. It needs a network that scores each action without regard to the others.
     negligible: ClassVar[float] = 0
+    files: Mapping[str, str | None] = {}  # If the class is the user's own, these are the digests of its source files.
 
     def __init__(self, game: Game[Any], width: int, critics: int) -> None:
         super().__init__()

@@ -35,25 +35,35 @@ class OwnNetwork(Network):
 
     architecture = OWN_ARCHITECTURE
 
-    def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, home: Path | None = None) -> None:
-        """`name` is "module:Class" or "file.py:Class", as seen from the folder `home`. This runs the user's code."""
+    def __init__(self, game: Game[Any], width: int, name: str, seed: int = 0, code: UserCode | None = None) -> None:
+        """Build the class that `name` gives as "module:Class" or "file.py:Class", and try it out.
+
+        This reads and runs the user's code, unless that is given as `code` or the name brings its class along.
+        """
         super().__init__(game, width, 1)
-        self._name = name
-        self._code = None if isinstance(name, ClassName) else _code_of(name, home or Path.cwd())
-        self._build(_class_in(self._code, name), seed)
-
-    def untrained(self, width: int, seed: int) -> "OwnNetwork":
-        """Return a new network of the same class. The user's file is not read again."""
-        return _of_class(self.game, width, self._name, self._code, type(self.module), seed)
-
-    def _build(self, kind: Any, seed: int) -> None:
-        sizes = self.features.state_layout.size, self.features.action_layout.size, self.game.action_count, self.width
-        with seeded_globals(seed), self._code or nullcontext():
+        if code is None and not isinstance(name, ClassName):
+            if not (parts := split_attribute(name)):
+                raise InputError(f'a network is named as "module:Class" or "file.py:Class", not as {short(name)}')
+            code = UserCode.load(parts[0], Path.cwd())
+        kind = code.attribute(name.rpartition(":")[2]) if code else cast(ClassName, name).kind
+        if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+            raise InputError(f"the network {name} must be a subclass of torch.nn.Module")
+        if name.startswith("__main__:"):  # No worker can run a script or notebook again, so the class itself travels.
+            name, code = ClassName(name), None
+            name.kind = kind
+        self._name, self._code = name, code
+        sizes = self.features.state_layout.size, self.features.action_layout.size, game.action_count, width
+        with seeded_globals(seed), code or nullcontext():
             with Caught() as caught:
                 self.module: nn.Module = kind(*sizes)
             if caught.fault:
-                raise InputError(f"cannot make the network {self._name}{_CONSTRUCTOR}: {caught}") from caught.fault
+                raise InputError(f"cannot make the network {name}{_CONSTRUCTOR}: {caught}") from caught.fault
             self._try_out()
+        self.files = code.digests() if code else {}
+
+    def untrained(self, width: int, seed: int = 0) -> "OwnNetwork":
+        """Return a new network of the same class. The user's file is not read again."""
+        return OwnNetwork(self.game, width, self._name, seed, self._code)
 
     def _try_out(self) -> None:
         """Run the module on opening positions, so that its faults are InputErrors now and not crashes in training."""
@@ -91,26 +101,11 @@ class OwnNetwork(Network):
         return Features(state, rows, actions, per_action, *names)  # type: ignore[arg-type]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The class travels as the source that was read. One from a script or notebook is left to cloudpickle."""
-        kind = type(self.module) if self._name.startswith("__main__:") else None
-        return _rebuilt, (self.game, self.width, self._name, self._code, kind, weights_of(self))
+        """Pickle as the weights, and as the source that was read or the class that was given."""
+        return OwnNetwork, (self.game, self.width, self._name, 0, self._code), weights_of(self)
 
-
-def _rebuilt(
-    game: Game[Any], width: int, name: str, code: UserCode | None, kind: Any, weights: dict[str, Array]
-) -> OwnNetwork:
-    network = _of_class(game, width, name, code, kind or _class_in(code, name), 0)
-    set_weights(network, weights)
-    return network
-
-
-def _of_class(game: Game[Any], width: int, name: str, code: UserCode | None, kind: Any, seed: int) -> OwnNetwork:
-    """Make a network of the class `kind`, from `code` that has been read already."""
-    network = OwnNetwork.__new__(OwnNetwork)
-    Network.__init__(network, game, width, 1)
-    network._name, network._code = name, code
-    network._build(kind, seed)
-    return network
+    def __setstate__(self, weights: dict[str, Array]) -> None:
+        set_weights(self, weights)
 
 
 def name_of_class(kind: Any) -> ClassName:
@@ -125,16 +120,3 @@ def name_of_class(kind: Any) -> ClassName:
     name = ClassName(f"{kind.__module__}:{kind.__qualname__}")
     name.kind = kind
     return name
-
-
-def _code_of(name: str, home: Path) -> UserCode:
-    if not (parts := split_attribute(name)):
-        raise InputError(f'a network is named as "module:Class" or "file.py:Class", not as {short(name)}')
-    return UserCode.load(parts[0], home)
-
-
-def _class_in(code: UserCode | None, name: str) -> type[nn.Module]:
-    kind = code.attribute(name.rpartition(":")[2]) if code else cast(ClassName, name).kind
-    if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
-        raise InputError(f"the network {name} must be a subclass of torch.nn.Module")
-    return kind

@@ -70,6 +70,10 @@ class Trained(NativeAgent):
         """Return a copy of the network's weights, by name."""
         return weights_of(self.network)
 
+    def files(self) -> dict[str, str | None]:
+        """Return the digests of the files behind a network of the user's own."""
+        return dict(self.network.files)
+
 
 def weights_of(network: torch.nn.Module) -> dict[str, Array]:
     """Return a copy of a module's parameters and buffers as numpy arrays, by name."""

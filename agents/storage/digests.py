@@ -14,6 +14,7 @@ from ...envs.core.arrays import Array
 
 _LENGTH = 12
 BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
+NETWORK = "network"  # This is the kind of the user's network class in a run, which is no agent by itself.
 
 
 @dataclass(frozen=True, kw_only=True)

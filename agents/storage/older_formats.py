@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -12,11 +13,14 @@ from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...envs.core.arrays import Array
 from ...envs.core.checks import one_of, whole_number
-from .digests import BUILT_IN, OBJECT, Source
+from .digests import BUILT_IN, OBJECT, Source, weights_digest
 
 _WEIGHTS_OF_0_1 = (None, "0276947d8b49", "576178ec0976", "ba22b0f75ecb")  # The digests of its built-in agents.
+_NOT_THE_AGENTS = r"\.nb[ic]$|\.\./.*\benvs/\w+/compiled/\w+\.py$"
 _MAX_CRITICS = 32  # of a run of release 0.1: two, and one for each of up to 30 opponents
 
 
@@ -98,8 +102,16 @@ def tally_of_0_1_is_sound(tally: Mapping[str, Any]) -> bool:
 
 
 def agents_own_files(files: Mapping[str, str | None]) -> dict[str, str | None]:
-    """Return the stored digests of an agent's files, without numba's cache files, which release 0.2 counted too."""
-    return {name: digest for name, digest in files.items() if not name.endswith((".nbi", ".nbc"))}
+    """Return the stored digests of an agent's files, without those that release 0.2 took for the agent's by mistake.
+
+    Those are numba's cache files, and the source of our own engines if they were compiled while the agent was loaded.
+    """
+    return {name: digest for name, digest in files.items() if not re.search(_NOT_THE_AGENTS, name)}
+
+
+def graph_digest_in_0_2(file: Path) -> str | None:
+    """Return release 0.2's digest of an ONNX graph's weights, which left out any that are kept in other files."""
+    return weights_digest({"graph": np.fromfile(file, np.uint8)}) if file.is_file() else None
 
 
 def source_in_0_1(now: Source) -> Source:

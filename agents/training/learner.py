@@ -50,7 +50,7 @@ class Learner(ABC, Generic[S]):
     optimiser: Adam
     shape: Mapping[str, Any]  # the network's "architecture", "width" and number of "critics", for agent.json
     device = "cpu"
-    name_suffix = ""  # what must follow the folder in the trained agent's name
+    network_class: str | None = None  # the name of the user's own network class, if it trains one
     diagnostics: Mapping[str, float | None] = {}  # figures of the latest updates, for the log
 
     def __init__(self, setup: Setup[S]) -> None:

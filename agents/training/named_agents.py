@@ -14,7 +14,7 @@ from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ..loading import LoadedAgent, as_agent
 from ..provenance import change, change_note, probe, provenance, source_of
-from ..storage.digests import BUILT_IN, Source
+from ..storage.digests import BUILT_IN, NETWORK, Source
 from ..storage.older_formats import source_in_0_1
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ class History:
     """What a run or a sweep stores of its agents."""
 
     sources: dict[str, Source]  # what each was made of, by name
-    notes: list[str]  # one for each time that a built-in agent had changed when the work was resumed
+    notes: list[
+        str
+    ]  # one for each time that a built-in agent or the network's code had changed when the work was resumed
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON-ready data, which `NamedAgents.history` reads when the work is resumed."""
@@ -59,15 +61,16 @@ class NamedAgents:
         from ..policy.own_network import OwnNetwork  # This imports torch, which a sweep's main process may not need.
 
         if name not in self._networks:
-            self._networks[name] = OwnNetwork(self.game, width, name)
+            network = self._networks[name] = OwnNetwork(self.game, width, name)
+            self.sources[str(name)] = Source(kind=NETWORK, entry=name.rpartition(":")[2], files=dict(network.files))
         return self._networks[name]
 
     def history(self, names: Iterable[str], stored: Mapping[str, Any], folder: Path, progress: str) -> History:
         """Return the history of the work in `folder`, which goes on with the loaded agents of these names.
 
-        `stored` holds an earlier `History.to_data`, and is empty for new work. If a built-in agent has changed since
-        then, that gives a warning and a note, with `progress` for how far the work had come. If any other agent has,
-        it raises InputError.
+        `stored` holds an earlier `History.to_data`, and is empty for new work. If a built-in agent or the code of the
+        user's network has changed since then, that gives a warning and a note, with `progress` for how far the work
+        had come. If any other agent has, it raises InputError.
         """
         try:
             sources = {name: Source(**source) for name, source in stored.get("sources", {}).items()}
@@ -76,13 +79,19 @@ class NamedAgents:
         notes = list(stored.get("notes", ()))
         for name in names:
             now = self.sources[name]
-            if stored and (cause := change(sources.get(name) or source_in_0_1(now), now, self._agents[name])):
+            then, note = sources.get(name) or source_in_0_1(now), None
+            if now.kind == NETWORK:
+                if then.files and now.files and then.files != now.files:  # A class that is given as such has no files.
+                    note = f"the code of the network {name} has changed"
+            elif stored and (cause := change(then, now, self._agents[name])):
                 if now.kind != BUILT_IN:
                     raise InputError(
                         f"cannot resume {folder}: {name} is not as it was, as {cause}; undo that, or begin anew "
                         "(--start-from takes over a run's policy)"
                     )
-                notes.append(f"{change_note(name, cause)}; training goes on with it after {progress}")
+                note = change_note(name, cause)
+            if note:
+                notes.append(f"{note}; training goes on with it after {progress}")
                 warnings.warn(notes[-1], stacklevel=2)
             sources[name] = now
         return History(sources, notes)

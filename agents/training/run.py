@@ -100,7 +100,8 @@ def run_learner(
         shown = stack.enter_context(files.claimed(shown, family, resume))
         folder = shown.absolute()  # The user's code may change the working folder.
         saved = _restore(learner, folder) if files.has_begun(folder) else Checkpoint(0, 0.0, [], learner.state())
-        history = agents.history(opponents, stored, shown, f"{saved.steps:,} decisions")
+        used = [name for name in (*opponents, learner.network_class) if name in agents.sources]
+        history = agents.history(used, stored, shown, f"{saved.steps:,} decisions")
         if parent:
             history.sources.setdefault(str(settings.start_from), agents.sources[str(settings.start_from)])
         described = {"learner": kind.command, **learner.shape, **history.to_data()}
@@ -147,7 +148,7 @@ def run_learner(
         # 6. Score the result.
         scores = _evaluate(learner, opponents, settings.final_games, _FINAL_SEED)
         files.write_scores(folder, saved, scores, history.provenance())
-    name = agent_name(made, "the folder", shown) + learner.name_suffix
+    name = agent_name(made, "the folder", shown) + (f"@{learner.network_class}" if learner.network_class else "")
     return Run(shown, saved.steps, saved.seconds, scores, saved.log, learner.device, history.provenance(), name)
 
 

@@ -13,9 +13,10 @@ from ...envs.core.checks import InputError, flag, items, whole_number
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..arena import benchmark as rating
-from ..arena.plan import MAX_AGENTS
+from ..arena.plan import MAX_AGENTS, Entrant
 from ..arena.store import FILE, ResultStore, open_store
 from ..arena.workers import workers
+from ..provenance import source_of
 from ..storage import older_formats
 from ..storage.files import output_path
 from . import folder as runs
@@ -97,21 +98,31 @@ def sweep(
     result = SweepResult(made.version, str(shown), summary, finished, history.provenance())
     write_sweep(folder, result, plan)
     if rate:
-        result = replace(result, ratings=_rated(made, variants, finished, folder, jobs=jobs, ray=ray))
+        result = replace(result, ratings=_rated(agents, variants, finished, folder, jobs=jobs, ray=ray))
         write_sweep(folder, result, plan)
     return result
 
 
 def _rated(
-    game: Game[Any], variants: Variants, finished: list[SweepRun], folder: Path, **where: Any
+    agents: NamedAgents, variants: Variants, finished: list[SweepRun], folder: Path, **where: Any
 ) -> dict[str, rating.Rating]:
     """Rate each variant's runs together, in a folder of its own so that the rating resumes too."""
     ratings = {}
     for number, (variant, chosen) in enumerate(variants.items(), 1):
-        network, out = f"@{chosen.network}" if chosen.network else "", folder / f"variant-{number}-rating"
-        agents = {run.folder: f"{folder / run.folder}{network}" for run in finished if run.variant == variant}
-        ratings[variant] = rating.rate(game, agents, out=out, resume=(out / FILE).exists(), **where)
+        out, own = folder / f"variant-{number}-rating", [run.folder for run in finished if run.variant == variant]
+        entrants = {name: _trained(agents, chosen, folder / name) for name in own}
+        ratings[variant] = rating.rate(agents.game, entrants, out=out, resume=(out / FILE).exists(), **where)
     return ratings
+
+
+def _trained(agents: NamedAgents, chosen: PPOSettings, run: Path) -> Entrant:
+    """Load a finished run's agent. A network of the user's own is built from the code that it was trained with."""
+    from ..policy.trained import Trained, read_network  # This imports torch.
+
+    own = chosen.own_network(agents, _as_trained(chosen).parent(agents))
+    agent = Trained(agents.game, 0, read_network(run, agents.game, own.untrained if own else None))
+    name = f"{run}@{chosen.network}" if own else str(run)
+    return Entrant(name, name, agent, source_of(name, agent))
 
 
 def _combinations(vary: Mapping[str, Any], shared: Mapping[str, Any], seeds: int) -> Given:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import cloudpickle
@@ -51,6 +51,8 @@ class Forfeit(Exception):
 
 
 class Decisions(NamedTuple):
+    """A player's answers in N matches."""
+
     actions: Ints  # [N] An action for each match, which is legal unless the match is forfeited.
     forfeits: dict[int, Forfeit]  # By row.
 
@@ -119,7 +121,7 @@ class Seat:
         return as_actions(self.player.choose_with(memories, observations, masks, keys), self.player.game, len(masks))
 
     def _ask_and_blame(self, observations: Floats, masks: Bools, keys: Keys, numbers: Ints) -> Decisions:
-        """A batch that raises is halved and asked again, until the matches to blame stand alone."""
+        """Ask for actions. A batch that raises is halved and asked again, until the matches to blame stand alone."""
         actions, forfeits = np.zeros(len(masks), np.intp), dict[int, Forfeit]()
         all_rows = np.arange(len(masks))
         waiting = [all_rows] if self.player.capabilities.batched else list(all_rows[::-1, None])
@@ -150,15 +152,16 @@ class Seat:
 
 
 def _copied(memories: dict[int, Memory]) -> Any:
-    """Make a deep copy that includes what closures hold. Classes and modules are shared, as in `deepcopy`."""
+    """Make a deep copy that includes what closures hold. Classes, modules and global variables stay shared."""
     shared: dict[int, Any] = {}
 
     class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         def persistent_id(self, thing: Any) -> int | None:
-            if not isinstance(thing, type | ModuleType):
-                return None
-            shared[id(thing)] = thing
-            return id(thing)
+            if isinstance(thing, type | ModuleType):
+                shared[id(thing)] = thing
+            elif isinstance(thing, FunctionType):
+                shared.update({id(value): value for value in thing.__globals__.values()})
+            return id(thing) if id(thing) in shared else None
 
     class Reader(pickle.Unpickler):
         def persistent_load(self, identity: int) -> Any:

@@ -97,7 +97,7 @@ class PPOLearner(Learner[PPOSettings]):
         network = self.network = _new_network(setup).to(choose_device(settings.device))
         self.shape = {"architecture": network.architecture, "width": network.width, "critics": network.critics}
         self.device = str(network.device)
-        self.name_suffix = f"@{settings.network}" if settings.network else ""
+        self.network_class = settings.network
         self._fixed_opponents: list[tuple[Player, float]] = [
             (setup.agents.load(name), weight) for name, weight in settings.opponent.items() if name != SELF
         ]

@@ -1,6 +1,8 @@
 """What the store says when the system refuses it. Damaged stores are in test_resuming.py."""
 
 import errno
+import sqlite3
+from functools import partial
 
 import pytest
 
@@ -35,3 +37,18 @@ def test_a_result_that_cannot_be_written_is_named_and_a_resume_writes_it(tmp_pat
             match("hockey", "heuristic", "random", games=2, out=tmp_path)
     match("hockey", "heuristic", "random", games=2, out=tmp_path, resume=True)
     assert (tmp_path / "results.json").exists()
+
+
+def test_a_page_that_the_integrity_check_cannot_read_is_no_damage(tmp_path, monkeypatch):
+    class FailingDisk(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement == "PRAGMA integrity_check":  # This is how SQLite reports SQLITE_IOERR_READ there.
+                statement = "SELECT 'Tree 3 page 4: unable to get the page. error code=266'"
+            return super().execute(statement, *values)
+
+    whole = match("hockey", "heuristic", "random", games=2, out=tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=FailingDisk))
+        with pytest.raises(InputError, match=r"could not be read; check the disk.* go on with --resume$"):
+            match("hockey", "heuristic", "random", games=2, out=tmp_path, resume=True)
+    assert match("hockey", "heuristic", "random", games=2, out=tmp_path, resume=True) == whole

@@ -2,27 +2,35 @@
 
 import copy
 import importlib
+import inspect
 import os
 import pickle
 import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+import onnx
 import psutil
 import pytest
 from stable_baselines3 import PPO
 
 from bordsport.agents import SB3VecEnv, load_agent, match, sweep, train
+from bordsport.agents.arena import benchmark
+from bordsport.agents.provenance import change, source_of
+from bordsport.agents.storage.digests import weights_digest
 from bordsport.envs import InputError, make_game
 
 GAME = make_game("hockey", periods=1)
 STORED = Path(__file__).parents[2] / "stored"
 SHOOTER = "def act(seen, mask):\n    return 6 if mask[6] and seen[0] >= LEAST else int(mask[:6].nonzero()[0][-1])\n"
 SHOOTS, NEVER_SHOOTS = "LEAST = 9\n", "LEAST = 99\n"
+TINY = {"steps": 500, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
 NETWORK = """
 from torch import nn
 
@@ -208,6 +216,79 @@ def test_a_network_that_is_given_as_a_class_is_not_imported_again():
     write({"mine.py": NETWORK})
     given = importlib.import_module("mine").Network
     write({"mine.py": "raise RuntimeError"})
-    tiny = {"steps": 500, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
-    assert train(GAME, out="run", network=given, **tiny).steps >= 500
-    assert len(sweep(GAME, out="sweep", network=given, seeds=1, jobs=2, **tiny).runs) == 1
+    assert train(GAME, out="run", network=given, **TINY).steps >= 500
+    assert len(sweep(GAME, out="sweep", network=given, seeds=1, jobs=2, **TINY).runs) == 1
+
+
+def test_a_package_reads_its_resources():
+    least = "from importlib.resources import files\nLEAST = int((files(__package__) / 'least.txt').read_text())\n"
+    write({"club/__init__.py": "", "club/least.txt": "9", "club/mine.py": least + SHOOTER})
+    result = play("club.mine:act")
+    assert (result.goals_for > 0, "least.txt" in result.provenance["agents"][0]["files"]) == (True, True)
+
+
+def test_a_bare_folder_hides_no_package_of_its_name():
+    write({"mine/src/mine/__init__.py": SHOOTS + SHOOTER})
+    sys.path.append(str(Path("mine/src").absolute()))
+    assert play("mine:act").goals_for > 0
+
+
+def test_an_agent_that_picks_the_latest_checkpoint_is_not_loaded_again_with_a_later_one():
+    latest = "class Bot:\n    def __init__(self):\n        open(max(glob.glob('step-*.bin'))).close()\n"
+    write({"mine.py": f"import glob\n{latest}    def act(self, seen, mask):\n        return 0", "step-1.bin": "1"})
+    sent = pickle.dumps(load_agent("mine.py:Bot", GAME))
+    assert play(pickle.loads(sent)).forfeits == (0, 0)
+    write({"step-2.bin": "2"})
+    with pytest.raises(InputError, match=r"now reads step-2\.bin"):
+        pickle.loads(sent)
+
+
+def test_a_copy_of_an_env_shares_the_global_variables_of_its_opponents_memory():
+    counting = inspect.getsource(Counting).replace("asked.append(observation)", "asked.append(LOCK.locked())")
+    write({"mine.py": f"import threading, numpy as np\nLOCK = threading.Lock()\n{counting}"})
+    env = begun("mine.py:Counting")
+    assert go_on(copy.deepcopy(env)) == go_on(env)
+
+
+def test_a_graph_with_its_weights_in_another_file_resumes_what_release_0_2_began():
+    graph = onnx.load(STORED / "0.2/hockey.onnx")
+    onnx.save(graph, "mine.onnx", save_as_external_data=True, location="mine.data")
+    agent = load_agent("mine.onnx", "hockey")
+    now = source_of("mine.onnx", agent)
+    in_0_2 = weights_digest({"graph": np.frombuffer(Path("mine.onnx").read_bytes(), np.uint8)})
+    assert in_0_2 != now.weights
+    assert change(replace(now, weights=in_0_2), now, agent) is None
+    assert change(replace(now, weights="another"), now, agent) == "its weights have changed"
+
+
+def test_a_run_records_its_networks_code_and_tells_when_that_has_changed():
+    write({"mine.py": NETWORK})
+    run = train(GAME, out="run", network="mine.py:Network", **TINY)
+    digest = run.provenance["agents"][-1]["files"]["mine.py"]
+    assert play(run.agent, out="match").provenance["agents"][0]["files"] == {"mine.py": digest}
+    write({"mine.py": NETWORK.replace("outputs[:, -1]", "-outputs[:, -1]")})
+    with pytest.raises(InputError, match=r"mine\.py has changed"):
+        play(run.agent, out="match", resume=True)
+    with pytest.warns(UserWarning, match="the code of the network mine.py:Network has changed"):
+        resumed = train(GAME, out="run", resume=True).provenance
+    assert (len(resumed["notes"]), resumed["agents"][-1]["files"]["mine.py"] == digest) == (1, False)
+
+
+def test_a_sweep_rates_the_network_that_it_trained(monkeypatch):
+    def spoil(*_):
+        write({"mine.py": "raise RuntimeError"})
+
+    monkeypatch.setattr(benchmark, "rate", partial(benchmark.rate, games=20))
+    write({"mine.py": NETWORK})
+    result = sweep("hockey", out="sweep", network="mine.py:Network", seeds=1, rate=True, progress=spoil, **TINY)
+    rated = result.ratings["all runs"].provenance["agents"][0]
+    assert rated["files"] == result.provenance["agents"][-1]["files"] != {}
+
+
+def test_our_own_source_is_not_among_an_agents_files_even_by_a_relative_path():
+    ours = os.path.relpath(Path(inspect.getfile(make_game)).parent / "core/compiled/chance.py")  # as numba opens it
+    write({"mine.py": f"open({ours!r}).close()\n{SHOOTS}{SHOOTER}"})
+    agent = load_agent("mine.py:act", GAME)
+    now = source_of("mine.py:act", agent)
+    assert list(now.files) == ["mine.py"]
+    assert change(replace(now, files=now.files | {Path(ours).as_posix(): "as in 0.2"}), now, agent) is None
