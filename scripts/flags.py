@@ -49,7 +49,7 @@ AdjustLuck = Annotated[
 MoveTime = Annotated[
     float | None,
     typer.Option(
-        metavar="SECONDS", help="An outside agent forfeits a game in which a move takes longer.", show_default=False
+        metavar="SECONDS", help="An external agent forfeits a game in which a move takes longer.", show_default=False
     ),
 ]
 AGENT_HELP = "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute or an SB3 .zip file."

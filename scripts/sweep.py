@@ -1,4 +1,4 @@
-"""`bordsport sweep`."""
+"""`bordsport sweep`, which trains over several seeds and settings and prints their summary."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -59,24 +59,13 @@ def match(
     return result
 
 
-def play_series(
-    game: Game[Any],
-    first: Agent,
-    second: Agent,
-    games: int,
-    seed: int,
-    which: Stream,
-    progress: Callable[[int], None] | None = None,
-) -> MatchResult:
+def play_series(game: Game[Any], first: Agent, second: Agent, games: int, seed: int, which: Stream) -> MatchResult:
     """Play as `match` does, but in this process, in large batches and without storing anything.
 
     The matches' seeds come from `seed` and the stream `which`, so that training can keep them apart from its own.
-    `progress` is told how many more games are done.
     """
     pairs, tally, at_once = pair_count(games), Tally(), 4 * MOST_PAIRS
     for start in range(0, pairs, at_once):
         seeds = series(seed, np.arange(start, min(start + at_once, pairs)), which)
         tally.add(Tally.of(play_pairs(game, first, second, seeds)))
-        if progress:
-            progress(2 * len(seeds))
     return tally.result()

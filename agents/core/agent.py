@@ -94,6 +94,7 @@ class RandomAgent(NativeAgent):
     capabilities = Capabilities(native=True, observations="unread")
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the legal action [N] that each key picks from its mask."""
         if self.game.backend == "numba":
             from . import compiled_picking
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ...envs.core.game import Game
 from ...envs.games import game_class
 
-Entry = str | Path | tuple[Any, ...]
+Entry = str | Path | tuple[Any, ...]  # An agent's class, its folder, or its class with further arguments.
 LEVELS = 10
 RANDOM = f"{__package__}.agent:RandomAgent"
 
@@ -37,6 +37,8 @@ class Suite(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Catalog:
+    """One game's agents, networks, training defaults and means of analysis."""
+
     agents: Mapping[str, Entry] = field(default_factory=dict)  # The built-in agents beside `random`, by name.
     searches: Mapping[str, str] = field(default_factory=dict)  # by architecture: the class that plays such a folder
     networks: Mapping[str, str] = field(default_factory=dict)  # by the architecture that files store; the newest last
@@ -64,11 +66,12 @@ _CATALOGS: dict[str, Catalog] = {}
 
 
 def register(game: str, catalog: Catalog) -> None:
-    """For all versions of a game by its plain name, or for one version. `agents/GAME/__init__.py` calls this."""
+    """Set the catalog of one version of a game, or by its plain name of all. `agents/GAME/__init__.py` calls this."""
     _CATALOGS[game] = catalog
 
 
 def catalog_for(game: str | Game[Any]) -> Catalog:
+    """Return the game's catalog, after importing the package that registers it. It is empty if there is none."""
     kind = game if isinstance(game, Game) else game_class(game)
     if kind.name not in _CATALOGS and find_spec(home := f"bordsport.agents.{kind.name}"):
         import_module(home)

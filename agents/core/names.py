@@ -41,8 +41,6 @@ def parse_name(name: str | PathLike[str], game: str | Game[Any]) -> AgentName:
 
     A built-in name always comes first, but a Path is never one. Paths are taken from the working folder.
     """
-    if not isinstance(name, str | PathLike):
-        raise InputError(f"an agent is given by its name or path, not as {type(name).__name__}")
     text = fspath(name)
     if is_built_in(name, game):
         base, colon, setting = text.lower().partition(":")
@@ -128,7 +126,7 @@ def _with_weight(entry: Any) -> tuple[Any, Any]:
 
 
 def _names_a_path(text: str) -> bool:
-    """A folder such as runs/rate=0.01, or a file in one, is a single name in spite of its comma or equals sign."""
+    """Tell whether the text names a file or folder, such as runs/rate=0.01, and so is no list of weighted names."""
     path = expanduser(text.strip())
     in_code = split_attribute(path)
     return exists(path) or exists(f"{path}.zip") or bool(in_code and exists(in_code[0]))

@@ -61,14 +61,17 @@ class ExternalAgent(Agent):
         return act
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Ask the player for actions [N], on copies of the arrays and inside its surroundings."""
         with self._surroundings:
             return self.adapted.choose(observations.copy(), masks.copy(), keys.copy())
 
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Do as `choose` does, and hand the player each match's memory too."""
         with self._surroundings:
             return self.adapted.choose_with(memories, observations.copy(), masks.copy(), keys.copy())
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """Ask the player how much it prefers each action [N, A], under the same guards as `choose`."""
         with self._surroundings:
             return self.adapted.preferences(observations.copy(), masks.copy(), keys.copy())
 
@@ -107,10 +110,12 @@ class ImportedAgent(ExternalAgent):
         return ImportedAgent(game, self._seed, self._code, self.attribute)
 
     def try_out(self) -> None:
+        """Make the trial calls, and count the files that they read as part of the agent."""
         with self._code.noting_reads():  # A function may load its weights at its first call.
             super().try_out()
 
     def files(self) -> dict[str, str | None]:
+        """Return the digests of the code's files, by their paths from `file`."""
         return self._code.digests()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -49,6 +49,7 @@ class FunctionAgent(Agent):
         return None
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the function's actions [N], from one call if it takes batches and else from one for each match."""
         if self._takes_batches:
             return self._call(observations, masks, len(masks))
         return np.concatenate(list(map(self._call_for_one, observations, masks)))
@@ -57,7 +58,7 @@ class FunctionAgent(Agent):
         return as_actions(self._function(observations, masks), self.game, count).copy()
 
     def _call_for_one(self, observation: Floats, mask: Bools) -> Ints:
-        """If the trial showed nothing, both forms are tried, and a failure names both causes."""
+        """Return one match's action [1]. If the trial showed nothing, try both forms, and name both failures."""
         if self._takes_batches is not None:
             return self._call(observation, mask, 1)
         with Caught() as in_a_batch:
@@ -82,9 +83,11 @@ class FunctionPerMatch(Agent):
         self._make = make
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Raise an InputError, since this agent cannot play without its memories."""
         raise InputError(NEEDS_A_MATCH)
 
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return actions [N], each from its match's own function, which is made at the match's first decision."""
         actions = []
         for memory, observation, mask in zip(memories, observations, masks, strict=True):
             if not memory:

@@ -141,10 +141,12 @@ class RecurrentAgent(ModelAgent):
     capabilities = Capabilities(native=True, observations="flat", remembers=True)
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Raise an InputError, since this agent cannot play without its memories."""
         raise InputError(NEEDS_A_MATCH)
 
     @torch.no_grad()
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the best legal actions [N], and advance each match's LSTM state, which begins at zero."""
         policy, (layers, _, size) = self.policy, self.policy.lstm_hidden_state_shape
         blank, going_on = (
             torch.zeros(2, layers, size, device=policy.device),

@@ -86,9 +86,11 @@ class TimedAgent(Agent):
         self._begin_without_a_process()
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Ask the process for actions [N], each as the first decision of a match."""
         return self.choose_with([{} for _ in masks], observations, masks, keys)
 
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Ask the process for actions [N], one at a time and each under the time limit."""
         actions = np.zeros(len(masks), np.intp)
         for row in range(len(masks)):
             question = observations[[row]], masks[[row]], keys[[row]]
@@ -96,6 +98,7 @@ class TimedAgent(Agent):
         return actions
 
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
+        """Ask the process how much the agent prefers each action [N, A]. The limit holds for the whole call."""
         return np.asarray(self._ask(None, (observations, masks, keys)))
 
     def _move(self, memory: Memory, question: tuple[Floats, Bools, Keys]) -> Any:
@@ -141,6 +144,7 @@ class TimedAgent(Agent):
                     self._warms_up = False
 
     def _launch(self) -> None:
+        """Start the child process and let it load the agent. Raise an InputError if it cannot."""
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
@@ -175,6 +179,7 @@ class TimedAgent(Agent):
             _write(self._process.stdin, message)  # type: ignore[union-attr]
 
     def _receive(self, seconds: float | None) -> Any:
+        """Return the child's next message. If it ends, or sends none within `seconds`, close it and raise Forfeit."""
         try:
             answer = self._answers.get(timeout=seconds)
         except Empty:

@@ -42,7 +42,10 @@ def bytes_digest(content: bytes) -> str:
 
 
 def file_digest(path: Path) -> str | None:
-    """None if the file cannot be read."""
+    """Return a digest of a file's contents, or None if it cannot be read.
+
+    Of an archive or a safetensors file only the entries count, and of a Stable-Baselines3 model only its policy.
+    """
     with suppress(OSError):
         with suppress(SafetensorError, BadZipFile):
             if path.suffix == ".safetensors":

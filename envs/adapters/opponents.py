@@ -16,6 +16,7 @@ class Opponents:
     """Each match draws its opponent from the mix by its seed, and keeps it to the end, even if the mix is changed."""
 
     def __init__(self, count: int) -> None:
+        """Prepare for `count` matches. `set_mix` must then give the mix: the opponents, each with its weight."""
         self.places = np.zeros(count, np.int64)  # Each match's opponent, by its place in the mix that it came from.
         self._seats: list[Seat] = []  # Those of earlier mixes that still play, and then those of the present mix.
         self._playing = np.full(count, -1, np.intp)  # Each match's place in that list, or -1 before it has begun.

@@ -33,9 +33,11 @@ class Flat(Form):
         self.low, self.high = layout.low, layout.high
 
     def encode(self, observations: Floats) -> Floats:
+        """Return the flat observations [N, F] as they are."""
         return observations
 
     def could_be(self, observations: Array) -> bool:
+        """Tell whether a batch holds only whole numbers within the bounds."""
         whole = observations == np.rint(observations)
         return bool((whole & (observations >= self.low) & (observations <= self.high)).all())
 
@@ -55,9 +57,11 @@ class Scaled(Form):
         self.low, self.high = np.minimum(self.encode(layout.low), 0), np.maximum(self.encode(layout.high), 0)
 
     def encode(self, observations: Floats) -> Floats:
+        """Return flat observations [N, F] shifted and scaled, in a new array."""
         scaled: Floats = observations - self._centre
         scaled /= self._spread
         return scaled
 
     def could_be(self, observations: Array) -> bool:
+        """Tell whether undoing the scaling turns a batch into flat observations."""
         return self._flat.could_be((observations * self._spread + self._centre).round(3))

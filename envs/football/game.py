@@ -116,6 +116,7 @@ class Football(Game[FootballState]):
         }
 
     def swapped_options(self) -> dict[str, Any]:
+        """Return the rule options with the two sides' squads and lineups exchanged."""
         options = self.options()
         if self.random_squads:
             options["squads"] = RANDOM_SWAPPED if self.random_squads == RANDOM else RANDOM
@@ -127,6 +128,7 @@ class Football(Game[FootballState]):
         return self.squads[0] != self.squads[1]
 
     def new(self, seeds: Keys, start: Mapping[str, Any] | None = None) -> FootballState:
+        """Start a match for each of `seeds` [N]. `start` has the options of `reset`; a bad one is an InputError."""
         start = start or {}
         script = read_dice(start["dice"]) if "dice" in start else None
         if "position" in start:
@@ -144,6 +146,7 @@ class Football(Game[FootballState]):
         return state
 
     def drawn_start(self, seed: int, start: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the random skills that `seed` draws, as the start option "ratings" that a record stores."""
         if not self._draws_skills(start):
             return {}
         state = self.new(as_seeds(seed), start)
@@ -162,27 +165,34 @@ class Football(Game[FootballState]):
         return column_tables(self._listed, self.squads, swapped=self.random_squads == RANDOM_SWAPPED)
 
     def legal(self, state: FootballState) -> Bools:
+        """Return the masks [N, A] of the players to move. A finished match allows nothing."""
         return mask.legal(self.rules, self.pitch, state)
 
     def step(self, state: FootballState, actions: Ints, events: list[Event] | None = None) -> None:
+        """Play one legal action [N] in each live match, in place, and add to `events` if that is given."""
         flow.step(Context(self.rules, self.pitch, state, events), actions)
 
     def observe(self, state: FootballState, players: Ints | None = None) -> Floats:
+        """Return flat observations [N, F], as `players` [N] or else the players to move see them."""
         return observation.observe(self.rules, self.pitch, state, players)
 
     def rebuild(self, observations: Floats, seeds: Keys) -> FootballState:
+        """Make matches that look like `observations` [N, F] to player 0, with what is hidden drawn from `seeds`."""
         return observation.rebuild(self.rules, self.pitch, observations, seeds)
 
     def redraw(self, state: FootballState, seeds: Keys) -> None:
+        """Draw the coming dice anew from `seeds` [N], in place. Football hides nothing else."""
         seeds = stream(seeds, Stream.RESAMPLE)
         dice = Dice.unrolled(seeds)
         state.seed[:], state.dice_key[:], state.rolls[:], state.dice = seeds, dice.dice_key, dice.rolls, dice.dice
 
     @cached_property
     def observation_check(self) -> FootballObservationCheck:
+        """The tests that a user's observations must pass."""
         return FootballObservationCheck(self.name, self.rules, self.pitch)
 
     def check_positions(self, state: FootballState) -> None:
+        """Raise a `Misfit` if a live match is in a position that `new` would refuse."""
         check_positions(self.rules, self.pitch, state)
 
     def with_dice(self, state: FootballState, rows: Ints, dice: Ints) -> FootballState:
@@ -192,9 +202,11 @@ class Football(Game[FootballState]):
         return copies
 
     def forms(self) -> dict[str, Form]:
+        """Return the forms of observations by name, among which Football also has planes."""
         return super().forms() | {"planes": Planes(self.pitch)}
 
     def position(self, state: FootballState, row: int) -> dict[str, Any]:
+        """Return the public state of the match in `row` as JSON-ready data, which `new` takes back."""
         return position.position(self.board, self.pitch, self.squads, state, row, bool(self.random_squads))
 
     def cost(self, state: FootballState, row: int, action: int) -> int:
@@ -210,20 +222,25 @@ class Football(Game[FootballState]):
         return self.board.name(origin), self.board.name(target)
 
     def describe(self, state: FootballState, row: int, action: int) -> str:
+        """Put a legal action in the match in `row` into words, before it is played."""
         return words.describe(self.squads, state, row, action, *self.path(state, row, action))
 
     def comment(self, event: Mapping[str, Any], names: tuple[str, str] = PLAYERS) -> str:
+        """Return a line of commentary on one event, which calls the players by `names`."""
         return words.comment(self.board, self.squads, event, names)
 
     def text(self, state: FootballState, row: int) -> str:
+        """Return the public state of the match in `row` as plain text."""
         return words.text(self.rules, self.board, self.pitch, self.position(state, row))
 
     def picture(self, state: FootballState, row: int, scene: Scene) -> Picture:
+        """Draw the public state of the match in `row`. `scene` gives the names and the latest events."""
         in_turn = state.phase[row] < Phase.TAKER and not state.done[row]
         line = int(state.offside_line[row]) if in_turn and self.rules.advanced else None
         return drawing.picture(self.position(state, row), int(state.result[row]), line, self.rules, self.board, scene)
 
     def opening(self, state: FootballState, row: int) -> list[dict[str, Any]]:
+        """Return the roll before a new match's kick-off as an event, or nothing if it begins elsewhere."""
         if state.phase[row] != Phase.KICK_OFF:
             return []
         die, minute, player = int(state.points[row]), int(state.minute[row]), int(state.to_move[row])

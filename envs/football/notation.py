@@ -53,6 +53,7 @@ class FootballNotation(Notation):
     closing = "end"
 
     def spell(self, match: Matches, action: int) -> str:
+        """Return the text of a legal action in a batch of one match."""
         kind, phase = Action(KIND[action]), match.state.phase[0]
         if kind in _ALONE:
             return _ALONE[kind]
@@ -68,6 +69,7 @@ class FootballNotation(Notation):
         return f"{'kick' if phase == Phase.GOAL_KICK else 'cross'} {target}"
 
     def plays_in(self, text: str) -> Iterator[str]:
+        """Yield the plays in a text, each as `spell` writes it. Raise an UnreadableTurn on reaching other text."""
         rest = text.lower()
         for other, ours in _SPELLINGS.items():
             rest = re.sub(other, ours, rest)
@@ -79,10 +81,12 @@ class FootballNotation(Notation):
             rest = rest[play.end() :]
 
     def goes_on(self, before: Any, after: Any) -> bool:
+        """Tell whether a turn goes on after an action, given one match's state from before it and after it."""
         in_turn = before.phase[0] < Phase.TAKER and after.phase[0] < Phase.TAKER
         return bool(in_turn and after.minute[0] == before.minute[0] and not after.done[0])
 
     def objection(self, match: Matches, play: str) -> str:
+        """Say why a play, as `spell` writes it, is illegal in a batch of one match."""
         verb, names, phase = play.split()[0], re.findall(_POINT, play), Phase(match.state.phase[0])
         try:
             points = [self.game.board.point(name, "off the board") for name in names]
@@ -115,6 +119,7 @@ class _Mover:
         self.holder, self.points = int(self.state.on_ball[0, OWN]), int(self.state.points[0])
 
     def against_move(self, origin: int, target: int) -> str:
+        """Say why no piece can move from the point `origin` to the point `target`."""
         if origin not in self.own:
             return f"you have no piece on {self.name(origin)}"
         if not self.points:
@@ -126,6 +131,7 @@ class _Mover:
         return "a step goes along one line, and a jump straight over one piece to the point behind it"
 
     def against_ball_play(self, verb: str, target: int | None = None) -> str:
+        """Say why the ball cannot be played as `verb` says, to the point `target` if the play has one."""
         if verb in ("long", "head", "cross") and not self.game.rules.advanced:
             return "that play belongs to the advanced rules, which are off"
         if self.ball not in self.own:
@@ -141,6 +147,7 @@ class _Mover:
         return self._against_cross(target) if verb == "cross" else self._against_short_play(verb, target)
 
     def against_substitution(self, point: int, place: int) -> str:
+        """Say why the reserve with the number `place` cannot replace the piece on `point`."""
         if point not in self.own:
             return f"you have no piece on {self.name(point)}"
         if not 1 <= place <= BENCH or not self.state.bench[0, OWN, place - 1]:

@@ -56,22 +56,26 @@ class FootballObservationCheck(ObservationCheck):
         self._diagonals = diagonals[diagonals.any(axis=1)]
 
     def out_of_bounds(self, observation: Floats) -> str:
+        """Say what is out of bounds in one observation [F], beginning with the size of its board."""
         size, stated = (self._pitch.files, self._pitch.ranks), LAYOUT.read(observation, "board")
         if (stated != size).any() and (stated >= LAYOUT.fields["board"].low).all():
             return "this is a board of {} by {} points (it says {:g} by {:g}); {}".format(*size, *stated, SAME_RULES)
         return super().out_of_bounds(observation)
 
     def waiting(self, seen: Ints) -> Bools:
+        """Return [N]: whether each observation in `seen` [N, F] is that of the player who is not to move."""
         waiting: Bools = seen[:, _TO_MOVE] == 0
         return waiting
 
     def may_be_over(self, seen: Ints) -> Bools:
+        """Return [N]: whether each observation has no points left, at full time or with a side too small to go on."""
         full_time = seen[:, _MINUTE] == 2 * seen[:, _HALF_LENGTH]
         playing = (LAYOUT.read(seen, "pieces")[..., 0] >= 0).sum(axis=2)
         over: Bools = (seen[:, _POINTS] == 0) & (full_time | (playing < MIN_PIECES).any(axis=1))
         return over
 
     def check_particulars(self, seen: Ints, masks: Bools | None) -> None:
+        """Raise a Misfit if the fields of observations [N, F] contradict each other, the board or `masks` [N, A]."""
         minutes, full_time = seen[:, _MINUTE], 2 * seen[:, _HALF_LENGTH]
         require(minutes <= full_time, lambda row: f"it is in minute {minutes[row]} of {full_time[row]}")
 

@@ -65,6 +65,7 @@ class Planes(Form):
         self.high = self.low + np.concatenate([ON_POINTS.high, EVERYWHERE.high])[:, None, None]
 
     def encode(self, observations: Floats) -> Floats:
+        """Turn flat observations [N, F] into planes [N, channels, ranks, files]."""
         pitch = self._pitch
         planes = np.zeros((len(observations), self._shape[0], pitch.off), np.float32)
         self._mark_points(observations, planes)
@@ -72,6 +73,7 @@ class Planes(Form):
         return planes.reshape(-1, *self._shape)
 
     def could_be(self, observations: Array) -> bool:
+        """Tell whether a batch of planes has only 0 and 1 in its flags, and no negative number."""
         flags = observations[:, :_FLAG_CHANNELS]
         return bool(((flags == 0) | (flags == 1)).all() and (observations >= 0).all())
 

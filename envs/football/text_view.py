@@ -71,6 +71,7 @@ class FootballTextView(TextView):
     example = "c5-d6 pass e5 carry f6 end"
 
     def rules(self) -> str:
+        """Return the rules in brief, under the game's options, and the notation."""
         rules, board = self.game.rules, self.game.board
         lines = f"Lines join each point to {_DIAGONALS[board.diagonals]}."
         if board.missing_lines:
@@ -85,6 +86,7 @@ class FootballTextView(TextView):
         )
 
     def table(self, match: Matches, player: int) -> str:
+        """Return the whole public position of a batch of one match, addressed to `player`."""
         position, half = self.game.position(match.state, 0), self.game.rules.half_length
         own, other = position["score"][player], position["score"][1 - player]
         heading = f"Minute {position['minute']} of {2 * half}. Goals: you {own}, they {other}."
@@ -104,6 +106,7 @@ class FootballTextView(TextView):
         )
 
     def question(self, match: Matches) -> str:
+        """Say what the player to move is to decide, in a batch of one live match."""
         position = self.game.position(match.state, 0)
         points = points_text(position["points"])
         restart = "turn" if position["restart"] == "none" else restart_name(position["restart"])
@@ -122,6 +125,7 @@ class FootballTextView(TextView):
         return f"{demand} one of: {', '.join(self.notation.legal_plays(match))}."
 
     def turns_a_match(self) -> int:
+        """Return about how many turns with a choice one player has in a match."""
         rules = self.game.rules
         return round(rules.half_length * (_STEPS_A_TURN if rules.advanced else 1))
 

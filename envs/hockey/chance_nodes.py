@@ -53,6 +53,7 @@ class HockeyChanceNodes(ChanceNodes[HockeyState]):
         self.most_outcomes = 1 + game.periods * len(PACK)
 
     def begin(self, outcomes: tuple[int, ...]) -> HockeyState | Odds:
+        """Return a new match whose opener and first cards are `outcomes`, or the odds of the next that it needs."""
         if not outcomes:
             return _LOT
         trial = self.game.new(np.zeros(1, np.uint64), {"first": outcomes[0]})
@@ -61,6 +62,7 @@ class HockeyChanceNodes(ChanceNodes[HockeyState]):
         return _turned_up(trial, outcomes[1:])
 
     def follow(self, state: HockeyState, action: int, outcomes: tuple[int, ...]) -> HockeyState | Odds:
+        """Return the match after an action and the ranks that it turns up, or the odds of the next rank needed."""
         if action == Action.SHOOT and not outcomes:
             return _odds(state.unseen[0].tolist())
         trial = state.copy()
@@ -94,6 +96,7 @@ class HockeyChanceNodes(ChanceNodes[HockeyState]):
         return Branches(draws.rows, draws.probabilities, after, exact)
 
     def describe(self, outcome: int) -> str:
+        """Put an outcome into words: it is a card's rank, or the player who opens."""
         return f"card {RANK_NAMES[outcome]}" if outcome >= LOWEST else f"player_{outcome} opens"
 
     def _step_with_blanks(self, trial: HockeyState, actions: Ints) -> None:

@@ -21,9 +21,11 @@ class HockeyNotation(Notation):
     """`Notation` documents the methods."""
 
     def spell(self, match: Matches, action: int) -> str:
+        """Return the text of a legal action in a batch of one match."""
         return PLAYS[action]
 
     def plays_in(self, text: str) -> Iterator[str]:
+        """Yield the one play in a text, as `spell` writes it, or raise an UnreadableTurn."""
         play = " ".join(re.sub(r"[-_]", " ", text.lower()).split()).removesuffix(".")
         for other, ours in _SPELLINGS.items():
             play = re.sub(other, ours, play)
@@ -32,6 +34,7 @@ class HockeyNotation(Notation):
         yield play
 
     def objection(self, match: Matches, play: str) -> str:
+        """Say why a play, as `spell` writes it, is illegal in a batch of one match."""
         state, place = match.state, PLAYS.index(play)
         if place == Action.SHOOT:
             return "both opposing defenders stand, and a shot needs one of them to be gone"

@@ -112,14 +112,20 @@ class HockeyObservationCheck(ObservationCheck):
     """Hockey's particulars in the check of observations."""
 
     def waiting(self, seen: Ints) -> Bools:
+        """Return [N]: whether each observation in `seen` [N, F] is that of the player who is not to move."""
         waiting: Bools = seen[:, COLUMNS["to_move"]] == 0
         return waiting
 
     def may_be_over(self, seen: Ints) -> Bools:
+        """Return [N]: whether each observation has no drawn card, as at full time."""
         over: Bools = seen[:, COLUMNS["drawn"]] == NONE
         return over
 
     def check_particulars(self, seen: Ints, masks: Bools | None) -> None:
+        """Raise a Misfit if observations [N, F] have a rank that no card has, or unseen cards that do not add up.
+
+        A finished match's cards are not counted, but its row of `masks` [N, A] may allow only action 0.
+        """
         require(seen[:, : COLUMNS["unseen"].start] != LOWEST - 1, "it has a card of rank 1, and an ace is 14")
         rows = None
         if np.count_nonzero(over := self.may_be_over(seen)):

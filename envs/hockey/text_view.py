@@ -30,9 +30,11 @@ class HockeyTextView(TextView):
     example = "knock out left midfielder"
 
     def rules(self) -> str:
+        """Return the rules in brief, under the game's options, and the notation."""
         return _RULES.format(periods=f"{self.game.periods} period{'s' * (self.game.periods > 1)}")
 
     def table(self, match: Matches, player: int) -> str:
+        """Return the whole public position of a batch of one match, addressed to `player`."""
         state = match.state
         own, other = state.score[0, player], state.score[0, 1 - player]
         opener = "you" if state.opener[0] == player else "they"
@@ -49,10 +51,12 @@ class HockeyTextView(TextView):
         )
 
     def question(self, match: Matches) -> str:
+        """Say what the player to move is to decide, in a batch of one live match."""
         plays = ", ".join(self.notation.legal_plays(match))
         return f"You drew {rank_words(match.state.drawn[0])}. Play one of: {plays}."
 
     def turns_a_match(self) -> int:
+        """Return about how many turns with a choice one player has in a match."""
         return round(_TURNS_A_PERIOD * self.game.periods)
 
     @staticmethod

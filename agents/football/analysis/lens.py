@@ -44,14 +44,17 @@ class FootballLens(Lens):
         self._names = np.array([[squad.name(member) for member in places] for squad in game.squads], object)
 
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
+        """Return the probability [N, A] that each action scores, which is 0 for all but legal attempts on goal."""
         state = self.game.on("numpy").rebuild(observations, np.zeros(len(masks), np.uint64))
         return football_chances(self.game.pitch, state, masks)
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
+        """Return the name [N] of each action's kind, such as "shoot", in its match."""
         kinds: Array = _KINDS[matches.state.phase, actions]
         return kinds
 
     def details(self, event: Event) -> dict[str, Array]:
+        """Return an event's details with points and footballers by name, and for a shot whether it was a goal."""
         details, player = dict(event.details), event.player
         if event.kind == "shot":
             details["goal"] = is_goal(details["total"], details["save"], details["die"])

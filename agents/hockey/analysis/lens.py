@@ -22,14 +22,17 @@ class HockeyLens(Lens):
     _KINDS = np.array(["nothing", *["midfield"] * 3, *["defence"] * 2, "shoot"], object)  # by action
 
     def goal_chances(self, observations: Floats, masks: Bools) -> Array:
+        """Return the probability [N, A] that each action scores, which is 0 for all but legal attempts on goal."""
         chances = np.zeros(masks.shape)
         chances[:, Action.SHOOT] = hockey_chances(observations) * masks[:, Action.SHOOT]
         return chances
 
     def kinds(self, matches: Matches, actions: Ints) -> Array:
+        """Return the name [N] of each action's kind, such as "shoot", in its match."""
         return self._KINDS.take(actions)
 
     def details(self, event: Event) -> dict[str, Array]:
+        """Return an event's details with cards as their ranks, and for a shot whether it was a goal."""
         details = {
             name: rank(values) if name in ("card", "target") else values for name, values in event.details.items()
         }
@@ -38,5 +41,6 @@ class HockeyLens(Lens):
         return details
 
     def exact(self, match: Matches) -> Array | None:
+        """Return the values [A] of one match's actions under best play, or None if its deck is too large to solve."""
         solver, seen = Solver(self.game, exact_deck=MAX_DECK), match.observe()
         return solver.assess(seen, match.mask)[0][0] if solver.exact(seen)[0] else None

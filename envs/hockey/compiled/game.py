@@ -17,7 +17,9 @@ class CompiledHockey(CompiledGame, Hockey):
         super().__init__(game, kernels, game.periods)
 
     def begin(self, state: RecordState) -> None:
+        """Deal the first cards of new matches, in place."""
         kernels.begin(state.records, state.scripts)
 
     def most_events(self, state: RecordState) -> int:
+        """Return the most events that one action can cause."""
         return 3  # a shot, its goal and the end of the period
