@@ -231,7 +231,7 @@ def estimate(suite: Suite, tallies: Sequence[Tally], among: Bools | None = None)
 
     rating = _solve(excess, lowest, highest)
 
-    # 3. Find each mean's variance, shrunk towards the usual one by a prior that is worth so many pairs. Where upsets
+    # 3. Find each mean's variance, shrunk towards the usual one by a prior that counts as so many pairs. Where upsets
     #    are rare, it takes many pairs to show their rate. The degrees of freedom are Satterthwaite's.
     upsets = _bernoulli_variance(rating, ratings)
     prior_pairs = np.where(adjusted, 2, 0.5 / upsets)

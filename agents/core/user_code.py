@@ -185,11 +185,8 @@ class UserCode(SourceLoader):
         _loaded.append(self)
         return self
 
-    def _identity(self) -> str:
-        return repr((self._place, self._home, sorted(self._files.items())))
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self._identity(), self._place, self._home, self._specs, self._sources, self._data)
+        return _restored, (self._place, self._home, self._specs, self._sources, self._data)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -209,8 +206,6 @@ class UserCode(SourceLoader):
         if spec is None or not (spec.origin or ".py").endswith(".py"):  # Compiled modules cannot be loaded twice.
             return False
         folders = spec.submodule_search_locations
-        if package and spec.origin is None:  # A namespace package works out its folders through its parent.
-            folders = [str(Path(folder, last)) for folder in self._specs[package][1] or ()]
         self._hold(name, spec.origin, None if folders is None else list(folders))
         return True
 
@@ -303,10 +298,10 @@ class UserCode(SourceLoader):
         return SourceFileLoader(fullname, self.get_filename(fullname)).get_resource_reader(fullname)
 
 
-def _restored(identity: str, place: str, home: Path, specs: Any, sources: Any, data: Any) -> UserCode:
+def _restored(place: str, home: Path, specs: Any, sources: Any, data: Any) -> UserCode:
     """Unpickle code: take the same code if this process has run it, and otherwise run the source that was sent."""
     for code in _loaded:
-        if code._identity() == identity:
+        if (code._place, code._home, code._sources, code._data) == (place, home, sources, data):
             return code
     code = UserCode(place, home)
     code._specs, code._sources, code._data = specs, sources, data

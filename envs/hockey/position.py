@@ -126,7 +126,8 @@ class HockeyObservationCheck(ObservationCheck):
 
         A finished match's cards are not counted, but its row of `masks` [N, A] may allow only action 0.
         """
-        require(seen[:, : COLUMNS["unseen"].start] != LOWEST - 1, "it has a card of rank 1, and an ace is 14")
+        cards = seen[:, : COLUMNS["unseen"].start]  # The ranks of the rinks' cards and the drawn one come first.
+        require(cards != LOWEST - 1, "it has a card of rank 1, and an ace is 14")
         rows = None
         if np.count_nonzero(over := self.may_be_over(seen)):
             if masks is not None:

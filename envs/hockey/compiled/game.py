@@ -17,7 +17,7 @@ class CompiledHockey(CompiledGame, Hockey):
         super().__init__(game, kernels, game.periods)
 
     def begin(self, state: RecordState) -> None:
-        """Deal the first cards of new matches, in place."""
+        """Start matches that are blank but for their seeds, in place."""
         kernels.begin(state.records, state.scripts)
 
     def most_events(self, state: RecordState) -> int:
