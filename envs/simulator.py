@@ -120,8 +120,8 @@ class Simulator:
     It holds no match, so one serves any number of searches. Every method raises an InputError for a bad argument.
     """
 
-    def __init__(self, game: str | Game[Any], backend: str = "numpy", **rules: Any) -> None:
-        self.game = make_game(game, **rules).on(backend)
+    def __init__(self, game: str | Game[Any], backend: str = "numpy", threads: int = 1, **rules: Any) -> None:
+        self.game = make_game(game, **rules).on(backend).with_threads(threads)
 
     def new(self, seeds: Any, options: Mapping[str, Any] | None = None) -> States:
         """Start the matches that an env's `reset` gives for `seeds` [N] and `options`."""

@@ -21,6 +21,7 @@ def make_versus(
     seat: int | str = "random",
     reward: str = "win",
     backend: str = "numpy",
+    threads: int = 1,
     observation: str = "flat",
     mask_in_observation: bool = False,
     max_episode_steps: int | None = None,
@@ -28,7 +29,7 @@ def make_versus(
     **rules: Any,
 ) -> Versus:
     """Make `count` matches against an opponent, from an environment's options. Other keywords are rule options."""
-    game = make_game(game, **rules).on(backend)
+    game = make_game(game, **rules).on(backend).with_threads(threads)
     return Versus(
         game,
         opponent,

@@ -9,6 +9,7 @@ import numpy as np
 from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import Stream, as_seeds, random_bits, stream
 from ...envs.core.game import Game
+from ...envs.core.matches import Matches
 from ...envs.core.seat import Capabilities, Memory
 from .picking import pick
 
@@ -62,6 +63,10 @@ class Agent(ABC):
         """Do as `choose` does, with each match's memory. Only an agent that declares `remembers` overrides this."""
         return self.choose(observations, masks, keys)
 
+    def play_turns(self, matches: Matches, rows: Ints) -> bool:
+        """Return False, so that it is asked for one action at a time. `Player.play_turns` describes the other way."""
+        return False
+
     def preferences(self, observations: Floats, masks: Bools, keys: Keys) -> Array:
         """Return [N, A] numbers that are highest for the action that the agent prefers, and NaN where it has no view.
 
@@ -98,5 +103,5 @@ class RandomAgent(NativeAgent):
         if self.game.backend == "numba":
             from . import compiled_picking
 
-            return compiled_picking.pick(masks, keys)
+            return compiled_picking.pick(masks, keys, self.game.threads)
         return pick(masks, keys)

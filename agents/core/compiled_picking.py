@@ -5,15 +5,18 @@ import numpy as np
 from ...envs.core.arrays import Bools, Ints, Keys
 from ...envs.core.compiled.chance import below
 from ...envs.core.compiler import inlined, kernel
+from ...envs.core.threads import share_rows
 from .picking import NTH_BIT
 
 _ONES = np.bitwise_count(np.arange(256))
+_LEAST_SHARE = 100_000  # A thread is given masks with at least so many entries in all.
 
 
-def pick(masks: Bools, keys: Keys) -> Ints:
-    """Return for each mask [N, A], which must allow something, the legal action [N] that its random bits [N] pick."""
+def pick(masks: Bools, keys: Keys, threads: int = 1) -> Ints:
+    """Return for each mask [N, A] the legal action [N] that its random bits in `keys` [N] point at."""
     chosen = np.empty(len(masks), np.intp)
-    _pick(np.ascontiguousarray(masks, bool), np.array(keys, np.uint64).reshape(len(masks)), chosen)
+    masks, keys = np.ascontiguousarray(masks, bool), np.array(keys, np.uint64).reshape(len(masks))
+    share_rows(threads, _LEAST_SHARE // masks.shape[1], _pick, masks, keys, chosen)
     return chosen
 
 

@@ -1,13 +1,16 @@
 """Where training runs: torch's device, and the threads."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 import torch
 
 from ...envs.core.checks import InputError
+from ...envs.core.threads import run_tasks
+
+T = TypeVar("T")
 
 
 def choose_device(name: str) -> torch.device:
@@ -46,19 +49,12 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def worker_threads(count: int) -> Executor:
-    """Return an executor with so many threads, in each of which torch uses one core.
+def run_torch_tasks(threads: int, tasks: Sequence[Callable[[], T]]) -> list[T]:
+    """Do as `run_tasks` does, with torch on one core in each task, so that the thread cannot change its rounding."""
 
-    They run side by side, since compiled code and torch release the GIL.
-    """
-    return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,)) if count > 1 else ThisThread()
+    def on_one_core(task: Callable[[], T]) -> T:
+        torch.set_num_threads(1)  # Each thread has this setting for itself.
+        return task()
 
-
-class ThisThread(Executor):
-    """An executor without threads."""
-
-    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        """Call the function at once, and return its result as a finished future."""
-        done: Future[Any] = Future()
-        done.set_result(function(*arguments, **keywords))
-        return done
+    with torch_threads(1):
+        return run_tasks(threads, [partial(on_one_core, task) for task in tasks])

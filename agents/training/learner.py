@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -31,7 +30,6 @@ class Setup(Generic[S]):
     agents: NamedAgents  # It holds the opponents and the user's network class, which are already loaded.
     parent: LoadedAgent | None  # whose weights to begin with; None if there is none, or if a checkpoint follows
     stored: Mapping[str, Any]  # what settings.json holds, if the run is resumed
-    threads: Executor  # It has `settings.threads` workers.
 
 
 class Learner(ABC, Generic[S]):
@@ -54,7 +52,7 @@ class Learner(ABC, Generic[S]):
     diagnostics: Mapping[str, float | None] = {}  # figures of the latest updates, for the log
 
     def __init__(self, setup: Setup[S]) -> None:
-        self.game, self.settings, self.threads = setup.game, setup.settings, setup.threads
+        self.game, self.settings = setup.game, setup.settings
 
     @abstractmethod
     def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from ..arena.match import play_series
 from ..arena.tally import MatchResult
 from ..loading import LoadedAgent
 from . import folder as files
-from .device import ThisThread, torch_threads, worker_threads
+from .device import run_torch_tasks, torch_threads
 from .folder import Checkpoint
 from .learner import Learner, Setup
 from .log import Log
@@ -91,12 +92,14 @@ def run_learner(
         files.refuse_if_used(shown)
 
     # 2. Load every agent that the settings name. A run that has a checkpoint no longer needs its parent.
+    if agents.game.backend == "numba":
+        agents.game = agents.game.with_threads(settings.threads)
     opponents = {name: agents.load(name, settings.seed) for name in settings.opponent_names(made)}
     parent = None if shown and files.has_begun(shown) else settings.parent(agents)
 
-    with torch_threads(1), worker_threads(settings.threads) as threads, ExitStack() as stack:
+    with torch_threads(1), ExitStack() as stack:
         # 3. Make the learner, lock the folder, and go back to its last checkpoint if it has one.
-        learner = kind(Setup(agents.game, settings, agents, parent, stored, threads), **extras)
+        learner = kind(Setup(agents.game, settings, agents, parent, stored), **extras)
         shown = stack.enter_context(files.claimed(shown, family, resume))
         folder = shown.absolute()  # The user's code may change the working folder.
         saved = _restore(learner, folder) if files.has_begun(folder) else Checkpoint(0, 0.0, [], learner.state())
@@ -179,12 +182,12 @@ def _evaluate(
     learner: Learner[Any], opponents: Mapping[str, LoadedAgent], games: int, seed: int
 ) -> dict[str, MatchResult]:
     """Play so many games of the learner's agent against each opponent, and return the results by opponent."""
-    agent, threads = learner.agent(), learner.threads
+    agent, threads = learner.agent(), learner.settings.threads
     if not all(opponent.capabilities.native for opponent in opponents.values()):
-        threads = ThisThread()  # The user's code may draw on the global generators, or change the working folder.
+        threads = 1  # The user's code may draw on the global generators, or change the working folder.
+    series = [
+        partial(play_series, learner.game, agent, opponent, games, seed, Stream.EVALUATION)
+        for opponent in opponents.values()
+    ]
     with seeded_globals(seed):
-        playing = {
-            name: threads.submit(play_series, learner.game, agent, opponent, games, seed, Stream.EVALUATION)
-            for name, opponent in opponents.items()
-        }
-        return {name: series.result() for name, series in playing.items()}
+        return dict(zip(opponents, run_torch_tasks(threads, series), strict=True))

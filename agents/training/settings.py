@@ -14,6 +14,7 @@ from pydantic.dataclasses import dataclass
 from ...envs.core.chance import MAX_SEED
 from ...envs.core.checks import InputError, keyed, short
 from ...envs.core.game import Game
+from ...envs.core.threads import MAX_THREADS
 from ..core.catalog import catalog_for
 from ..core.names import MIX, SELF, is_built_in
 from ..loading import LoadedAgent
@@ -54,7 +55,7 @@ class RunSettings:
     keep_checkpoints: Annotated[bool, Field(strict=True)] = False  # whether each stays, as an agent of its own
     eval_games: Games  # against each opponent, at each checkpoint
     final_games: Games  # the same at the end, on other seeds
-    threads: Annotated[int, within(1, 256)] = 1
+    threads: Annotated[int, within(1, MAX_THREADS)] = 1
 
     @classmethod
     def make(cls, given: Mapping[str, Any], agents: NamedAgents) -> Self:

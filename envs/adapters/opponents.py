@@ -41,6 +41,19 @@ class Opponents:
         for seat in self._seats:
             seat.forget(rows)
 
+    def play_turns(self, matches: Matches, rows: Ints) -> Ints:
+        """Let the opponents that can do so play whole turns in these `rows` of `matches`, and return the other rows.
+
+        `Player.play_turns` says what that means. Here `matches` is the whole batch.
+        """
+        if len(self._seats) == 1:
+            return rows[:0] if self._seats[0].play_turns(matches, rows) else rows
+        playing = self._playing[rows]
+        places = np.unique(playing)
+        done = [place for place in places if self._seats[place].play_turns(matches, rows[playing == place])]
+        others: Ints = rows[~np.isin(playing, done)] if done else rows
+        return others
+
     def choose(self, matches: Matches, rows: Ints, *, wrap_faults: bool = False) -> Ints:
         """Return the opponents' legal actions in `matches`, which are the batch's `rows`. See `Seat.choose`."""
         if len(self._seats) == 1:

@@ -177,12 +177,13 @@ class Versus:
 
     def infos(self) -> dict[str, Array]:
         """Return the infos of all matches, as a new array [N, ...] for each key."""
-        score = self.matches.state.score.astype(np.int64)
+        first, second = (self.matches.state.score[:, player].astype(np.int64) for player in range(2))
+        swap = (second - first) * self._seats  # `np.where` is several times as slow if the seats are random.
         infos: dict[str, Array] = {
             "action_mask": self.masks(),
             "seat": self._seats.astype(np.int64),
-            "goals_for": np.where(self._seats, score[:, 1], score[:, 0]),
-            "goals_against": np.where(self._seats, score[:, 0], score[:, 1]),
+            "goals_for": first + swap,
+            "goals_against": second - swap,
             "forfeit": self.matches.forfeited.copy(),
         }
         if not self.both_sides and self._opponents.mixed:
@@ -201,14 +202,17 @@ class Versus:
     def _pass_the_turn(self) -> None:
         """Let the opponent play until the next decision is the caller's in every live match.
 
-        The opponent may move many times in a row. It plays in `part`, a copy of the matches that wait for it, which
-        is written back and narrowed whenever some of them return to the caller.
+        The opponent may move many times in a row. Unless it plays whole turns by itself, it is asked for one action at
+        a time in `part`. That is a copy of the matches that wait for it, which is written back and narrowed whenever
+        some of them return to the caller.
         """
         matches = self.matches
         if self.both_sides:
             self._seats = matches.state.to_move.copy()
             return
         waiting = self._is_theirs(matches, self._seats).nonzero()[0]
+        if len(waiting) and not self.screen.renders:  # The screen must be told of each play.
+            waiting = self._opponents.play_turns(matches, waiting)
         for block in blocks(len(waiting), BLOCK):
             rows = waiting[block]
             part = matches if len(rows) == self.count else matches.take(rows)
@@ -253,7 +257,8 @@ class VersusOptions(FixedOptions):
         versus = self._versus
         reward, illegal = versus.referee.reward, versus.referee.illegal
         others |= {"observation": versus.observer.name, "mask_in_observation": versus.observer.with_mask}
-        self._fix(versus.game, reward=reward, illegal=illegal, render_mode=versus.screen.mode, **others)
+        others |= {"render_mode": versus.screen.mode, "threads": versus.game.threads}
+        self._fix(versus.game, reward=reward, illegal=illegal, **others)
 
     @property
     def opponent(self) -> Any:

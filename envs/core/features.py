@@ -60,7 +60,7 @@ class FeatureMaker(ABC):
     action_layout: ClassVar[FeatureLayout]
 
     def __init__(self, game: Any) -> None:
-        self._width, self._action_count = game.layout.size, game.action_count
+        self._width, self._action_count, self._threads = game.layout.size, game.action_count, game.threads
 
     def __call__(self, observations: Floats, masks: Bools) -> Features:
         """Make the features of the movers' observations [N, F] and their masks [N, A], which may allow nothing.

@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Array, Bools, Floats, Ints, Keys
 from .chance import Stream, stream
-from .checks import InputError, one_of
+from .checks import InputError, one_of, whole_number
 from .events import Event
 from .features import FeatureMaker
 from .forms import Flat, Form, Scaled
@@ -19,6 +19,7 @@ from .observations import ObservationCheck
 from .scene import PLAYERS, Scene
 from .state import State
 from .svg import Picture
+from .threads import MAX_THREADS
 
 S = TypeVar("S", bound=State)
 
@@ -48,6 +49,7 @@ class Game(ABC, Generic[S]):
     text_view_class: ClassVar[str] = ""  # "module:Class" of its TextView, without which it cannot be played as text
     backend: ClassVar[str] = "numpy"  # what runs the rules. It is no rule: the matches are the same on all.
     compiled_class: ClassVar[str]  # "module:Class" on numba. A subclass may change rules, so it does not inherit this.
+    threads: int = 1  # among which it shares a large batch, as do the features and built-in agents that are made for it
 
     def on(self, backend: str) -> Self:
         """Return the same game on one of `BACKENDS`, or raise an InputError if it has no such back end.
@@ -63,6 +65,12 @@ class Game(ABC, Generic[S]):
     def fastest(self) -> Self:
         """Return the same game on the quickest back end that it has."""
         return self.on("numba") if "compiled_class" in vars(type(self)) else self
+
+    def with_threads(self, threads: int) -> Self:
+        """Return this game with so many `threads`, which change no result. On numpy, more than 1 is an InputError."""
+        if whole_number("threads", threads, 1, MAX_THREADS) > 1:
+            raise InputError(f"threads={threads} needs backend='numba', since the numpy engines use one core")
+        return self
 
     def adopt(self, state: S) -> S:
         """Return matches from any back end as this one keeps them. They are copied only if they are from another."""

@@ -4,7 +4,7 @@ A game's `ChanceNodes` lists the *branches*, which are the ways in which chance 
 branches that end in the same position, and samples them where there are too many.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ from .chance import random_bits
 from .chance_nodes import Branches, ChanceNodes, systematic_sample
 from .game import Game
 from .state import State
+from .threads import run_tasks, share_rows
 
 _HASHED_AT_ONCE = 512  # the observations of this many matches stay in the CPU's cache
+_LEAST_SHARE = 512  # A thread is given at least so many matches to find the outcomes of.
 
 
 def position_keys(game: Game[Any], state: State) -> Keys:
@@ -24,10 +26,13 @@ def position_keys(game: Game[Any], state: State) -> Keys:
     An observation holds small whole numbers. The hash is their sum, each times 64 random bits, modulo 2⁶⁴.
     """
     keys, multipliers = np.empty(len(state), np.int64), _multipliers(game.layout.size)
-    for rows in blocks(len(state), _HASHED_AT_ONCE):
+
+    def hash_block(rows: slice) -> None:
         with state.window(rows) as part:
             seen = game.observe(part, np.zeros(len(part), np.int8))
         keys[rows] = np.einsum("nf,f->n", seen.astype(np.int64), multipliers)
+
+    run_tasks(game.threads, [partial(hash_block, rows) for rows in blocks(len(state), _HASHED_AT_ONCE)])
     return random_bits(keys.view(np.uint64), 0)  # mixed once more, so that any of the bits can index a table
 
 
@@ -42,6 +47,25 @@ def distinct_outcomes(chance: ChanceNodes[Any], state: State, actions: Ints, lim
     A finished match has itself as its only outcome. Samples, and all that the new states hide, are drawn from a match's
     entry in `seeds` [N] and its public position. So they depend neither on the batch nor on what `state` hides.
     """
+
+    def outcomes_in(piece: range, own_actions: Ints, own_seeds: Keys) -> Branches[Any]:
+        if len(piece) == len(state):
+            return _distinct(chance, state, actions, limit, seeds)
+        with state.window(slice(piece.start, piece.stop)) as part:
+            found = _distinct(chance, part, own_actions, limit, own_seeds)
+        return found._replace(rows=found.rows + piece.start)
+
+    threads = chance.game.threads
+    least = max(_LEAST_SHARE, len(state) // threads)  # One piece for each thread, since each costs many numpy calls.
+    pieces = share_rows(threads, least, outcomes_in, range(len(state)), actions, np.broadcast_to(seeds, len(state)))
+    if len(pieces) == 1:
+        return pieces[0]
+    rows, probabilities, states, exact = zip(*pieces, strict=True)
+    return Branches(np.concatenate(rows), np.concatenate(probabilities), State.join(states), np.concatenate(exact))
+
+
+def _distinct(chance: ChanceNodes[Any], state: State, actions: Ints, limit: int, seeds: Keys) -> Branches[Any]:
+    """Do the work of `distinct_outcomes` for one piece of the batch."""
     game = chance.game
     keys = random_bits(seeds, position_keys(game, state))
     branches = _limited(_merged(game, _all_branches(chance, state, actions, limit, keys)), limit, keys)

@@ -45,6 +45,13 @@ class Player(Protocol):
         A player that remembers gets each match's memory, and brings it up to date. Any other gets no memories.
         """
 
+    def play_turns(self, matches: Matches, rows: Ints) -> bool:
+        """Play for the mover in the live matches in `rows` [K], until the other side is to move or the match is over.
+
+        This is a short cut for a native player that has a kernel for it, since threads cannot share the Python between
+        one action and the next. It must play just as `choose_with` would. If it cannot, it returns False at once.
+        """
+
 
 class Forfeit(Exception):
     """A player has lost a match by a fault of its own. The message is the whole reason."""
@@ -88,6 +95,10 @@ class Seat:
             objection = matches.objection(rows[0], actions[rows[0]])
             raise InputError(f"an opponent or agent failed to play by its mask: {objection}")
         return actions
+
+    def play_turns(self, matches: Matches, rows: Ints) -> bool:
+        """Do as `Player.play_turns` does. Only native code is trusted with the matches themselves."""
+        return self.player.capabilities.native and self.player.play_turns(matches, rows)
 
     def decide(
         self, observations: Floats, masks: Bools, keys: Keys, numbers: Ints, seed: int | None = None

@@ -8,6 +8,7 @@ from ..core.columns import clear, record_type, rescale, within
 from ..core.compiled.state import Struct
 from ..core.compiler import inlined, kernel, local
 from ..core.features import Feature, FeatureLayout, FeatureMaker
+from ..core.threads import share_rows
 from .cards import ACE, LOWEST
 from .observation import LAYOUT
 from .rules import IN_FRONT
@@ -39,6 +40,7 @@ STATE = FeatureLayout(
 _OBSERVATION, _LOW, _HIGH = record_type(LAYOUT), LAYOUT.low, LAYOUT.high
 _RECORD, _SCALING = record_type(STATE), STATE.scaling
 _COUNTS = np.dtype([("up_to", np.float32, ACE + 1)])  # by rank: the unseen cards that it beats
+_LEAST_SHARE = 1024  # A thread is given at least so many positions.
 _DEFENCE = 3  # the first defender's place
 
 
@@ -49,9 +51,13 @@ class HockeyFeatures(FeatureMaker):
 
     def _make(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Floats, Floats]:
         state = np.empty((len(observations), STATE.size), np.float32)
-        made = _write(np.frombuffer(observations, _OBSERVATION), np.frombuffer(state, _RECORD))
-        if made < len(observations):
-            raise InputError(f"observation {made} is no flat hockey observation: pass what the env gave")
+
+        def write(piece: range, *batches: Array) -> None:
+            if (made := _write(*batches)) < len(piece):
+                raise InputError(f"observation {piece[made]} is no flat hockey observation: pass what the env gave")
+
+        records = np.frombuffer(observations, _OBSERVATION), np.frombuffer(state, _RECORD)
+        share_rows(self._threads, _LEAST_SHARE, write, range(len(observations)), *records)
         return state, np.empty((len(actions), 0), np.float32)
 
 

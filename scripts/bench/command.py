@@ -14,7 +14,7 @@ def bench(
     seconds: Annotated[float, typer.Option(help="CPU time for each figure.")] = 1.0,
     as_json: AsJson = False,
 ) -> None:
-    """Measure steps a second and memory a game on one core, and compare them with the targets."""
+    """Measure steps a second and memory a game on one core, and what a second core gains."""
     from . import suite
 
     with stray_output_to_stderr(), progress_bar("Measuring", suite.STAGES) as advance:

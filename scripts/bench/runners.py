@@ -28,6 +28,7 @@ from ...envs.core.matches import Matches
 from ...envs.simulator import Simulator, States
 
 Runner = Callable[[], int]
+Clock = Callable[[], float]
 ROUNDS = 7  # Each speed is the median of this many measurements.
 SINGLE_STATES = 256  # A call for one state is timed on this many different ones.
 
@@ -104,7 +105,7 @@ def vector(pool: Matches, batch: int) -> Runner:
     """Return a runner on Gymnasium's vector environment. The opponent's decisions are not counted."""
     env = make_vector_env(pool.game.name, batch, seat=0, autoreset_mode="SameStep", backend=pool.game.backend)
     agent = RandomAgent(pool.game)
-    observations, masks = _under_way(env._versus, pool)
+    observations, masks = under_way(env._versus, pool)
 
     def run() -> int:
         nonlocal observations, masks
@@ -120,7 +121,7 @@ def sb3(pool: Matches, batch: int) -> Runner:
     from ...agents.adapters.sb3_vec_env import SB3VecEnv
 
     env, agent = SB3VecEnv(pool.game, batch, seat=0, backend=pool.game.backend), RandomAgent(pool.game)
-    observations: Any = _under_way(env._versus, pool)[0]
+    observations: Any = under_way(env._versus, pool)[0]
 
     def run() -> int:
         nonlocal observations
@@ -160,7 +161,7 @@ def calls(function: Callable[[Any, Any], Any], arguments: Sequence[tuple[Any, An
     return run
 
 
-def _under_way(versus: Versus, pool: Matches) -> tuple[Array, Array]:
+def under_way(versus: Versus, pool: Matches) -> tuple[Array, Array]:
     """Fill an environment with pool positions in which seat 0 is to move, and return its observations and masks."""
     versus.reset(0)
     our_turns = pool.take(np.flatnonzero(pool.state.to_move == 0))
@@ -182,23 +183,25 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def rates(runners: Sequence[Runner], seconds: float, tick: Callable[[], None]) -> list[float]:
-    """Run each runner for `seconds` of CPU time in all, and return its median steps a second.
+def rates(
+    runners: Sequence[Runner], seconds: float, tick: Callable[[], None], clock: Clock | None = None
+) -> list[float]:
+    """Run each runner for `seconds` in all, of CPU time or else by `clock`, and return its median steps a second.
 
     The runners take turns in `ROUNDS` rounds, so that all meet the same noise. `tick` is called after each round.
     """
     rounds: list[list[float]] = [[] for _ in runners]
     for _ in range(ROUNDS):
         for run, own in zip(runners, rounds, strict=True):
-            own.append(_rate(run, seconds / ROUNDS))
+            own.append(_rate(run, seconds / ROUNDS, clock or time.process_time))
         tick()
     return [statistics.median(own) for own in rounds]
 
 
-def _rate(run: Runner, seconds: float) -> float:
+def _rate(run: Runner, seconds: float, clock: Clock) -> float:
     run()  # This first call compiles and fills the caches, and is not timed.
-    steps, calls, began = 0, 1, time.process_time()
-    while (spent := time.process_time() - began) < seconds or not steps:
+    steps, calls, began = 0, 1, clock()
+    while (spent := clock() - began) < seconds or not steps:
         for _ in range(calls):
             steps += run()
         if spent < seconds / 50:  # Read the clock ever more seldom, as that costs as much as a quick step.

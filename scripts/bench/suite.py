@@ -14,6 +14,7 @@ from . import runners
 from .peers import PEERS
 from .runners import ROUNDS, one_core, peak_bytes, rates
 from .targets import AEC, ENGINE, RESAMPLE, STEP, TRAINING, TUTORIAL, US, Figure, Ratio, ratios
+from .threads import thread_figures
 
 BATCHES = (1, 16, 64, 256, 1024, 4096, 16_384, 65_536)
 ADAPTERS = (
@@ -25,7 +26,7 @@ ADAPTERS = (
     (RESAMPLE, 1, runners.simulator_resample),
 )
 MAX_SECONDS = 60
-STAGES = 1 + ROUNDS + len(GAMES)  # how often `progress` is called
+STAGES = 1 + ROUNDS + 2 * len(GAMES)  # how often `progress` is called
 _PACKAGES = ("bordsport", "numpy", "numba", "torch", "sb3-contrib", "pettingzoo")
 
 
@@ -78,6 +79,9 @@ def bench(
         for name in GAMES:
             figures += _training(name, 3 * seconds) if training else []
             progress(1)
+    for name in GAMES:  # These need a second core.
+        figures += thread_figures(make_game(name), seconds)
+        progress(1)
 
     system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     missing = sorted({peer.suite for peer in wanted if peer not in installed})

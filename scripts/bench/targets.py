@@ -9,6 +9,7 @@ from ..games import games_with, part_of
 
 US, ENGINE, AEC, TRAINING, TUTORIAL = "bordsport", "engine", "AEC env", "training", "tutorial training"
 STEP, RESAMPLE, CHILD = "Simulator.step", "Simulator.resample", "child"  # calls for one state of a search
+ONE_THREAD, TWO_THREADS = (f"vector env against heuristic with threads={threads}" for threads in (1, 2))
 
 
 @dataclass(frozen=True)

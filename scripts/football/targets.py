@@ -1,6 +1,20 @@
 """The speeds that Football aims for, against the peers that are nearest to it in kind."""
 
-from ..bench.targets import AEC, CHILD, ENGINE, RESAMPLE, STEP, TRAINING, TUTORIAL, US, Pick, Target, on_numpy
+from ..bench.targets import (
+    AEC,
+    CHILD,
+    ENGINE,
+    ONE_THREAD,
+    RESAMPLE,
+    STEP,
+    TRAINING,
+    TUTORIAL,
+    TWO_THREADS,
+    US,
+    Pick,
+    Target,
+    on_numpy,
+)
 
 _ENVPOOL = Pick("EnvPool", "Backgammon-v1", ENGINE)
 _STEP = Pick(US, "football", STEP, backend="numba")
@@ -13,5 +27,6 @@ TARGETS = (
     Target(on_numpy("football", ENGINE), _ENVPOOL, 2),
     Target(on_numpy("football", ENGINE, 1024), Pick("PettingZoo", "leduc_holdem", AEC), 30),
     Target(on_numpy("football", AEC), Pick("PettingZoo", "texas_holdem", AEC), 0.4),
+    Target(Pick(US, "football", TWO_THREADS), Pick(US, "football", ONE_THREAD), 1.6),
     Target(Pick(US, "football", TRAINING), Pick("MaskablePPO", "football", TUTORIAL), 20),
 )

@@ -12,6 +12,7 @@ import numpy as np
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ....envs.core.matches import Matches
 from ....envs.core.notation import notation_for
+from ....envs.core.threads import share_rows
 from ....envs.football.game import Football
 from ....envs.football.observation import LAYOUT
 from ....envs.football.state import Phase
@@ -111,7 +112,12 @@ class SearchAgent(Judge):
     def _search(self, game: Any, style: Array, records: Array, masks: Bools) -> tuple[Ints, Array]:
         """Do as `search` does, for the `records` [N] of one compiled game, with the search's settings in `style`."""
         actions, values = np.zeros(len(masks), np.intp), np.empty(masks.shape)
-        choose_actions(game.setting, *self._tables, style, *workspace(), records, masks, actions, values)
+        tables = self._tables
+
+        def search_rows(*batches: Array) -> None:
+            choose_actions(game.setting, *tables, style, *workspace(), *batches)  # Each thread has its own workspace.
+
+        share_rows(self.game.threads, 1, search_rows, records, masks, actions, values)
         return actions, values
 
     def _values_after(self, game: Any, state: Any, actions: Ints) -> Array:

@@ -5,12 +5,23 @@ these records: `pitch` has the board's tables, `seen` is one observation, `sight
 and `plan` is described below. `seen.options` is `advanced`, `off_ball_fouls` and `row_tackles`.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ....envs.core.chance import Stream
+from ....envs.core.compiled.chance import random_bits
 from ....envs.core.compiled.state import Struct
 from ....envs.core.compiler import inlined, kernel, local
+from ....envs.core.matches import Matches
+from ....envs.core.threads import share_rows
 from ....envs.football.actions import ACTION_COUNT, BENCH_PLACE, DIRECTION, KEEPER, KIND, SLOT, SLOTS, Action
+from ....envs.football.compiled.events import LOG
+from ....envs.football.compiled.flow import play
+from ....envs.football.compiled.game import CompiledFootball
+from ....envs.football.compiled.mask import legal
+from ....envs.football.compiled.observation import observe
 from ....envs.football.features.sight import (
     CROSS,
     FREE_KICK,
@@ -51,6 +62,8 @@ from .routes import (
     Routes,
 )
 
+_LEAST_DECISIONS, _LEAST_TURNS = 128, 32  # the smallest pieces of work that a thread is given
+
 # What is worked out once for each decision.
 _PLAN = np.dtype(
     [
@@ -69,6 +82,7 @@ class CompiledHeuristic:
     """Holds the tables that the kernel needs for one game."""
 
     def __init__(self, game: Football, routes: Routes) -> None:
+        self._game = game
         self._pitch, self._ahead = feature_tables(game.rules, game.pitch), routes.ahead[0]
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
@@ -76,10 +90,28 @@ class CompiledHeuristic:
         observations, masks = np.require(observations, np.float32, ("C", "A", "W")), np.require(masks, bool, ("C", "W"))
         chosen = np.empty(len(observations), np.intp)
         seen = np.frombuffer(observations, OBSERVATION).reshape(len(masks))
-        made = _choose(self._pitch, self._ahead, TIE_BREAKS, seen, masks, keys.astype(np.uint8), chosen)
-        if made < len(chosen):
-            raise refusal(self._pitch, observations, made)
+
+        def choose_in(rows: range, *batches: Array) -> None:
+            if (made := _choose(self._pitch, self._ahead, TIE_BREAKS, *batches)) < len(rows):
+                raise refusal(self._pitch, observations, rows[made])
+
+        batches = seen, masks, keys.astype(np.uint8), chosen
+        share_rows(self._game.threads, _LEAST_DECISIONS, choose_in, range(len(masks)), *batches)
         return chosen
+
+    def play_turns(self, matches: Matches, rows: Ints) -> bool:
+        """Do as `Player.play_turns` describes. It can if the matches have the compiled rules and this agent's board."""
+        game, state = matches.game, matches.state
+        if type(game) is not CompiledFootball or not (game is self._game or game.board == self._game.board):
+            return False
+        tables = game.setting, self._pitch, self._ahead, TIE_BREAKS
+        whole_batch: Any = state.records, state.scripts, matches.mask, matches.decisions
+
+        def play_in(own_rows: Ints) -> None:
+            _play_turns(*tables, *whole_batch, own_rows, LOG.empty())
+
+        share_rows(game.threads, _LEAST_TURNS, play_in, np.array(rows, np.intp))
+        return True
 
 
 @kernel
@@ -92,31 +124,68 @@ def _choose(
         seen = observations[row]
         if not look(pitch, seen, sight):
             return row
-        plan.ahead = ahead[sight.ball]
-        _make_plan(pitch, seen, sight, plan)
-
-        count = 0  # List the legal actions without a branch: the next action overwrites an illegal one.
-        for action in range(ACTION_COUNT):
-            plan.legal[count] = action
-            count += masks[row, action]
-        best, highest = 0, 0
-        for number in range(count):
-            action = plan.legal[number]
-            if Action.STEP.value <= action < Action.CARRY.value:
-                priority = _move_priority(pitch, seen, sight, plan, action)
-            else:
-                priority = _other_priority(pitch, seen, sight, plan, action)
-            priority = 8 * priority + tie_breaks[keys[row], action]
-            if priority > highest:
-                best, highest = action, priority
-        chosen[row] = best
+        _make_plan(pitch, ahead, seen, sight, plan)
+        chosen[row] = _best_action(pitch, seen, sight, plan, masks[row], tie_breaks[keys[row]])
     return len(observations)
 
 
+@kernel
+def _play_turns(
+    setting: Array,
+    pitches: Array,
+    ahead: Ints,
+    tie_breaks: Ints,
+    matches: Array,
+    dice: Ints,
+    masks: Bools,
+    decisions: Ints,
+    rows: Ints,
+    log: Array,
+) -> None:
+    """Observe, choose and play in each of `rows` [K], until the other side is to move or the match is over.
+
+    `setting`, `matches`, `dice` and `log` are as for the rules' kernel `step`. `masks` [N, A] and `decisions` [N] are
+    those of `Matches`, and are kept up to date. The choice sees nothing but the observation, as it does in `_choose`.
+    """
+    rules, pitch, seen, sight, plan = setting[0], pitches[0], local(OBSERVATION), local(SIGHT), local(_PLAN)
+    for row in rows:
+        match, side = matches[row], matches[row].to_move
+        while match.to_move == side and not match.done:
+            observe(rules, match, side, seen.columns)
+            look(pitch, seen, sight)
+            _make_plan(pitch, ahead, seen, sight, plan)
+            key = random_bits(random_bits(match.seed, Stream.AGENT), decisions[row])  # as in `Matches.keys`
+            action = _best_action(pitch, seen, sight, plan, masks[row], tie_breaks[np.uint8(key)])
+            play(rules, match, dice[row], log, action)
+            legal(rules, match, masks[row])
+            decisions[row] += 1
+
+
 @inlined
-def _make_plan(pitch: Struct, seen: Struct, sight: Struct, plan: Struct) -> None:
+def _best_action(pitch: Struct, seen: Struct, sight: Struct, plan: Struct, mask: Bools, tie_breaks: Ints) -> int:
+    """Return the action of the highest priority that `mask` [A] allows. Among equals, `tie_breaks` [A] decide."""
+    count = 0  # List the legal actions without a branch: the next action overwrites an illegal one.
+    for action in range(ACTION_COUNT):
+        plan.legal[count] = action
+        count += mask[action]
+    best, highest = 0, 0
+    for number in range(count):
+        action = plan.legal[number]
+        if Action.STEP.value <= action < Action.CARRY.value:
+            priority = _move_priority(pitch, seen, sight, plan, action)
+        else:
+            priority = _other_priority(pitch, seen, sight, plan, action)
+        priority = 8 * priority + tie_breaks[action]
+        if priority > highest:
+            best, highest = action, priority
+    return best
+
+
+@inlined
+def _make_plan(pitch: Struct, ahead: Ints, seen: Struct, sight: Struct, plan: Struct) -> None:
     """Fill in `plan`: give each piece a point to head for, and see whether offside stands in the way of a pass."""
     ball, holder, line = sight.ball, sight.on_ball[OWN], int(seen.offside_line)
+    plan.ahead = ahead[ball]
     may_play = holder != NOBODY and not seen.locked
     may_cross = may_play and pitch.is_corner[ball] > 0 and seen.options[0] > 0
     beyond = 0

@@ -16,6 +16,8 @@ import numpy as np
 from ....envs.core.arrays import Bools, Floats, Ints, Keys
 from ....envs.core.checks import InputError
 from ....envs.core.game import Game
+from ....envs.core.matches import Matches
+from ....envs.core.threads import share_rows
 from ....envs.football.actions import ACTION_COUNT, BENCH, KEEPER, SLOTS, Action, span
 from ....envs.football.game import Football
 from ....envs.football.pitch import SHOT_LOSS
@@ -42,6 +44,7 @@ V = TypeVar("V", bound=View)
 
 MOVES, CARRIES, PASSES = slice(Action.STEP, Action.CARRY), span(Action.CARRY), span(Action.SHORT_PASS)
 PICKS, SUBSTITUTES = span(Action.PICK), span(Action.SUBSTITUTE)
+_LEAST_SHARE = 1024  # of matches for one thread. With fewer, numpy's calls are too short to run side by side.
 
 
 class ScriptedAgent(NativeAgent, Generic[V]):
@@ -56,6 +59,9 @@ class ScriptedAgent(NativeAgent, Generic[V]):
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the legal action [N] of the highest priority. `keys` break ties."""
+        return np.concatenate(share_rows(self.game.threads, _LEAST_SHARE, self._best, observations, masks, keys))
+
+    def _best(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         priorities = self.priorities(self.look(observations, masks))
         np.maximum(priorities, NEVER, out=priorities)
         priorities *= 8
@@ -214,6 +220,10 @@ class Heuristic(ScriptedAgent[View]):
         if self._compiled:
             return self._compiled.choose(observations, masks, keys)
         return super().choose(observations, masks, keys)
+
+    def play_turns(self, matches: Matches, rows: Ints) -> bool:
+        """Play whole turns in `rows` as `Player.play_turns` describes, if it and the matches are both compiled."""
+        return self._compiled is not None and self._compiled.play_turns(matches, rows)
 
     def look(self, observations: Floats, masks: Bools) -> View:
         """Read the observations into a plain `View`."""

@@ -6,16 +6,18 @@ goals than the opponent that player can expect in the rest of the period.
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
+from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ....envs.core.chance import random_bits
 from ....envs.core.checks import whole_number
 from ....envs.core.game import Game
+from ....envs.core.threads import run_tasks
 from ....envs.hockey.state import Action
 from ...core.agent import NativeAgent
 from ...core.judge import Judge
@@ -31,6 +33,7 @@ ARCHITECTURE = "hockey-value-1"  # It is stored with the weights, and changes wh
 LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
 _ROUNDING = 1e-6  # Plays this close in value count as equal, so that the order of a sum cannot decide between them.
 _OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)  # by level: the probability of missing a play
+_BLOCK = 2048  # the most matches that one thread assesses at a time
 _SURE = 0.75  # No level overlooks a shot that scores with at least this probability.
 
 
@@ -71,6 +74,10 @@ class Planner(Judge):
 
     def assess(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """Return the values and margins [N, A] of `estimate`, with the search's values near the end of a period."""
+        if len(masks) > _BLOCK:  # A network's rounding depends on its batch, so the blocks ignore the threads' number.
+            tasks = [partial(self.assess, observations[rows], masks[rows]) for rows in blocks(len(masks), _BLOCK)]
+            values, margins = map(np.concatenate, zip(*run_tasks(self.game.threads, tasks), strict=True))
+            return values, margins
         values, margins = self.estimate(observations, masks)
         ending = self.exact(observations) | (integers(observations, "deck_size") <= self._EARLIER_PERIODS_DECK)
         if len(rows := np.flatnonzero(ending & masks.any(axis=1))):

@@ -7,7 +7,7 @@ GAE and minibatches are in `rollout.py`.
 
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from functools import partial
 from math import ceil
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,7 +26,7 @@ from ...core.catalog import catalog_for
 from ...policy.network import Inputs, Network
 from ...policy.trained import Trained, write_network
 from ..adam import Adam
-from ..device import torch_threads
+from ..device import run_torch_tasks, torch_threads
 from ..log import DIAGNOSTICS
 from .rollout import Decisions, RolloutBuffer
 from .self_play import SelfPlayVecEnv, Transition
@@ -96,7 +96,7 @@ class SelfPlayPPO(MaskablePPO):
     `num_timesteps` counts the learner's decisions, and not the steps of the environment.
     """
 
-    def __init__(self, network: Network, env: SelfPlayVecEnv, settings: PPOSettings, threads: Executor) -> None:
+    def __init__(self, network: Network, env: SelfPlayVecEnv, settings: PPOSettings) -> None:
         super().__init__(
             "MlpPolicy",  # SB3 asks for one, but ours takes its place below
             env,
@@ -113,7 +113,7 @@ class SelfPlayPPO(MaskablePPO):
         self._setup_lr_schedule()
         self.clip_range = FloatSchedule(settings.clip_range)
         self.policy: Any = Policy(network)
-        self._network, self._env, self._settings, self._threads = network, env, settings, threads
+        self._network, self._env, self._settings = network, env, settings
         baseline = catalog_for(network.game).chance_baseline
         self._chance_baseline = resolve_name(baseline) if baseline else None
 
@@ -165,7 +165,8 @@ class SelfPlayPPO(MaskablePPO):
                 callback.update_locals(seen | {"infos": infos, "env": env, "rollout_buffer": rollout_buffer})
                 if not callback.on_step():
                     return False
-            lucks = self._threads.map(self._luck, transitions, generators)
+            tasks = [partial(self._luck, *each) for each in zip(transitions, generators, strict=True)]
+            lucks = run_torch_tasks(self._settings.threads, tasks)
             for (decisions, rewards, dones), luck in zip(steps, lucks, strict=True):
                 rollout_buffer.add(decisions, rewards - luck, dones)
             if rollout_buffer.compute_returns_and_advantage():
@@ -180,9 +181,8 @@ class SelfPlayPPO(MaskablePPO):
         env, minibatches = self._env, ceil(self.n_envs / self._settings.batch_size)
         shared = self._last_obs, env.action_masks(), env.mover_signs, self._generator.random(self.n_envs)
         parts = [rows for rows in np.array_split(env.to_decide, minibatches) if len(rows)]
-        deciding = [self._threads.submit(self.policy.decide, rows, *shared) for rows in parts]
-        actions = env.other_actions()
-        decisions = [each.result() for each in deciding]
+        tasks: list[Any] = [env.other_actions, *(partial(self.policy.decide, rows, *shared) for rows in parts)]
+        actions, *decisions = run_torch_tasks(self._settings.threads, tasks)
         for part in decisions:
             actions[part.rows] = part.inputs.legal.actions[part.chosen]
             self.num_timesteps += len(part.rows)

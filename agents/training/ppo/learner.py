@@ -104,7 +104,7 @@ class PPOLearner(Learner[PPOSettings]):
         self._snapshots: list[Any] = []  # their weights, the oldest first
         self._env = SelfPlayVecEnv(self.game, settings)
         self._callback = as_callback(callback, self._env)
-        self._ppo = SelfPlayPPO(network, self._env, settings, self.threads)
+        self._ppo = SelfPlayPPO(network, self._env, settings)
         self.optimiser = self._ppo.policy.optimizer
 
     def learn(self, steps: int, until: int, generator: np.random.Generator) -> Iterator[int]:

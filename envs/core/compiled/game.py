@@ -2,18 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Keys, blocks
+from ..checks import whole_number
 from ..compiler import unchecked
 from ..events import Event
 from ..game import Game
 from ..scene import Scene
 from ..state import State
 from ..svg import Picture
+from ..threads import MAX_THREADS, run_tasks, share_rows
 from .log import LogFormat
 from .state import RecordState
 
@@ -40,6 +43,7 @@ class CompiledGame(Game[Any]):
     backend = "numba"
     state_class: ClassVar[type[RecordState]]
     log_format: ClassVar[LogFormat]
+    least_share: ClassVar[int]  # A thread is given at least so many matches to step or to observe.
 
     def __init__(self, game: Game[Any], kernels: ModuleType, setting: Any) -> None:
         """Wrap the numpy `game`. `setting` is its rule options, in the form that the kernels take."""
@@ -51,7 +55,7 @@ class CompiledGame(Game[Any]):
         self._quick_step: Callable[..., None] = self._first_quick_step
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._numpy,)
+        return type(self), (self._numpy,), {"threads": self.threads}
 
     def on(self, backend: str) -> Any:
         """Return this game on the named back end."""
@@ -60,6 +64,14 @@ class CompiledGame(Game[Any]):
     def fastest(self) -> Any:
         """Return this game, since it is already compiled."""
         return self
+
+    def with_threads(self, threads: int) -> Any:
+        """Return this game with so many threads. It is a copy, unless it has that many already."""
+        if (threads := whole_number("threads", threads, 1, MAX_THREADS)) == self.threads:
+            return self
+        twin = self._numpy.on(self.backend)
+        twin.threads = threads
+        return twin
 
     def adopt(self, state: State) -> Any:
         """Return `state` as records. A numpy engine's state is copied."""
@@ -86,15 +98,19 @@ class CompiledGame(Game[Any]):
     def legal(self, state: Any) -> Bools:
         """Return the masks of legal actions [N, A]."""
         masks = np.empty((len(state), self.action_count), bool)
-        self.kernels.look(self.setting, state.records, _MOVERS, masks, _NO_OBSERVATIONS)
+        self._look(state.records, _MOVERS, masks, _NO_OBSERVATIONS)
         return masks
 
     def observe(self, state: Any, players: Ints | None = None) -> Floats:
         """Return the observations [N, F] of `players` [N], or by default of each match's mover."""
         observations = np.empty((len(state), self.layout.size), np.float32)
         players = _MOVERS if players is None else _one_each(players, state, np.int8)
-        self.kernels.look(self.setting, state.records, players, _NO_MASKS, observations)
+        self._look(state.records, players, _NO_MASKS, observations)
         return observations
+
+    def _look(self, *batches: Array) -> None:
+        """Run the kernel `look` on the threads. `batches` are its arguments after the setting."""
+        share_rows(self.threads, self.least_share, partial(self.kernels.look, self.setting), *batches)
 
     def step(self, state: Any, actions: Ints, events: list[Event] | None = None) -> None:
         """Play `actions` [N] in place, and append what happens to `events` if that is given."""
@@ -125,15 +141,27 @@ class CompiledGame(Game[Any]):
 
     def _step(self, state: RecordState, actions: Ints, events: list[Event] | None, masks: Bools) -> None:
         """Run the kernel `step`. It fills `masks` [N, A], unless that is empty."""
-        records, scripts, actions = state.records, state.scripts, _one_each(actions, state, np.intp)
-        if events is None:  # Each call gets its own empty log, since threads that shared one would slow each other.
-            self.kernels.step(self.setting, records, scripts, actions, self.log_format.empty(), masks, _NO_OBSERVATIONS)
+        batches = state.records, state.scripts, _one_each(actions, state, np.intp), masks
+        if events is None:
+            share_rows(self.threads, self.least_share, self._step_and_log, *batches)
             return
-        for rows in blocks(len(state), _LOGGED_AT_ONCE):
-            log = self.log_format.empty((rows.stop - rows.start + _SPARE_LOG_ROOM) * self.most_events(state))
-            part = records[rows], scripts[rows], actions[rows]
-            self.kernels.step(self.setting, *part, log, masks[rows], _NO_OBSERVATIONS)
-            events += self.log_format.events(log, rows.start)
+
+        def events_in(rows: slice) -> list[Event]:
+            room = (rows.stop - rows.start + _SPARE_LOG_ROOM) * self.most_events(state)
+            records, scripts, own_actions, own_masks = (batch[rows] for batch in batches)
+            return self.log_format.events(
+                self._step_and_log(records, scripts, own_actions, own_masks, room), rows.start
+            )
+
+        # These blocks decide how the events are grouped, so they are the same for any number of threads.
+        for told in run_tasks(self.threads, [partial(events_in, rows) for rows in blocks(len(state), _LOGGED_AT_ONCE)]):
+            events += told
+
+    def _step_and_log(self, records: Array, scripts: Array, actions: Ints, masks: Bools, room: int = 0) -> Array:
+        """Call the kernel `step` once, and return its log, which has `room` for so many events."""
+        log = self.log_format.empty(room)  # Even one without room is written to, so threads must not share it.
+        self.kernels.step(self.setting, records, scripts, actions, log, masks, _NO_OBSERVATIONS)
+        return log
 
     def rebuild(self, observations: Floats, seeds: Keys) -> Any:
         """Return matches that fit `observations` [N, F], with what they hide drawn from `seeds` [N]."""
@@ -141,7 +169,8 @@ class CompiledGame(Game[Any]):
 
     def redraw(self, state: Any, seeds: Keys) -> None:
         """Draw all that the matches hide anew from uint64 `seeds` [N], in place, and drop their scripts."""
-        self.kernels.redraw(state.records, seeds.reshape(len(state.records)))  # the kernel checks no bounds
+        seeds = seeds.reshape(len(state.records))  # the kernel checks no bounds
+        share_rows(self.threads, self.least_share, self.kernels.redraw, state.records, seeds)
         if state.scripts.size:
             setattr(state, state.script_field, state.scripts[:, :0])
 

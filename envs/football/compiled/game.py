@@ -15,6 +15,7 @@ class CompiledFootball(CompiledGame, Football):
 
     state_class = FootballRecords
     log_format = LOG
+    least_share = 1024
 
     def __init__(self, game: Football) -> None:
         super().__init__(game, kernels, pitch_record(game.rules, game.pitch))

@@ -12,6 +12,7 @@ from ...core.arrays import Array, Floats, Ints
 from ...core.columns import clear, record_type, rescale
 from ...core.compiler import kernel, local
 from ...core.features import FeatureMaker
+from ...core.threads import share_rows
 from .action import write_action
 from .layouts import ACTION, STATE
 from .sight import OBSERVATION, SIGHT, look, refusal
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _STATE_RECORD, _ACTION_RECORD = record_type(STATE), record_type(ACTION)
 _STATE_SCALING, _ACTION_SCALING = STATE.scaling, ACTION.scaling
+_LEAST_SHARE = 64  # A thread is given at least so many positions.
 
 
 class FootballFeatures(FeatureMaker):
@@ -43,22 +45,35 @@ class FootballFeatures(FeatureMaker):
         state = np.empty((len(observations), STATE.size), np.float32)
         per_action = np.empty((len(actions), ACTION.size), np.float32)
         records = np.frombuffer(state, _STATE_RECORD), np.frombuffer(per_action, _ACTION_RECORD)
-        made = _write(self._pitch, rows, actions, np.frombuffer(observations, OBSERVATION), *records)
-        if made < len(observations):
-            raise refusal(self._pitch, observations, made)
+        seen = np.frombuffer(observations, OBSERVATION)
+
+        def write(piece: range) -> None:
+            if (reached := _write(self._pitch, piece.start, piece.stop, rows, actions, seen, *records)) < piece.stop:
+                raise refusal(self._pitch, observations, reached)
+
+        share_rows(self._threads, _LEAST_SHARE, write, range(len(observations)))
         return state, per_action
 
 
 @kernel
-def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state: Array, per_action: Array) -> int:
-    """Fill the records `state` [N] and `per_action` [K] with features, given `observations` [N] as records.
+def _write(
+    pitches: Array,
+    start: int,
+    end: int,
+    rows: Ints,
+    actions: Ints,
+    observations: Array,
+    state: Array,
+    per_action: Array,
+) -> int:
+    """Fill the records `state` [N] and `per_action` [K] with features, for the positions from `start` up to `end`.
 
-    `pitches` holds the one record of `feature_tables`. Returns the first row that `look` refuses, or N if there is
-    none.
+    `observations` [N] are records too, and `pitches` holds the one record of `feature_tables`. Returns the first row
+    that `look` refuses, or `end` if there is none.
     """
     pitch, sight, survey = pitches[0], local(SIGHT), local(SURVEY)
-    stop = 0
-    for row in range(len(observations)):
+    stop = np.searchsorted(rows, start)
+    for row in range(start, end):
         seen, out = observations[row], state[row]
         if not look(pitch, seen, sight):
             return row
@@ -79,4 +94,4 @@ def _write(pitches: Array, rows: Ints, actions: Ints, observations: Array, state
         # This is a second loop because a CPU is slow to read as a whole what it has just written in parts.
         for index in range(first, stop):
             rescale(per_action[index], _ACTION_SCALING)
-    return len(observations)
+    return end

@@ -12,6 +12,7 @@ class CompiledHockey(CompiledGame, Hockey):
 
     state_class = HockeyRecords
     log_format = LOG
+    least_share = 2048
 
     def __init__(self, game: Hockey) -> None:
         super().__init__(game, kernels, game.periods)

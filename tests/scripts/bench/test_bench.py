@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from bordsport.agents.core.catalog import catalog_for
 from bordsport.envs import InputError, make_game
 from bordsport.envs.core.matches import Matches
-from bordsport.scripts.bench import runners, suite, training
+from bordsport.scripts.bench import runners, suite, threads, training
 from bordsport.scripts.bench.peers import PEERS
 from bordsport.scripts.bench.targets import AEC, ENGINE, US, Figure, ratios
 from bordsport.scripts.cli import app
@@ -77,6 +77,7 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(suite, "BATCHES", (1, 64))
     monkeypatch.setattr(runners, "SINGLE_STATES", 4)
+    monkeypatch.setattr(threads, "BATCH", 8)
     monkeypatch.setattr(suite, "ADAPTERS", [(name, min(batch, 8), run) for name, batch, run in suite.ADAPTERS])
     monkeypatch.setattr(suite, "make_game", lambda name: make_game(name, **SHORT[name]))
     monkeypatch.setattr(training, "tutorial_model", partial(training.tutorial_model, n_steps=64, n_epochs=1))
@@ -85,9 +86,9 @@ def test_the_command_gives_every_figure_as_json_or_as_tables(monkeypatch, tmp_pa
     report = json.loads(
         CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--json"], catch_exceptions=False).stdout
     )
-    assert len(report["figures"]) == 2 * (2 * (2 + 6) + 2)
+    assert len(report["figures"]) == 2 * (2 * (2 + 6) + 2 + 2)
     assert all(figure["steps_a_second"] > 0 for figure in report["figures"])
-    assert [row["target"] for row in report["ratios"]] == [60, 0.7, 20]
+    assert [row["target"] for row in report["ratios"]] == [60, 0.7, 1.6, 20]
     assert list(tmp_path.iterdir()) == []
     assert (
         "football engine, batch 64" in CliRunner().invoke(app, ["bench", "--seconds", "0.01", "--no-training"]).stdout

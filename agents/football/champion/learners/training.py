@@ -5,6 +5,7 @@ played, and the agent is saved, with a running average of the weights, which err
 """
 
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 from typing import Annotated, Any, cast
 
@@ -18,6 +19,7 @@ from .....envs.football.variety import draw_rules
 from .....envs.games import make_game
 from ....policy.trained import set_weights, weights_of
 from ....training.adam import Adam
+from ....training.device import run_torch_tasks
 from ....training.folder import Parts
 from ....training.learner import Learner, Setup
 from ....training.settings import ChampionSettings, Fraction, Games, Steps, within
@@ -87,11 +89,12 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
             # Learn from minibatches of recent examples, and meanwhile play the next round, if one is still needed.
             recent = min(max(steps // 5, 2 * len(new)), steps - began, len(buffer))
             ages = generator.integers(recent or 1, size=(ceil(_REPLAY * len(new) / _BATCH), _BATCH))
-            learning = self.threads.submit(self._fit, buffer, (steps - 1 - ages) % len(buffer))
+            learning = partial(self._fit, buffer, (steps - 1 - ages) % len(buffer))
             network, groups = network_record(self._average), generator.spawn(_GROUPS if steps < until else 0)
-            playing = [self.threads.submit(self._play, network, group) for group in groups]
-            new = np.concatenate([new[:0], *(each.result() for each in playing)])
-            losses += learning.result()
+            playing = [partial(self._play, network, group) for group in groups]
+            results: list[Any] = run_torch_tasks(settings.threads, [learning, *playing])
+            losses += results[0]
+            new = np.concatenate([new[:0], *results[1:]])
 
             latest, share = weights_of(self.network), max(_AVERAGING, _MEMORY / (_MEMORY + 10 * steps))
             self._average = {name: array + share * (latest[name] - array) for name, array in self._average.items()}
