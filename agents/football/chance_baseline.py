@@ -9,11 +9,11 @@ from ...envs.core.arrays import Floats, Ints
 from ...envs.football.dice import peek
 from ...envs.football.game import Football
 from ...envs.football.state import FootballState
-from ..policy.network import Network
+from ..policy.network import Evaluator
 
 
 def chance_baseline(
-    network: Network,
+    network: Evaluator,
     before: FootballState,
     actions: Ints,
     after: FootballState,

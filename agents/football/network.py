@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ...envs.football.features.layouts import ACTION, STATE
 from ...envs.football.game import Football
-from ..policy.network import Inputs, Network, layer
+from ..policy.network import Evaluator, Inputs, Network, layer
 
 # A new network leans towards the ball and the goal. Without that, a good opponent never lets it score, and it
 # learns to play for 0-0. These are the starting weights of one hidden unit, which then learns like the others.
@@ -54,3 +54,9 @@ class FootballNetwork(Network):
         context = self.context(hidden).index_select(0, rows)
         first = context.addmm_(self.tensor(inputs.action_features), self.option.weight.T)
         return self.scorer(first).squeeze(1), self.value(hidden)
+
+    def for_rollout(self) -> Evaluator:
+        """Return a compiled copy of this network, or the network itself if it is on a GPU."""
+        from .compiled_network import CompiledNetwork
+
+        return CompiledNetwork(self) if self.device.type == "cpu" else self

@@ -8,7 +8,7 @@ import numpy as np
 from ...envs.core.arrays import Floats, Ints
 from ...envs.hockey.cards import ACE, LOWEST, NONE, rank
 from ...envs.hockey.state import DEFENCE, Action, HockeyState
-from ..policy.network import Network
+from ..policy.network import Evaluator
 
 # [2, 16] about how many goals a drawn card is worth, by whether it may shoot and by rank. The figures are fitted to a
 # trained critic, and explain 70% of what the card does to its values. Any others would leave the mean at zero too.
@@ -20,7 +20,7 @@ _VALUES_AND_COUNT = np.column_stack([*_VALUES, np.ones(len(_RANKS), np.float32)]
 
 
 def chance_baseline(
-    network: Network,
+    network: Evaluator,
     before: HockeyState,
     actions: Ints,
     after: HockeyState,

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from ...envs.core.state import State
 from ..core.catalog import catalog_for
 
 MAX_WIDTH = 1024
+LOWEST_LOGIT = -30  # relative to a decision's highest. Below that, exp() is slow and adds nothing.
 OWN_ARCHITECTURE = "own"  # A run's files give this as the architecture when the network is the user's.
 
 
@@ -66,6 +67,18 @@ class Inputs:
         return Inputs(fewer, self.state_features, self.action_features.take(kept, axis=0))
 
 
+class Evaluator(Protocol):
+    """What playing needs of a network. `Network` is one, and describes the methods."""
+
+    game: Game[Any]
+
+    def policy_and_value(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """Return the legal actions' probabilities [M] and the mover's values [N, critics]."""
+
+    def state_values(self, state: State) -> Floats:
+        """Return player 0's values [N], which are 0 in a finished match."""
+
+
 class Network(nn.Module, ABC):
     """An actor and a critic in one module. `width` scales the layers, and a subclass writes `score`.
 
@@ -110,7 +123,7 @@ class Network(nn.Module, ABC):
         logits, values = self.score(inputs)
         rows, bounds = self.tensor(inputs.legal.rows), self.tensor(inputs.legal.bounds)
         tops = torch.segment_reduce(logits.detach(), "max", offsets=bounds, unsafe=True)
-        shifted = (logits - tops.gather(0, rows)).clamp(min=-30)  # Below that, exp() is slow and adds nothing.
+        shifted = (logits - tops.gather(0, rows)).clamp(min=LOWEST_LOGIT)
         totals = torch.zeros_like(tops).scatter_add(0, rows, shifted.exp())
         return shifted - totals.log().gather(0, rows), values
 
@@ -130,13 +143,21 @@ class Network(nn.Module, ABC):
 
     def state_values(self, state: State) -> Floats:
         """Return player 0's values [N], which are 0 in a finished match."""
-        for_mover = self.values(self.game.observe(state))[:, self.critic()]
-        values: Floats = for_mover * (1 - 2 * state.to_move) * ~state.done
-        return values
+        return for_player_0(self.values(self.game.observe(state))[:, self.critic()], state)
+
+    def for_rollout(self) -> Evaluator:
+        """Return the quickest way to play by this network until its weights next change. Its rounding may differ."""
+        return self
 
     def tensor(self, array: Array) -> Tensor:
         """Return an array as a tensor on the network's device. On the CPU they share memory."""
         return torch.as_tensor(array, device=self.device)
+
+
+def for_player_0(for_mover: Floats, state: State) -> Floats:
+    """Turn the movers' values [N] in `state` into player 0's, and those of finished matches into 0."""
+    values: Floats = for_mover * (1 - 2 * state.to_move) * ~state.done
+    return values
 
 
 def make_network(game: Game[Any], width: int, critics: int, seed: int = 0, architecture: str | None = None) -> Network:

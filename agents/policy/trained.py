@@ -17,20 +17,20 @@ from ..core.agent import NativeAgent
 from ..core.catalog import catalog_for
 from ..storage.agent_files import DESCRIPTION, WEIGHTS, describe_agent, misfit, write_agent
 from ..storage.files import read_arrays
-from .network import MAX_WIDTH, OWN_ARCHITECTURE, LegalActions, Network, make_network
+from .network import MAX_WIDTH, OWN_ARCHITECTURE, Evaluator, LegalActions, Network, make_network
 
 MAX_CRITICS = 33
 _AT_ONCE = 40_000  # Legal actions in one call of the network. More would not fit in the processor's cache.
 
 
 class Trained(NativeAgent):
-    """Plays the action that its network finds likeliest."""
+    """Plays the action that its network finds likeliest. An `evaluator` may work that out in the network's place."""
 
     preference_kind = "probability"
 
-    def __init__(self, game: Game[Any], seed: int, network: Network) -> None:
+    def __init__(self, game: Game[Any], seed: int, network: Network, evaluator: Evaluator | None = None) -> None:
         super().__init__(game, seed)
-        self.network = network
+        self.network, self._evaluator = network, evaluator
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the likeliest legal actions [N]."""
@@ -64,7 +64,7 @@ class Trained(NativeAgent):
         block_size = _AT_ONCE * len(masks) // int(np.count_nonzero(masks))
         for rows in blocks(len(masks), block_size):
             inputs = self.network.encode(observations[rows], masks[rows])
-            yield rows, inputs.legal, self.network.policy_and_value(inputs)[0]
+            yield rows, inputs.legal, (self._evaluator or self.network).policy_and_value(inputs)[0]
 
     def weights(self) -> dict[str, Array]:
         """Return a copy of the network's weights, by name."""

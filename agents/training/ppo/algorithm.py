@@ -23,7 +23,7 @@ from torch import Tensor, nn
 from ....envs.core.arrays import Array, Bools, Floats, Ints
 from ....envs.core.checks import InputError
 from ...core.catalog import catalog_for
-from ...policy.network import Inputs, Network
+from ...policy.network import Evaluator, Inputs, Network
 from ...policy.trained import Trained, write_network
 from ..adam import Adam
 from ..device import run_torch_tasks, torch_threads
@@ -39,21 +39,28 @@ class Policy(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network, self._critic = network, network.critic()
-        self.optimizer = Adam(network.parameters())
+        self._weights = list(network.parameters())
+        self.optimizer = Adam(self._weights)
         self._generator = np.random.default_rng(0)  # `predict` has its own, so that a callback changes no training.
+
+    def parameters(self, recurse: bool = True) -> Iterator[nn.Parameter]:
+        """Yield the network's parameters. SB3 asks for them in each minibatch, and torch's own search is slow."""
+        return iter(self._weights if recurse else ())
 
     def set_training_mode(self, mode: bool) -> None:
         """Turn dropout and the like on or off."""
         self.train(mode)
 
-    def decide(self, rows: Ints, observations: Floats, masks: Bools, signs: Ints, uniforms: Array) -> Decisions:
-        """Sample an action in each of the matches in `rows` [K].
+    def decide(
+        self, evaluator: Evaluator, rows: Ints, observations: Floats, masks: Bools, signs: Ints, uniforms: Array
+    ) -> Decisions:
+        """Sample an action in each of the matches in `rows` [K], by the `evaluator` of this policy's network.
 
         The other arguments are for all N matches: observations [N, F], masks [N, A], the signs [N] that turn a match's
         rewards into its mover's, and random numbers [N] from 0 to 1.
         """
         inputs = self.network.encode(observations.take(rows, axis=0), masks.take(rows, axis=0))
-        probabilities, values = self.network.policy_and_value(inputs)
+        probabilities, values = evaluator.policy_and_value(inputs)
         chosen = inputs.legal.sample(probabilities, uniforms[rows])
         if self.network.negligible:  # Actions that are less likely than this are left out of the update, to save time.
             likely = probabilities > self.network.negligible
@@ -152,6 +159,7 @@ class SelfPlayPPO(MaskablePPO):
         """Play so many steps of all matches into the buffer, and estimate advantages. Return False to stop the run."""
         self.policy.set_training_mode(False)
         callback.on_rollout_start()
+        self._evaluator = self._network.for_rollout()
         while True:  # until there is something to learn from, which a very short rollout may lack
             rollout_buffer.reset()
             steps, transitions, generators = [], [], self._generator.spawn(n_rollout_steps)
@@ -181,7 +189,8 @@ class SelfPlayPPO(MaskablePPO):
         env, minibatches = self._env, ceil(self.n_envs / self._settings.batch_size)
         shared = self._last_obs, env.action_masks(), env.mover_signs, self._generator.random(self.n_envs)
         parts = [rows for rows in np.array_split(env.to_decide, minibatches) if len(rows)]
-        tasks: list[Any] = [env.other_actions, *(partial(self.policy.decide, rows, *shared) for rows in parts)]
+        deciding = [partial(self.policy.decide, self._evaluator, rows, *shared) for rows in parts]
+        tasks: list[Any] = [env.other_actions, *deciding]
         actions, *decisions = run_torch_tasks(self._settings.threads, tasks)
         for part in decisions:
             actions[part.rows] = part.inputs.legal.actions[part.chosen]
@@ -195,7 +204,7 @@ class SelfPlayPPO(MaskablePPO):
         """
         if self._chance_baseline is None:
             return 0.0
-        luck: Floats = self._chance_baseline(self._network, *transition, self._settings.goal_reward, generator)
+        luck: Floats = self._chance_baseline(self._evaluator, *transition, self._settings.goal_reward, generator)
         return luck * self._env.seat_signs
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:

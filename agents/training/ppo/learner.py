@@ -122,7 +122,7 @@ class PPOLearner(Learner[PPOSettings]):
 
     def agent(self) -> Trained:
         """Return the agent that takes the network's likeliest action."""
-        return Trained(self.game, 0, self.network.eval())
+        return Trained(self.game, 0, self.network.eval(), self.network.for_rollout())
 
     def state(self) -> Parts:
         """Return the weights, the optimiser's moments and the snapshots."""

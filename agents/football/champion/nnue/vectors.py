@@ -2,7 +2,7 @@
 
 A vector is a short, fixed row of numbers, and a lane is one place in it. Vectors work like numpy's arrays, lane by
 lane, and a number to the right of an operator stands for a vector that is full of it. A comparison gives a vector of
-flags. Integers wrap round. Nothing is fused or reordered, so results are the same on every processor.
+flags. Integers wrap round. Results are the same on every processor, except those of `multiply_add`.
 
 Each function here emits LLVM code for one call, and so takes a `_Call`. Its docstring begins with the form in which
 compiled code calls it. A table is a two-dimensional field of a record.
@@ -230,6 +230,14 @@ def maximum(call: _Call) -> Any:
     if isinstance(call.result.dtype, types.Float):
         return call.builder.select(call.builder.fcmp_ordered(">", first, second), first, second)
     return call.llvm("{sign}max", first.type, first, second)
+
+
+@_function(_same, 3)
+def multiply_add(call: _Call) -> Any:
+    """multiply_add(vector, factor, addend): one float32 instruction if the processor has it, so the rounding varies."""
+    values = [call.vector(place) for place in range(3)]
+    kind, name = ir.FunctionType(values[0].type, [values[0].type] * 3), f"llvm.fmuladd.v{call.result.lanes}f32"
+    return call.builder.call(cgutils.get_or_insert_function(call.builder.module, kind, name), values)
 
 
 @_function(_same, 2)
