@@ -5,8 +5,6 @@ these records: `pitch` has the board's tables, `seen` is one observation, `sight
 and `plan` is described below. `seen.options` is `advanced`, `off_ball_fouls` and `row_tackles`.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys
@@ -105,10 +103,9 @@ class CompiledHeuristic:
         if type(game) is not CompiledFootball or not (game is self._game or game.board == self._game.board):
             return False
         tables = game.setting, self._pitch, self._ahead, TIE_BREAKS
-        whole_batch: Any = state.records, state.scripts, matches.mask, matches.decisions
 
         def play_in(own_rows: Ints) -> None:
-            _play_turns(*tables, *whole_batch, own_rows, LOG.empty())
+            _play_turns(*tables, state.records, state.scripts, matches.mask, matches.decisions, own_rows, LOG.empty())
 
         share_rows(game.threads, _LEAST_TURNS, play_in, np.array(rows, np.intp))
         return True
