@@ -1,4 +1,4 @@
-"""Football's network: the luck that training takes off, its compiled copy, and the actions that the update leaves out."""
+"""Football's network: the luck that training takes off, its compiled copy, and the actions that updates leave out."""
 
 import numpy as np
 import pytest
