@@ -245,7 +245,7 @@ def _rows(index: Any, count: int) -> Ints:
         return np.array([index])
     rows = np.asarray(index)
     if rows.dtype.kind not in "iu" or isinstance(index, tuple):
-        return np.arange(count)[index].reshape(-1)
+        return np.ravel(np.arange(count)[index])
     if rows.size and not -count <= int(rows.min()) <= int(rows.max()) < count:
         raise IndexError(f"there are only {count:,} states, so the rows cannot be {short(index)}")
     return rows.astype(np.intp).reshape(-1)

@@ -6,18 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
+import torch
 
-from bordsport.agents import load_agent, match
-from bordsport.agents.analysis import goal_chances, simulate
+from bordsport.agents import match
 
 ROOT = Path(__file__).parents[1]
 RATING = re.compile(r"^rated (-?\d+) \(-?\d+ to -?\d+\), (\d+) forfeits$", re.MULTILINE)
 SMALL = {
+    "expectimax.py": "--steps 20000 --games 200",
     "imitation.py": "--demonstrations 100 --games 200",
     "sb3_ppo.py": "--steps 60000 --num-envs 128 --games 200",
-    "search.py": "--worlds 32 --games 60",
     "self_play.py": "--steps 50000 --num-envs 128 --games 200",
     "tianshou_ppo.py": "--steps 8192 --games 200",
     "torchrl_ppo.py": "--steps 30000 --num-envs 128 --games 200",
@@ -40,31 +39,15 @@ def test_an_example_plays_well(name, tmp_path):
     assert rating(name, SMALL[name], tmp_path) > 760
 
 
-def test_the_search_plays_football_too(tmp_path):
-    """`random` is rated about -250 and `heuristic` 1000, and 14 games measure a rating to within about 250."""
-    assert rating("search.py", "--game football --worlds 2 --depth 1 --games 14", tmp_path) > 500
-
-
-@pytest.mark.parametrize("game", ["hockey", "football"])
-def test_the_search_finds_a_good_shot_that_its_policy_would_miss(game):
-    """The ratings cannot show this, since `heuristic` reaches them with no search at all."""
-    search = runpy.run_path(str(ROOT / "examples" / "search.py"))["Search"](game, worlds=400, depth=0)
-    search.policy = load_agent("random", search.game)
-    data = simulate(game, "heuristic", games=2).arrays()
-    probabilities = goal_chances(game, data.observations, data.masks)
-    is_penalty = probabilities[:, 0] > 0  # Its kick comes several decisions later, beyond this search's depth.
-    rows = np.flatnonzero((probabilities.max(axis=1) >= 0.3) & ~is_penalty)[:8]
-    chosen = search.act(data.observations[rows], data.masks[rows])
-    assert len(rows) >= 4
-    assert (probabilities[rows, chosen] > probabilities[rows].max(axis=1) - 0.1).all()
-
-
-def test_the_search_plays_alike_in_any_batch(tmp_path):
-    search = runpy.run_path(str(ROOT / "examples" / "search.py"))["Search"]("hockey", worlds=4, depth=4)
-    for batch in (2, 8):
-        result = match("hockey", search, "heuristic", games=8, batch=batch, records=tmp_path / str(batch))
-        assert result.forfeits == (0, 0)
-    assert (tmp_path / "2").read_bytes() == (tmp_path / "8").read_bytes()
+@pytest.mark.parametrize(("game", "steps", "games"), [("hockey", 20_000, 200), ("football", 40_000, 20)])
+def test_expectimax_beats_the_same_search_with_untrained_networks(game, steps, games):
+    """A rating cannot show that it learns, since the search finds goals even without a value network."""
+    example = runpy.run_path(str(ROOT / "examples" / "expectimax.py"))
+    torch.manual_seed(0)  # so that these are the networks that training begins with
+    untrained, trained = example["Expectimax"](game), example["train"](game, steps, seed=0)
+    result = match(game, trained, untrained, games=games, jobs=1)
+    assert result.forfeits == (0, 0)
+    assert result.ci95[0] > 0.5
 
 
 def test_every_example_is_tested_and_in_the_manual():

@@ -53,7 +53,7 @@ def _openspiel(game: str, batch: int) -> Runner:
 def _openspiel_child(game: str, batch: int) -> Runner:
     """Time `child` at decisions of random games. Unlike our `step`, it leaves the roll that follows to another call."""
     rules, rng = import_module("pyspiel").load_game(game), random.Random(0)
-    plays = []
+    plays: list[tuple[Any, int]] = []
     while len(plays) < 4 * SINGLE_STATES:
         state = rules.new_initial_state()
         while not state.is_terminal():

@@ -58,9 +58,9 @@ def assert_steps_agree(sim, state, action, count):
     assert len(cells) == 1 or chisquare(*cells.T).pvalue > 1e-5
 
 
-def duel(sim, minute=1):
+def duel(sim):
     """A position in which ending the turn begins a duel."""
-    position = sim.new([0]).position() | {"to_move": 0, "restarter": 0, "phase": "play", "minute": minute}
+    position = sim.new([0]).position() | {"to_move": 0, "restarter": 0, "phase": "play"}
     position["pieces"][0][10] = position["pieces"][1][10] = position["ball"]
     return sim.new([0], {"position": position})
 
@@ -85,32 +85,37 @@ def test_so_they_are_in_a_duel_with_its_ties_injuries_and_cards(own, other):
     assert_steps_agree(sim, duel(sim), Action.END, 60_000)
 
 
-def walked_in_openspiel(sim, state, action, least):
-    """The probability of each observation, by OpenSpiel's chance nodes. Those less likely than `least` are left out."""
-    options = {name: value for name, value in sim.game.options().items() if value is not None}
+def assert_openspiel_agrees(sim, state, action, depth, most_left_out):
+    """Walk OpenSpiel's chance nodes to `depth`. The probability of what lies deeper bounds each difference."""
+    options = {name: value for name, value in sim.game.options().items() if isinstance(value, int | str)}
     node = pyspiel.load_game(f"bordsport_{sim.game.name}", options).state_from_observation(sim.observe(state, 0)[0])
-    found, waiting = Counter(), [(node.child(action), 1.0)]
+    walked, waiting = Counter(), [(node.child(action), 1.0, depth)]
     while waiting:
-        node, probability = waiting.pop()
+        node, probability, left = waiting.pop()
         if not node.is_chance_node():
-            found[tuple(node.observation_tensor(0)[:-1])] += probability
-        elif probability >= least:
-            waiting += [(node.child(outcome), probability * share) for outcome, share in node.chance_outcomes()]
-    return found
+            walked[tuple(node.observation_tensor(0)[:-1])] += probability
+        elif left:
+            waiting += [(node.child(each), probability * share, left - 1) for each, share in node.chance_outcomes()]
+    outcomes, left_out = sim.outcomes(state, [action]), 1 - walked.total()
+    ours = dict(zip(map(tuple, sim.observe(outcomes.states, 0).tolist()), outcomes.probabilities, strict=True))
+    assert left_out < most_left_out
+    assert set(walked) <= set(ours)
+    assert all(-1e-12 < probability - walked[seen] < left_out + 1e-12 for seen, probability in ours.items())
 
 
 @pytest.mark.parametrize(("game", "rules"), RULES)
 def test_they_are_those_of_openspiels_chance_nodes(game, rules):
-    """Only a duel's ties go on for ever. What the walk leaves out of them bounds each outcome's difference."""
-    sim = Simulator(game, "numba", **rules)
+    """Hockey's are walked to their ends. In Football, only a duel's ties and injuries take more than three dice."""
+    sim, (depth, most_left_out) = Simulator(game, "numba", **rules), (7, 1e-12) if game == "hockey" else (3, 0.5)
     states, actions = one_of_each_size(sim, 3)
-    for state, action in list(zip(states, actions, strict=True))[:12]:
-        outcomes, walked = sim.outcomes(state, [action]), walked_in_openspiel(sim, state, action, 6.0**-3.5)
-        ours = dict(zip(map(tuple, sim.observe(outcomes.states, 0).tolist()), outcomes.probabilities, strict=True))
-        left_out = 1 - walked.total()
-        assert left_out < (0.25 if game == "football" and len(ours) > 6 else 1e-9) or len(ours) > 200
-        assert set(walked) <= set(ours)
-        assert all(-1e-9 < probability - walked[seen] < left_out + 1e-9 for seen, probability in ours.items())
+    for state, action in zip(states, actions, strict=True):
+        assert_openspiel_agrees(sim, state, action, depth, most_left_out)
+
+
+@pytest.mark.parametrize(("own", "other", "most_left_out"), [(7, 1, 1e-12), (1, 6, 0.015)])
+def test_so_are_a_duels_whether_or_not_it_can_be_tied(own, other, most_left_out):
+    sim = with_tackles(own, other)
+    assert_openspiel_agrees(sim, duel(sim), Action.END, 6, most_left_out)
 
 
 @pytest.mark.parametrize("game", SHORT)
