@@ -83,7 +83,7 @@ class SearchAgent(Judge):
     def search_turns(self, observation: Floats, mask: Bools, count: int) -> list[ValuedTurn]:
         """Return the best `count` distinct lines that the beam search follows to the end of the turn."""
         ((_, game, state),) = self._rebuilt(observation[None])
-        self._search(game, self.style, state.records, mask[None])
+        self._search(game, self.style, state.records, mask[None])  # A lone match is searched in this thread.
         turns = [ValuedTurn(actions, min(max(value, 0.0), 1.0)) for actions, value in islice(distinct_turns(), count)]
         if turns:
             return turns

@@ -102,10 +102,14 @@ def test_an_offside_pass_has_a_value_and_is_a_turn_if_nothing_else_is_allowed():
     assert (turn.actions, turn.value) == ([Action.SHORT_PASS], values[Action.SHORT_PASS])
 
 
-def test_a_value_does_not_depend_on_what_else_is_asked():
+def test_a_value_does_not_depend_on_what_else_is_asked_or_on_threads():
     agent, found = load_agent("champion", "football"), decisions("football")
     together = agent.action_values(found.observe(), found.mask)
     np.testing.assert_array_equal(agent.action_values(found.observe()[3:4], found.mask[3:4]), together[3:4])
+    threaded = load_agent("champion", found.game.with_threads(2))
+    np.testing.assert_array_equal(threaded.action_values(found.observe(), found.mask), together)
+    first = found.observe()[0], found.mask[0], 3
+    assert threaded.best_turns(*first) == agent.best_turns(*first)
     some = agent.values_of(found.observe(), found.mask, np.broadcast_to(np.arange(264) % 5 == 0, found.mask.shape))
     np.testing.assert_array_equal(some[:, ::5], together[:, ::5])
     np.testing.assert_array_equal(np.nanargmax(some, axis=1), np.nanargmax(together, axis=1))

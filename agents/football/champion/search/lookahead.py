@@ -1,7 +1,7 @@
 """An advantage in goals for every legal action, by looking one paid play ahead. Distillation learns from these.
 
 The agent's `action_values` are better, since they search the rest of the turn after each action. But distillation needs
-millions of positions, and this is some hundred times quicker. `workspace.py` describes the records that the functions
+millions of positions, and this is far quicker. `workspace.py` describes the records that the functions
 take.
 """
 

@@ -55,10 +55,9 @@ def test_it_learns_from_nothing_to_judge_much_as_champion_does(tmp_path):
     found = random_decisions(game := make_game("football", half_length=10), as_seeds(0, 6))
     observations = found.observe()
     observations[:, game.layout.slices["score"]] = 0  # any weights know that a lead is good
-    worths = [
-        load_agent(name, game).preferences(observations, found.mask, found.keys()) for name in (run.folder, "champion")
-    ]
-    assert np.corrcoef(np.nanmax(worths, axis=2))[0, 1] > 0.5
+    shown = observations, found.mask, np.zeros_like(found.mask)  # Only the choice needs a value.
+    values = [load_agent(name, game).values_of(*shown) for name in (run.folder, "champion")]
+    assert np.corrcoef(np.nanmax(values, axis=2))[0, 1] > 0.5
 
 
 @pytest.mark.parametrize(
