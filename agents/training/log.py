@@ -54,7 +54,8 @@ class Log:
         self.logger.close()
 
     def _curve(self) -> Figure:
-        figure = Figure((7, 4), layout="none")  # The axes are placed by hand, whatever layout the user has set.
+        figure = Figure((7, 4))
+        figure.set_layout_engine("none")  # The axes are placed by hand, whatever layout the user has set.
         axes = figure.add_axes((0.09, 0.13, 0.88, 0.78))
         opponents, lines = list(dict.fromkeys(row["opponent"] for row in self.rows)), []
         for opponent in opponents:
