@@ -1,8 +1,9 @@
 """The arguments and flags that several subcommands share, and the parsing of KEY=VALUE flags such as --rule."""
 
+import inspect
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,20 +30,6 @@ Jobs = Annotated[
     typer.Option(help="Worker processes, or -1 for one a CPU. By default 1, and with --ray all.", show_default=False),
 ]
 OnRay = Annotated[bool, typer.Option("--ray", help="Work on the Ray cluster that runs here or at RAY_ADDRESS.")]
-Batch = Annotated[
-    int | None,
-    typer.Option(
-        help="Games played and stored together: by default a tenth, from 20 to 2,048. Fewer suit slow agents.",
-        show_default=False,
-    ),
-]
-RecordsFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A new .jsonl file to record every match in.", show_default=False)
-]
-ResultsFolder = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help="A folder for results as they arrive.", show_default=False)
-]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on with what --out holds.")]
 AdjustLuck = Annotated[
     bool, typer.Option("--adjust-luck", help="Also give scores with the luck of cards and dice taken out.")
 ]
@@ -58,6 +45,34 @@ AGENT_HELP = "A built-in name, a run folder, an .onnx file, module:attribute, fi
 _DEFAULT_WORDS = ("none", "null", "default")  # Any of these asks for a side's default squad or lineup.
 _LINEUP = 11  # The number of names in a lineup.
 _MAX_DIGITS = 30
+
+
+def arena_flags(
+    move_time: MoveTime = None,
+    records: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new .jsonl file to record every match in.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for results as they arrive.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with what --out holds.")] = False,
+    jobs: Jobs = None,
+    ray: OnRay = False,
+    batch: Annotated[
+        int | None,
+        typer.Option(help="Games in a batch: by default a tenth, from 20 to 2,048. Fewer suit slow agents."),
+    ] = None,
+) -> None:
+    """Declare, for `with_flags`, the flags that `match`, `tournament` and `rate` pass on under the same names."""
+
+
+def with_flags(declared: Callable[..., None]) -> Callable[[Any], Any]:
+    """Return a decorator that gives a command the parameters of `declared` too. They arrive in its `**` parameter."""
+
+    def add(command: Any) -> Any:
+        *own, _ = inspect.signature(command).parameters.values()
+        command.__signature__ = inspect.Signature([*own, *inspect.signature(declared).parameters.values()])
+        return command
+
+    return add
 
 
 def parse_rules(given: list[str] | None) -> dict[str, Any]:

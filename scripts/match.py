@@ -1,6 +1,6 @@
 """`bordsport match`, which plays two agents against each other and prints the result."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ from .output import (
 )
 
 
+@flags.with_flags(flags.arena_flags)
 def match(
     game: flags.GameName,
     first: Annotated[str, typer.Argument(metavar="A", help=flags.AGENT_HELP, show_default=False)],
@@ -27,14 +28,8 @@ def match(
         bool, typer.Option("--own-teams", help="A keeps the first team of --rule in both seats, and B the second.")
     ] = False,
     adjust_luck: flags.AdjustLuck = False,
-    move_time: flags.MoveTime = None,
-    records: flags.RecordsFile = None,
-    out: flags.ResultsFolder = None,
-    resume: flags.Resume = False,
-    jobs: flags.Jobs = None,
-    ray: flags.OnRay = False,
-    batch: flags.Batch = None,
     as_json: flags.AsJson = False,
+    **arena: Any,
 ) -> None:
     """Play two agents against each other, and give A's score with its 95% interval."""
     from .. import agents, envs
@@ -49,14 +44,8 @@ def match(
             seed=seed,
             own_teams=own_teams,
             adjust_luck=adjust_luck,
-            move_time=move_time,
             progress=advance,
-            jobs=jobs,
-            ray=ray,
-            batch=batch,
-            records=records,
-            out=out,
-            resume=resume,
+            **arena,
         )
     if as_json:
         print_json(result)

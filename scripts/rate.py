@@ -1,6 +1,6 @@
 """The command `bordsport rate`, and its report in text."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ..agents.arena.benchmark import Opponent, Rating
 
 
+@flags.with_flags(flags.arena_flags)
 def rate(
     game: flags.GameName,
     entrants: Annotated[
@@ -23,14 +24,8 @@ def rate(
         int | None, typer.Option(help="Games in all for an agent, an even number.", show_default="by the game")
     ] = None,
     seed: flags.Seed = 0,
-    move_time: flags.MoveTime = None,
-    records: flags.RecordsFile = None,
-    out: flags.ResultsFolder = None,
-    resume: flags.Resume = False,
-    jobs: flags.Jobs = None,
-    ray: flags.OnRay = False,
-    batch: flags.Batch = None,
     as_json: flags.AsJson = False,
+    **arena: Any,
 ) -> None:
     """Play the suite of frozen agents, and give a rating that anyone can compare. heuristic-v0 has 1000."""
     from .. import agents, envs
@@ -39,20 +34,7 @@ def rate(
     suite = suite_of(envs.make_game(game))
     total = (games or suite.games) * len(entrants)
     with stray_output_to_stderr(), progress_bar("Playing", total) as advance:
-        result = agents.rate(
-            game,
-            entrants,
-            games=games,
-            seed=seed,
-            move_time=move_time,
-            progress=advance,
-            jobs=jobs,
-            ray=ray,
-            batch=batch,
-            records=records,
-            out=out,
-            resume=resume,
-        )
+        result = agents.rate(game, entrants, games=games, seed=seed, progress=advance, **arena)
     if as_json:
         print_json(result)
     else:

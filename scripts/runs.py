@@ -1,6 +1,5 @@
 """What the commands that train share: flags, progress and the closing table."""
 
-import inspect
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import AsJson, Rules, parse_rules
+from .flags import AsJson, Rules, parse_rules, with_flags
 from .output import err, print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
 
 if TYPE_CHECKING:
@@ -33,14 +32,10 @@ def _run_flags(
     final_games: Annotated[int | None, typer.Option(help="Games against each opponent at the end.")] = None,
     threads: Annotated[int | None, typer.Option(help="How many cores to use.")] = None,
 ) -> None:
-    """The flags of the run loop, which every command that trains has. Only this function's signature is used."""
+    """Declare, for `with_flags`, the flags of the run loop, which every command that trains has."""
 
 
-def with_run_flags(command: Any) -> Any:
-    """Give a command the run loop's flags too. It receives them in its last parameter, `**flags`."""
-    *own, _ = inspect.signature(command).parameters.values()
-    command.__signature__ = inspect.Signature([*own, *inspect.signature(_run_flags).parameters.values()])
-    return command
+with_run_flags = with_flags(_run_flags)
 
 
 def show_run(done: "Run", as_json: bool) -> None:

@@ -1,7 +1,7 @@
 """`bordsport tournament`, which plays a round robin and prints the standings and each pairing's score."""
 
 from math import comb
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..agents.arena.tournament import TournamentResult
 
 
+@flags.with_flags(flags.arena_flags)
 def tournament(
     game: flags.GameName,
     entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=flags.AGENT_HELP, show_default=False)],
@@ -35,14 +36,8 @@ def tournament(
     seed: flags.Seed = 0,
     rule: flags.Rules = None,
     adjust_luck: flags.AdjustLuck = False,
-    move_time: flags.MoveTime = None,
-    records: flags.RecordsFile = None,
-    out: flags.ResultsFolder = None,
-    resume: flags.Resume = False,
-    jobs: flags.Jobs = None,
-    ray: flags.OnRay = False,
-    batch: flags.Batch = None,
     as_json: flags.AsJson = False,
+    **arena: Any,
 ) -> None:
     """Play a round robin, and give ratings and scores with 95% intervals. --out adds CSV files and a picture."""
     from .. import agents, envs
@@ -60,14 +55,8 @@ def tournament(
             precision=precision,
             seed=seed,
             adjust_luck=adjust_luck,
-            move_time=move_time,
             progress=advance,
-            jobs=jobs,
-            ray=ray,
-            batch=batch,
-            records=records,
-            out=out,
-            resume=resume,
+            **arena,
         )
     if as_json:
         print_json(result)
@@ -83,7 +72,7 @@ def tournament(
         _print_matrix(result, "adjusted_score", "adjusted_ci95", "less luck (95%) against")
     if not engine.sides_differ:
         print_line(by_seat)
-    if out:
+    if out := arena["out"]:
         print_line(f"The results, as JSON, CSV and a picture, are in {out}")
 
 
