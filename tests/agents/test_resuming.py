@@ -7,6 +7,8 @@ import sqlite3
 import sys
 import warnings
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -254,4 +256,6 @@ def test_a_flipped_score_in_what_0_1_stored_is_played_again():
     path.write_bytes(path.read_bytes().replace(b'"pairs": [7, 3,', b'"pairs": [7, 2,'))
     with pytest.warns(UserWarning, match="damaged"):
         result = tournament("hockey", FIELD, games=40, seed=4, out=path.parent, resume=True)
-    assert result.pairings == tournament("hockey", FIELD, games=40, seed=4).pairings
+    afresh = tournament("hockey", FIELD, games=40, seed=4)
+    unseated = partial(replace, seat_score=None, seat_ci95=None)  # Release 0.1 did not count the seats' scores.
+    assert list(map(unseated, result.pairings)) == list(map(unseated, afresh.pairings))
