@@ -17,7 +17,7 @@ def advise_lineup(
     games: Annotated[
         int | None,
         typer.Option(
-            help="All the matches to play. By default 40,000 with heuristic, 1,000 with ppo and 200 with champion.",
+            help="All the matches to play. By default 60,000 with heuristic, 1,000 with ppo and 200 with champion.",
             show_default=False,
         ),
     ] = None,

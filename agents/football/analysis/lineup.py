@@ -29,7 +29,7 @@ from .lineup_search import GROUP, Surrogate, by_matches, by_values, favouring, f
 
 FEWEST_GAMES, MOST_GAMES = 24, 10**7
 _KICK_OFFS_A_GAME, _MOST_KICK_OFFS = 20, 4000  # that an agent with values is asked about, for each game of the budget
-_NARROWING = 0.5  # Its values are taken to leave this share of the prior's standard deviation.
+_NARROWING = 0.25  # Its values are taken to leave this share of the prior's standard deviation.
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def advise_lineup(
         agent: plays the lineup. If it has values of its own, as `champion` does, they narrow the choice.
         opponent: plays the other team. By default it is `agent` again.
         games: the budget, which is all the matches to play, in the search and after it. It is an even number. By
-            default it is 40,000 for the scripted agents, 200 for those with values, and 1,000 for others.
+            default it is 60,000 for the scripted agents, 200 for those with values, and 1,000 for others.
         progress: is told how many more games are done, which may be 0. An exception from it stops the work.
         rules: Football's options. The first of `squads` and `lineups` are the ones to improve on.
 
@@ -81,7 +81,7 @@ def advise_lineup(
     progress = progress or (lambda _: None)
 
     # Step 1. Search. A slow agent's values leave its few games little to add, so most of those are kept for step 2.
-    searched = GROUP * int(budget * (1 / 3 if isinstance(player, Judge) else 3 / 4) / GROUP)
+    searched = GROUP * int(budget * (1 / 3 if isinstance(player, Judge) else 4 / 5) / GROUP)
     listed = _with_lineup(given, None)
     squad = listed.squads[0]
     starters = np.array([squad.members.index(member) for member in given.squads[0].members[:SLOTS]])
@@ -124,7 +124,7 @@ def advise_lineup(
 def _default_games(agent: Agent) -> int:
     """Return a budget that takes a built-in agent of this kind from one to three CPU minutes."""
     if isinstance(agent, ScriptedAgent | RandomAgent):
-        return 40_000
+        return 60_000
     return 200 if isinstance(agent, Judge) else 1000
 
 

@@ -23,7 +23,7 @@ from ....envs.core.matches import Matches
 from ....envs.core.playout import play_out
 from ....envs.football.actions import BENCH, KEEPER, SLOTS
 from ....envs.football.game import Football
-from ....envs.football.squad import Squad
+from ....envs.football.squad import Skill, Squad
 from ....envs.football.state import Reserve
 from ...analysis.policies import seated
 from ...core.agent import Agent
@@ -37,9 +37,10 @@ GROUP = 8  # So many lineups are tried on the same seed, and only their differen
 _ROUNDS, _MOST_GROUPS = 30, 128  # A search has about so many rounds, or more if a round would have more groups.
 
 # The prior's standard deviations, in score.
-_SKILL_ANYWHERE = 0.004  # for one point of a skill, whichever slot has it
-_SKILL_IN_SLOT = 0.004  # for one point of a skill in one slot
-_CARD_IN_SLOT = 0.002  # for what a card adds in one slot beyond the sum of its skills
+# One point of a skill has a value that is common to all slots, and a further one in each. Both have these deviations.
+_A_POINT = {Skill.SHOT: 0.004, Skill.TACKLE: 0.003, Skill.HEADER: 0.0015, Skill.SAVE: 0.04, Skill.DISTRIBUTION: 0.004}
+_A_POINT_OF_OTHERS = 0.0007  # Few matches turn on a cross, a free kick or a penalty.
+_CARD_IN_SLOT = 0.0015  # for what a card adds in one slot beyond the sum of its skills
 _STAYING = 0.0002  # A member's cell in the given lineup has this prior mean, so that nobody is moved without cause.
 
 
@@ -101,8 +102,9 @@ def _cell_features(squad: Squad) -> Array:
     """Return each cell's features [11, M, weights]. Members with equal skills have equal features."""
     skills = np.array([member.ratings for member in squad.members])
     same_card = (skills[:, None] == np.unique(skills, axis=0)).all(axis=2)  # [M, distinct cards]
-    in_slot = np.kron(np.eye(SLOTS), np.hstack([_SKILL_IN_SLOT * skills, _CARD_IN_SLOT * same_card]))
-    anywhere = np.tile(_SKILL_ANYWHERE * skills, (SLOTS, 1))
+    scaled = skills * [_A_POINT.get(skill, _A_POINT_OF_OTHERS) for skill in Skill]
+    in_slot = np.kron(np.eye(SLOTS), np.hstack([scaled, _CARD_IN_SLOT * same_card]))
+    anywhere = np.tile(scaled, (SLOTS, 1))
     return np.hstack([anywhere, in_slot]).reshape(SLOTS, len(skills), -1)
 
 
@@ -182,6 +184,7 @@ def by_values(game: Football, judge: Judge) -> Trial:
         matches = new_matches(game, lineups, seeds)
         choices_only = np.zeros_like(matches.mask)
         for_mover = np.nanmax(judge.values_of(matches.observe(), matches.mask, wanted=choices_only), axis=1)
-        return np.where(matches.state.to_move, 1 - for_mover, for_mover)
+        values: Array = np.where(matches.state.to_move, 1 - for_mover, for_mover)
+        return values
 
     return trial

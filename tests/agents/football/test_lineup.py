@@ -83,7 +83,7 @@ def test_the_figures_are_those_of_fresh_matches_against_the_other_team_and_agent
     board = Board(files=9, ranks=13, start=("d1", "b3", "c3", "e3", "f3", "a4", "c4", "e4", "g4", "d6", "f6"))
     game = make_game("football", half_length=6, board=board, squads=[HIDDEN_TALENT, None], lineups=BACKWARDS)
     advice = advise_lineup(agent="heuristic", opponent="long-ball", games=160, seed=5, **game.options())
-    assert (len(searched), len(measured), searched & measured) == (15, 10, set())
+    assert (len(searched), len(measured), searched & measured) == (16, 8, set())
     assert advice.lineups == [advice.lineup, BACKWARDS]
     assert advice.pitch.splitlines()[1].split() == ["6", ".", ".", ".", "9", ".", "10", ".", ".", "."]
 
@@ -98,7 +98,7 @@ def test_the_figures_are_those_of_fresh_matches_against_the_other_team_and_agent
 
 def test_random_squads_favour_neither_side_so_the_given_lineup_needs_no_games():
     advice = advise_lineup(agent="heuristic", games=160, half_length=5, squads="random")
-    assert (advice.given_score, advice.games) == (0.5, 40)
+    assert (advice.given_score, advice.games) == (0.5, 32)
     assert advice.lineup != NAMES[:11]
     assert sorted(advice.lineup + advice.bench) == sorted(NAMES)
 
