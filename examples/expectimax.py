@@ -5,7 +5,6 @@ value network says. The network is then fitted to the value of the best action. 
 which actions are worth searching, since Football offers dozens at a time.
 """
 
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +17,18 @@ from torch.nn import functional
 from bordsport.agents import Agent, rate
 from bordsport.envs import Simulator, features
 
-STEPS = {"hockey": 800_000, "football": 1_500_000}  # decisions of self-play, by default
-MATCHES, ROLLOUT = 128, 16  # Each round plays so many decisions in each of so many matches.
-MEMORY, UPDATES, MINIBATCH = 12, 32, 384  # Then it makes so many updates from the last MEMORY rounds.
+STEPS = {"hockey": 1_400_000, "football": 2_000_000}  # decisions of self-play, by default
+MATCHES, ROLLOUT = 256, 16  # Each round plays so many decisions in each of so many matches.
+MEMORY, REPLAYED = 32, 6  # Then it learns from REPLAYED of the latest rollouts, of which it keeps at most MEMORY.
+MINIBATCH, HIDDEN = 512, 96
 LEARNING_RATE, LAMBDA, EXPLORATION = 0.002, 0.85, 0.02
-GAMMA, TURN_GAMMA = 0.99, 0.97  # the discount if the same player decides again, and if the move passes to the other
+GAMMA, TURN_GAMMA = 0.998, 0.97  # the discount if the same player decides again, and if the move passes to the other
 TEMPERATURE = 0.01  # in goals: the policy learns the softmax of the searched actions' values, divided by this
-WIDTH_IN_TRAINING, WIDTH_IN_PLAY, OUTCOMES = 6, 16, 26  # the most actions to search, and the most outcomes for each
+WIDTH, OUTCOMES = 6, 26  # the most actions to search, and the most outcomes for each
 
 
 class Searched(NamedTuple):
-    """A search of W actions in each of N positions."""
+    """A search of W actions in each of N positions, where W is WIDTH."""
 
     state_features: Tensor  # [N, S]
     action_features: Tensor  # [N, W, D]
@@ -56,7 +56,9 @@ class Expectimax(Agent):
         super().__init__(self.sim.game)
         start = self.sim.new([0])
         of_state, of_action = (part.shape[1] for part in self.inputs(start, self.sim.legal(start)))
-        self.value = nn.Sequential(nn.Linear(of_state, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1))
+        self.value = nn.Sequential(
+            nn.Linear(of_state, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 32), nn.ReLU(), nn.Linear(32, 1)
+        )
         self.policy = nn.Sequential(nn.Linear(of_action, 32), nn.ReLU(), nn.Linear(32, 1))
 
     def inputs(self, states, masks: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -86,7 +88,7 @@ class Expectimax(Agent):
             logits -= torch.empty_like(logits).exponential_().log()
         legal = torch.as_tensor(masks)
         table = torch.full(masks.shape, -torch.inf).masked_scatter(legal, logits)
-        top, actions = table.topk(min(WIDTH_IN_TRAINING if training else WIDTH_IN_PLAY, self.game.action_count))
+        top, actions = table.topk(WIDTH)
         searched = top > -torch.inf
         rows = searched.nonzero()[:, 0].numpy()
         values = top.masked_scatter(searched, self.expected_values(states[rows], actions[searched], seeds[rows]))
@@ -126,10 +128,10 @@ def play(agent: Expectimax, states, rng: np.random.Generator) -> list[Tensor]:
     return [torch.cat(column) for column in zip(*decisions, strict=True)]
 
 
-def learn(agent: Expectimax, optimiser: torch.optim.Optimizer, rollouts: deque[list[Tensor]]) -> None:
-    """Update both networks on minibatches from these results of `play`."""
+def learn(agent: Expectimax, optimiser: torch.optim.Optimizer, rollouts: list[list[Tensor]]) -> None:
+    """Update both networks in one pass over these results of `play`."""
     columns = [torch.cat(column) for column in zip(*rollouts, strict=True)]
-    for rows in torch.randint(len(columns[0]), (UPDATES, MINIBATCH)):
+    for rows in torch.randperm(len(columns[0])).split(MINIBATCH):
         state_features, action_features, values, targets = (column[rows] for column in columns)
         logits = agent.policy(action_features)[..., 0].masked_fill(values.isinf(), -1e9)
         policy_loss = functional.cross_entropy(logits, (values / TEMPERATURE).softmax(dim=1))
@@ -144,10 +146,11 @@ def train(game: str, steps: int, seed: int) -> Expectimax:
     agent, rng, rounds = Expectimax(game), np.random.default_rng(seed), max(1, steps // (MATCHES * ROLLOUT))
     optimiser = torch.optim.Adam([*agent.value.parameters(), *agent.policy.parameters()], LEARNING_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, rounds)
-    states, rollouts = agent.sim.new(rng.integers(2**63, size=MATCHES)), deque(maxlen=MEMORY)
-    for _ in track(range(rounds), "Training"):
-        rollouts.append(play(agent, states, rng))
-        learn(agent, optimiser, rollouts)
+    states, rollouts = agent.sim.new(rng.integers(2**63, size=MATCHES)), []
+    for number in track(range(rounds), "Training"):
+        # Early targets are soon out of date, so at first only a few rollouts are kept.
+        rollouts = [play(agent, states, rng), *rollouts][: min(2 + number // 8, MEMORY)]
+        learn(agent, optimiser, [rollouts[age] for age in rng.integers(len(rollouts), size=REPLAYED)])
         schedule.step()
     return agent
 
