@@ -23,3 +23,6 @@ def register(kind: type[Game[Any]]) -> None:
         vector_entry_point="bordsport.agents.adapters.gym:make_vector_env",
         kwargs=keywords,
     )
+    if kind.text_view_class:
+        text_id = f"bordsport/{kind.name.title()}Text-{number}"
+        gymnasium.register(text_id, entry_point="bordsport.agents.adapters.gym:make_text_env", kwargs=keywords)

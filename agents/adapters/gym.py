@@ -6,7 +6,9 @@ from gymnasium.vector import AutoresetMode
 
 from ...envs.adapters.gym import BatchEnv, SingleEnv
 from ...envs.adapters.options import Observer
+from ...envs.adapters.text import TextEnv
 from ...envs.adapters.versus import Versus
+from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..loading import load_mix
@@ -48,6 +50,14 @@ def make_env(game: str, *, render_mode: str | None = None, illegal: str = "forfe
     return SingleEnv(make_versus(game, 1, illegal=illegal, **options), render_mode)
 
 
+def make_text_env(game: str, *, render_mode: str | None = None, illegal: str = "forfeit", **options: Any) -> TextEnv:
+    """Make the text environment of one match. The options are those of `make_versus` that do not shape an array."""
+    for option in "observation", "mask_in_observation":
+        if option in options:
+            raise InputError(f"a text environment takes no {option}, as its observations are text")
+    return TextEnv(make_versus(game, 1, illegal=illegal, **options), render_mode)
+
+
 def make_vector_env(
     game: str,
     num_envs: int,
@@ -61,4 +71,5 @@ def make_vector_env(
     return BatchEnv(make_versus(game, num_envs, illegal=illegal, **options), render_mode, autoreset_mode)
 
 
-make_env.metadata = SingleEnv.metadata  # type: ignore[attr-defined]  # gymnasium.make reads the render modes here
+# gymnasium.make reads the render modes here.
+make_env.metadata = make_text_env.metadata = SingleEnv.metadata  # type: ignore[attr-defined]

@@ -58,15 +58,21 @@ class Referee:
         rows = matches.illegal(actions).nonzero()[0]
         if not len(rows):
             return
-        objection = matches.objection(rows[0], actions[rows[0]])
+        advice = "Choose actions by the mask"
         if self.illegal == "raise":
-            raise InputError(
-                f"{objection}. Choose actions by the mask, as sb3-contrib's MaskablePPO, MaskableEvalCallback and "
-                'evaluate_policy do. For DQN, PPO or EvalCallback, make the environment with illegal="forfeit"'
+            advice += (
+                ", as sb3-contrib's MaskablePPO, MaskableEvalCallback and evaluate_policy do. "
+                'For DQN, PPO or EvalCallback, make the environment with illegal="forfeit"'
             )
+        self.penalise(matches, rows, InputError(f"{matches.objection(rows[0], actions[rows[0]])}. {advice}"))
+
+    def penalise(self, matches: Matches, rows: Ints, objection: InputError) -> None:
+        """Raise the objection to what the movers in `rows` want to play, or make them forfeit, as `illegal` says."""
+        if self.illegal == "raise":
+            raise objection
         if not self._warned:
             self._warned = True
-            warnings.warn(f"{objection}. The match is forfeited: choose actions by the mask.", stacklevel=2)
+            warnings.warn(f"{objection}. The match is forfeited.", stacklevel=3)
         matches.forfeit(rows)
 
 
