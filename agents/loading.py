@@ -20,6 +20,7 @@ from .core.catalog import Entry, built_in_agents, catalog_for
 from .core.names import MAX_OPPONENTS, MIX, MIX_MEANS, SELF, AgentName, hides_a_file, parse_name, weighted_entries
 from .core.user_code import UserCode, search_last_in
 from .external.agent import ExternalAgent, ImportedAgent, checked_for
+from .external.chat import ChatAgent
 from .policy.onnx_agent import GraphAgent
 from .storage.agent_files import describe_agent
 
@@ -29,10 +30,10 @@ LoadedAgent: TypeAlias = NativeAgent | ExternalAgent
 def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, **rules: Any) -> Agent:
     """Return an agent for `game`, whose `act(observations, masks)` gives actions.
 
-    `name` is a built-in agent, a run folder, an .onnx file, "module:attribute", "file.py:attribute" or an SB3 .zip
-    file. The last three run code, and so does "RUN@file.py:Class", a run with a network of the user's own. A built-in
-    name comes first, so give a folder of that name as a Path, or as "./ppo". `seed` is for the agent's own random
-    choices in `act`. `rules` are the game's options, which must be those of the matches that it is to play.
+    `name` is a built-in agent, a run folder, an .onnx file, "chat:MODEL", "module:attribute", "file.py:attribute" or an
+    SB3 .zip file. The last three run code, and so does "RUN@file.py:Class", a run with a network of the user's own. A
+    built-in name comes first, so give a folder of that name as a Path, or as "./ppo". `seed` is for the agent's own
+    random choices in `act`. `rules` are the game's options, which must be those of the matches that it is to play.
 
     Raises an InputError that names the cause if there is no such agent, or if it cannot be loaded.
     """
@@ -56,6 +57,12 @@ def as_agent(given: Any, game: Game[Any], seed: int = 0, *, try_out: bool = True
     if try_out and isinstance(agent, ExternalAgent):
         agent.try_out()
     return agent
+
+
+def refuse_metered(agent: Agent, work: str) -> None:
+    """Raise an InputError if the agent's answers cost money. `work` names what would ask it for countless moves."""
+    if agent.capabilities.metered:
+        raise InputError(f"{work} would make too many calls to a language model: use another agent")
 
 
 def load_mix(given: Any, game: Game[Any]) -> list[tuple[Agent, float]]:
@@ -90,6 +97,8 @@ def _load(name: AgentName, game: Game[Any], seed: int) -> LoadedAgent:
         return _built_in(name.place, name.detail, game, seed)
     if name.kind == "run":
         return _from_run(Path(name.place), game, seed, name.detail)
+    if name.kind == "chat":
+        return ChatAgent(game, seed, name.place)
     if name.kind == "code":
         return _from_code(name.place, str(name.detail), game, seed)
     if not (path := Path(name.place).resolve()).is_file():

@@ -15,8 +15,9 @@ from .core.agent import Agent
 from .core.names import display_name, is_built_in
 from .core.random_play import random_decisions
 from .external.agent import ExternalAgent
+from .external.chat import ChatAgent
 from .loading import LoadedAgent
-from .storage.digests import BUILT_IN, IMPORTED, OBJECT, RUN, Source, file_digest, weights_digest
+from .storage.digests import BUILT_IN, IMPORTED, MODEL, OBJECT, RUN, Source, file_digest, weights_digest
 from .storage.older_formats import agents_own_files, graph_digest_in_0_2
 
 # Stored answers are compared with new ones, so the probe's positions, batches and seed must never change.
@@ -27,6 +28,8 @@ _NEAR_TIES = 1  # This many answers may differ by another processor's rounding.
 
 def source_of(given: Any, agent: LoadedAgent) -> Source:
     """Return the identity of `agent`, which `as_agent` made of `given`. No file is read again for it."""
+    if isinstance(agent, ChatAgent):
+        return Source(kind=MODEL, entry=agent.endpoint.model, prompt=agent.prompt_digest())
     weights = weights_digest(agent.weights())
     if isinstance(agent, ExternalAgent):
         if agent.file is None:
@@ -42,9 +45,9 @@ def source_of(given: Any, agent: LoadedAgent) -> Source:
 def probe(agent: Agent, source: Source) -> str:
     """Return the agent's actions in 256 fixed positions from random play, separated by spaces.
 
-    An agent that is built in is not asked, as its revision and weights say all.
+    An agent that is built in is not asked, as its revision and weights say all. Nor is one whose answers cost money.
     """
-    if source.kind == BUILT_IN:
+    if source.kind == BUILT_IN or agent.capabilities.metered:
         return ""
     found = random_decisions(agent.game, as_seeds(0, _PROBE_MATCHES))
     with_a_choice = np.flatnonzero(np.count_nonzero(found.mask, axis=1) > 1)
@@ -70,6 +73,8 @@ def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
             return f"its file {name} has changed"
     if then.weights != now.weights and not (file and then.weights and then.weights == graph_digest_in_0_2(file)):
         return "its weights have changed"
+    if then.prompt != now.prompt:
+        return "its prompt has changed"
     if then.revision != now.revision:
         return "its code has changed"
     differing, compared = _differences(then.decisions, now.decisions)
@@ -88,6 +93,7 @@ def provenance(sources: Iterable[tuple[str, Source]], notes: Iterable[str]) -> d
     """Return what a result says of its making: the release, each named agent, and notes on what changed on the way."""
     agents = [
         {"name": name, "kind": each.kind, "revision": each.revision, "weights": each.weights, "files": each.files}
+        | ({"model": each.entry, "prompt": each.prompt} if each.kind == MODEL else {})
         for name, each in sources
     ]
     return {"bordsport": version("bordsport"), "agents": agents, "notes": list(notes)}

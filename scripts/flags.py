@@ -39,7 +39,20 @@ MoveTime = Annotated[
         metavar="SECONDS", help="An external agent forfeits a game in which a move takes longer.", show_default=False
     ),
 ]
-AGENT_HELP = "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute or an SB3 .zip file."
+Host = Annotated[str, typer.Option(help="The address to listen on. There is no login.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+AllowHost = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Another host name to answer to. May be repeated.", show_default=False),
+]
+Precision = Annotated[
+    float | None,
+    typer.Option(help="Instead, play until each score's interval is within ± so much.", show_default=False),
+]
+AGENT_HELP = (
+    "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute, an SB3 .zip file, "
+    "or chat:MODEL for a language model at OPENAI_BASE_URL."
+)
 
 
 _DEFAULT_WORDS = ("none", "null", "default")  # Any of these asks for a side's default squad or lineup.

@@ -9,6 +9,7 @@ from .output import (
     print_json,
     print_line,
     print_table,
+    print_usage,
     progress_bar,
     seat_report,
     stray_output_to_stderr,
@@ -21,7 +22,10 @@ def match(
     game: flags.GameName,
     first: Annotated[str, typer.Argument(metavar="A", help=flags.AGENT_HELP, show_default=False)],
     second: Annotated[str, typer.Argument(metavar="B", help="Its opponent.", show_default=False)],
-    games: Annotated[int, typer.Option(help="An even number: each seed is played from both seats.")] = 1000,
+    games: Annotated[
+        int | None, typer.Option(help="An even number: each seed is played from both seats.", show_default="1000")
+    ] = None,
+    precision: flags.Precision = None,
     seed: flags.Seed = 0,
     rule: flags.Rules = None,
     own_teams: Annotated[
@@ -33,14 +37,16 @@ def match(
 ) -> None:
     """Play two agents against each other, and give A's score with its 95% interval."""
     from .. import agents, envs
+    from ..agents.arena.match import DEFAULT_GAMES
 
     engine = envs.make_game(game, **flags.parse_rules(rule))
-    with stray_output_to_stderr(), progress_bar("Playing", games) as advance:
+    with stray_output_to_stderr(), progress_bar("Playing", None if precision else games or DEFAULT_GAMES) as advance:
         result = agents.match(
             engine,
             first,
             second,
             games=games,
+            precision=precision,
             seed=seed,
             own_teams=own_teams,
             adjust_luck=adjust_luck,
@@ -67,6 +73,7 @@ def match(
     averages = {"goals": (result.goals_for, result.goals_against)} | result.statistics
     rows = [(f"{label} a match", f"{own:.2f}", f"{other:.2f}") for label, (own, other) in averages.items()]
     print_table(("", first, second), [*rows, ("forfeits", *(f"{count:,}" for count in result.forfeits))])
-    for name, reason in zip((first, second), result.forfeit_reasons, strict=True):
+    for name, usage, reason in zip((first, second), result.usage, result.forfeit_reasons, strict=True):
+        print_usage(name, usage)
         if reason:
             print_line(f"First forfeit by {name}: {reason}")

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -66,6 +66,14 @@ def with_interval(value: float, interval: Sequence[float], digits: int = 3) -> s
     return f"{value:.{digits}f} ({interval[0]:.{digits}f} to {interval[1]:.{digits}f})"
 
 
+def print_usage(name: str, usage: Mapping[str, int]) -> None:
+    """Print a language model's calls, bad replies and tokens. For any other agent, `usage` is empty."""
+    if usage:
+        tokens = [f", {count:,} {key.replace('_', ' ')}" for key, count in usage.items() if key.endswith("_tokens")]
+        replies = f"{usage['illegal']:,} illegal and {usage['unreadable']:,} unreadable replies"
+        print_line(f"{name}: {usage['calls']:,} calls, {replies}{''.join(tokens)}")
+
+
 def seat_report(score: float | None, interval: Sequence[float] | None, teams_differ: bool) -> str:
     """Put player 0's score into words. With `teams_differ` the seats kept different teams, so it compares those."""
     if score is None or interval is None:
@@ -78,7 +86,7 @@ def seat_report(score: float | None, interval: Sequence[float] | None, teams_dif
 
 
 @contextmanager
-def progress_bar(label: str, total: float | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Show a bar if standard error is a terminal, and yield a function that advances it by a given amount."""
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:

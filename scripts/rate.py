@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from . import flags
-from .output import print_json, print_line, print_table, progress_bar, stray_output_to_stderr, with_interval
+from .output import (
+    print_json,
+    print_line,
+    print_table,
+    print_usage,
+    progress_bar,
+    stray_output_to_stderr,
+    with_interval,
+)
 
 if TYPE_CHECKING:
     from ..agents.arena.benchmark import Opponent, Rating
@@ -65,6 +73,7 @@ def _report(result: "Rating", lowest: float, highest: float) -> None:
         print_line(f"Style matters: against {', '.join(odd)} the score is not what the rating predicts.")
     if result.ci95[0] <= lowest or result.ci95[1] >= highest:
         print_line("The interval reaches the end of the scale, so the truth may lie beyond it.")
+    print_usage(result.agent, result.usage)
     if result.forfeit_reason:
         print_line(f"First forfeit: {result.forfeit_reason}")
 

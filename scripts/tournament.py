@@ -11,6 +11,7 @@ from .output import (
     print_json,
     print_line,
     print_table,
+    print_usage,
     progress_bar,
     seat_report,
     stray_output_to_stderr,
@@ -26,10 +27,7 @@ def tournament(
     game: flags.GameName,
     entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=flags.AGENT_HELP, show_default=False)],
     games: Annotated[int | None, typer.Option(help="Games a pairing, an even number.", show_default="1000")] = None,
-    precision: Annotated[
-        float | None,
-        typer.Option(help="Instead, play until each score's interval is within ± so much.", show_default=False),
-    ] = None,
+    precision: flags.Precision = None,
     name: Annotated[
         list[str] | None, typer.Option(help="A name to show. Give one for each agent, in order.", show_default=False)
     ] = None,
@@ -87,6 +85,7 @@ def _print_standings(result: "TournamentResult") -> None:
     adjusted = ["less luck"] if result.standings[0].adjusted_ci95 else []
     print_table(("agent", "rating (95%)", *adjusted, "score", "games", "forfeits", "ms a move"), rows)
     for standing in result.standings:
+        print_usage(standing.agent, standing.usage)
         if standing.forfeit_reason:
             print_line(f"First forfeit by {standing.agent}: {standing.forfeit_reason}")
     print()

@@ -36,7 +36,7 @@ def test_a_wheel_built_from_the_source_archive_holds_every_file(tmp_path):
 
 def test_the_dependencies_are_the_packages_that_the_source_imports():
     modules = {name.split(".")[0] for part in PARTS for path in (ROOT / part).rglob("*.py") for name in imported(path)}
-    needed = modules - sys.stdlib_module_names - {"bordsport", "pyspiel", "ray"}  # the last two are extras
+    needed = modules - sys.stdlib_module_names - {"bordsport", "openai", "pyspiel", "ray"}  # the last three are extras
     providers = packages_distributions()
     assert {canonicalize_name(providers[module][0]) for module in needed} == set(requirements(PROJECT["dependencies"]))
 

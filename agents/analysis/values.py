@@ -20,7 +20,7 @@ from ...envs.core.seat import Seat
 from ...envs.games import make_game
 from ..core.agent import Agent
 from ..core.judge import Judge
-from ..loading import as_agent
+from ..loading import as_agent, refuse_metered
 from .averages import gain_interval, scores_interval
 from .lens import lens_for
 from .policies import BATCH, seated
@@ -68,6 +68,8 @@ def action_worths(
     else:
         own = as_agent(lens.agent if agent is None else agent, game, seed)
         other = own if opponent is None else as_agent(opponent, game, seed)
+        for player in own, other:
+            refuse_metered(player, "rollouts")
         choice = int(Seat(own).choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         wanted = sorted({choice, *wanted})
         position = game.position(match.state, 0)  # with all that the seed drew for it, which the rollouts must share

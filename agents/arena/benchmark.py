@@ -85,6 +85,7 @@ class Rating:
     opponents: list[Opponent]
     runs: list["Rating"] = field(default_factory=list)
     provenance: dict[str, Any] | None = field(default=None, compare=False)
+    usage: dict[str, int] = field(default_factory=dict)  # the agent's totals, such as a language model's calls
 
 
 def rate(
@@ -145,6 +146,9 @@ class _RatingPlan(Plan):
     def affected_by(self, entrant: int) -> list[int]:
         return list(range(len(self.meetings())))  # each meeting's length depends on the others' results
 
+    def games_of(self, entrant: int) -> int:
+        return int(self.games or 0)
+
     def targets(self, tallies: Sequence[Tally]) -> list[int]:
         suite, total = self._suite, int(self.games or 0) // 2
         return [pairs for own in _by_agent(suite, tallies) for pairs in allot(suite, own, total)]
@@ -197,6 +201,7 @@ def _rating(plan: Plan, suite: Suite, name: str, estimates: Sequence[Estimate], 
         forfeit_reason=total.reasons[0],
         ms_a_move=total.ms_a_move(),
         opponents=opponents,
+        usage=total.usage[0],
     )
 
 

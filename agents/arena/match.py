@@ -26,7 +26,8 @@ def match(
     first: Any,
     second: Any,
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     own_teams: bool = False,
     adjust_luck: bool = False,
@@ -40,7 +41,7 @@ def match(
     resume: bool = False,
     **rules: Any,
 ) -> MatchResult:
-    """Play `games` matches between two agents, and return the result from the side of `first`.
+    """Play `games` matches between two agents, or enough for a `precision`, and return the result for `first`.
 
     Each seed is played twice, with the agents changing seats, so `games` must be even. An agent is a name, a path, a
     function or an object with `act`. Where the rules give the two seats different teams, the agents change teams as
@@ -50,8 +51,9 @@ def match(
     """
     game = make_game(game, **rules).fastest()
     folder = None if out is None else output_path(out)
+    games = DEFAULT_GAMES if games is None and precision is None else games
     entrants = [enter(agent, game, seed, move_time) for agent in (first, second)]
-    plan = Plan("match", game, entrants, seed, games, None, batch, adjust_luck, move_time, own_teams=own_teams)
+    plan = Plan("match", game, entrants, seed, games, precision, batch, adjust_luck, move_time, own_teams=own_teams)
     plan, (tally,) = play_plan(plan, jobs=jobs, ray=ray, out=folder, resume=resume, records=records, progress=progress)
     result = replace(tally.result(), provenance=plan.provenance())
     if folder:

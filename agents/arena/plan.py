@@ -156,6 +156,11 @@ class Plan:
         """Return the numbers of the pairings whose results would differ if this entrant played otherwise."""
         return [meeting for meeting, sides in enumerate(self.meetings()) if entrant in sides]
 
+    def games_of(self, entrant: int) -> int:
+        """Return how many games an entrant plays in all. Under a precision, that is about the most that it may take."""
+        each = self.games or max(2 * PILOT_PAIRS, round(float(self.precision or 1) ** -2))
+        return each * sum(entrant in sides for sides in self.meetings())
+
     def targets(self, tallies: Sequence[Tally]) -> list[int]:
         """Return for each pairing the pairs to have played by the next look, given its tally so far."""
         if not self.precision:

@@ -15,7 +15,7 @@ from ...envs.core.arrays import Array, Bools, Ints, Keys
 from ...envs.core.events import Event
 from ...envs.core.game import Game
 from ...envs.core.matches import Matches
-from ...envs.core.playout import play_out
+from ...envs.core.playout import WAIT, play_out
 from ...envs.core.seat import Seat
 from ...envs.records import Record
 from ..core.agent import Agent
@@ -38,6 +38,7 @@ class Outcomes:
     moves: Ints  # [2] How many decisions each agent made.
     seconds: Array  # [2] The time that those took.
     actions: Ints  # [2P, T] Each match's actions, and -1 after its end. T is 0 unless they were asked for.
+    usage: list[dict[str, int]]  # What each agent has used, such as calls. It is empty unless the agent is metered.
 
 
 def play_pairs(
@@ -48,18 +49,26 @@ def play_pairs(
     keep_actions: bool = False,
     swapped: Game[Any] | None = None,
 ) -> Outcomes:
-    """Play a pair of matches for each of `seeds` [P]. An exception or an illegal action forfeits that match."""
+    """Play a pair of matches for each of `seeds` [P]. An exception or an illegal action forfeits that match.
+
+    A match in which a metered agent must pay for an answer waits until all do, so that they are asked for together.
+    """
     total = 2 * len(seeds)  # the first agent has seat 0 in the even matches
     counts = {kind: np.zeros(2, np.int64) for kind in game.statistics.values()}
     moves, seconds = np.zeros(2, np.int64), np.zeros(2)
     reasons: dict[int, str] = {}
     played: list[Ints] = []
-    seats = Seat(first), Seat(second)
+    seats, metered = (Seat(first), Seat(second)), first.capabilities.metered or second.capabilities.metered
 
     def policy(matches: Matches, numbers: Ints, move: int) -> Ints:
         observations, keys = matches.observe(), matches.keys()
         movers = matches.state.to_move ^ (numbers % 2)  # This is 0 where the first agent is to move.
         actions = np.zeros(len(matches), np.intp)
+        if metered:
+            by_first, by_second = (seat.must_pay(matches.mask, numbers) for seat in seats)
+            paying = np.where(movers == 0, by_first, by_second)
+            if not paying.all():
+                actions[paying], movers = WAIT, np.where(paying, -1, movers)  # Neither seat is asked there.
         for side, seat in enumerate(seats):
             if len(rows := np.flatnonzero(movers == side)):
                 shown, began = (observations[rows], matches.mask[rows], keys[rows]), perf_counter()
@@ -84,7 +93,9 @@ def play_pairs(
     if swapped:
         starts.put(np.arange(1, total, 2), Matches(swapped, seeds))
     endings = play_out(starts, policy, count)
-    goals = endings.goals.reshape(-1, 2, 2)
+    goals, actions = endings.goals.reshape(-1, 2, 2), np.array(played, np.int16).reshape(-1, total).T
+    if metered:  # The gaps that waiting has left are moved to the end.
+        actions = np.take_along_axis(actions.clip(-1), np.argsort(actions < 0, axis=1, kind="stable"), axis=1)
     return Outcomes(
         results=endings.results.reshape(-1, 2) * [1, -1],
         goals=np.stack([goals[:, 0], goals[:, 1, ::-1]], axis=1),
@@ -93,7 +104,8 @@ def play_pairs(
         reasons=reasons,
         moves=moves,
         seconds=seconds,
-        actions=np.array(played, np.int16).reshape(-1, total).T,
+        actions=actions,
+        usage=[seat.usage() for seat in seats],
     )
 
 

@@ -39,10 +39,14 @@ def write_results(folder: Path, result: Any, plan: Mapping[str, Any]) -> None:
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Write one or more rows under their keys as headings. An interval, whose key ends in "ci95", takes two columns."""
+    """Write one or more rows under their keys as headings.
+
+    An interval, whose key ends in "ci95", takes two columns, and a mapping takes one for each of its keys.
+    """
     flat = [_flatten(row) for row in rows]
+    headings = dict.fromkeys(heading for row in flat for heading in row)
     with replacing(path, for_viewing=True) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        lines: list[Iterable[Any]] = [flat[0].keys(), *(row.values() for row in flat)]
+        lines: list[Iterable[Any]] = [headings, *(map(row.get, headings) for row in flat)]
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, line) for line in lines)
 
 
@@ -51,6 +55,8 @@ def _flatten(row: Mapping[str, Any]) -> dict[str, Any]:
     for heading, value in _without_unasked(row.items()).items():
         if heading.endswith("ci95"):
             flat[f"{heading}_low"], flat[f"{heading}_high"] = value or (None, None)
+        elif isinstance(value, dict):
+            flat |= {f"{heading}_{key}": part for key, part in value.items()}
         else:
             flat[heading] = value
     return flat

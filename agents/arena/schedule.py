@@ -3,6 +3,9 @@
 Play proceeds in rounds. Before each, the plan looks at the results so far and sets a target for each pairing, in pairs
 of matches (a pair is one seed played from both seats). The missing pairs are cut into batches, which go to any workers
 in any order and are stored as they arrive.
+
+A pairing with a metered agent, such as a language model, is played in this process. Its time goes on waiting for the
+agent, so workers would gain nothing, and here one limit holds for all its calls and each answer is stored at once.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,9 +14,11 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
+from ...envs.core.seat import Outage
 from ...envs.games import make_game
 from ..core.agent import Agent
 from ..external.agent import ExternalAgent
+from ..external.chat import ChatAgent, foretell_calls
 from ..external.timed import TimedAgent
 from ..provenance import probe
 from ..storage.files import output_path
@@ -22,9 +27,9 @@ from .batches import Batch, play_batches
 from .plan import Entrant, Plan
 from .reports import claim_records_file
 from .resuming import resumed
-from .store import ResultStore, open_store
+from .store import ResultStore, StoredReceipts, open_store
 from .tally import Tally
-from .workers import Spread, WorkerLost, workers
+from .workers import Spread, WorkerLost, in_this_process, workers
 
 
 def play_plan(
@@ -56,7 +61,11 @@ def play_plan(
         sources = [asdict(entrant.source) for entrant in plan.entrants]
         stored_plan = plan.to_data() | {"records": keep_records, "sources": sources, "notes": plan.notes}
         store.begin(stored_plan, tally_of_0_1_is_sound)
-        tallies = _play(plan, spread, store, keep_records, progress or (lambda _: None))
+        try:
+            tallies = _play(plan, spread, store, keep_records, progress or (lambda _: None))
+        except Outage as outage:
+            way_on = "every reply so far is stored, and --resume goes on" if out else "with --out, --resume could go on"
+            raise Outage(f"{outage}; {way_on}") from None
         if file:
             file.write(store, _names(plan))
     return plan, tallies
@@ -68,7 +77,8 @@ def _play(
     """Play round after round until every pairing has reached its target, and return the pairings' tallies."""
     pairings, names, stored = plan.meetings(), _names(plan), store.finished()
     tallies = [Tally() for _ in pairings]
-    agents = [_as_it_plays(plan, entrant.agent) for entrant in plan.entrants]
+    agents = [_as_it_plays(plan, number, store) for number in range(len(plan.entrants))]
+    metered = [any(agents[entrant].capabilities.metered for entrant in sides) for sides in pairings]
     swapped = make_game(plan.game, **plan.game.swapped_options()) if plan.own_teams else None
 
     def batch(pairing: int, cut: range) -> Batch:
@@ -78,10 +88,12 @@ def _play(
     while spans := _next_round(plan, tallies):
         if stored:
             progress(sum(2 * len(cut) for pairing, cut in _cuts(plan, spans) if (pairing, cut.start) in stored))
-        missing = (batch(pairing, cut) for pairing, cut in _cuts(plan, spans) if (pairing, cut.start) not in stored)
-        for played in play_batches(spread, missing):
-            store.add(played.pairing, played.cut.start, asdict(played.tally), played.records)
-            progress(2 * len(played.cut))
+        for place, stays_here in (spread, False), (in_this_process, True):
+            cuts = _cuts(plan, [span for span in spans if metered[span[0]] == stays_here])
+            missing = (batch(pairing, cut) for pairing, cut in cuts if (pairing, cut.start) not in stored)
+            for played in play_batches(place, missing):
+                store.add(played.pairing, played.cut.start, asdict(played.tally), played.records)
+                progress(2 * len(played.cut))
         # The store gives the batches in order, so the sums do not depend on which worker finished first.
         for pairing, start, stop in spans:
             for entry in store.entries(pairing, start, stop):
@@ -105,8 +117,16 @@ def _names(plan: Plan) -> list[tuple[str, str]]:
     return [(plan.entrants[first].name, plan.entrants[second].name) for first, second in plan.meetings()]
 
 
-def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
-    """Put an external agent under the plan's time limit, if there is one."""
+def _as_it_plays(plan: Plan, entrant: int, store: ResultStore) -> Agent:
+    """Put an external agent under the plan's time limit, if there is one, and let a language model use the store."""
+    agent = plan.entrants[entrant].agent
+    if isinstance(agent, ChatAgent):
+        receipts, games = StoredReceipts(store, entrant), plan.games_of(entrant)
+        calls = f"{'up to ' * bool(plan.precision)}about {games * agent.calls_a_match():,} calls for {games:,} games"
+        if stored := receipts.count():
+            calls += f", of which {stored:,} are stored and will not be made again"
+        foretell_calls(plan.entrants[entrant].name, calls)
+        return agent.with_receipts(receipts)
     if not plan.move_time or not isinstance(agent, ExternalAgent):
         return agent
     with closing(TimedAgent(agent, float(plan.move_time))) as timed:
@@ -116,6 +136,8 @@ def _as_it_plays(plan: Plan, agent: Agent) -> Agent:
 
 def _probed(entrant: Entrant, spread: Spread) -> Entrant:
     """Add the agent's decisions in fixed positions, by which a resume tells whether it has changed."""
+    if entrant.agent.capabilities.metered:  # It is not asked, and never goes to a worker.
+        return entrant
     with suppress(WorkerLost):  # its games will show what is wrong
         (decisions,) = spread(probe, [(entrant.agent, entrant.source)])
         return entrant._replace(source=replace(entrant.source, decisions=decisions))

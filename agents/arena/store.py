@@ -136,6 +136,29 @@ class ResultStore:
         return plan
 
 
+class StoredReceipts:
+    """The answers that one metered agent has paid for, as entries in a store. See `external/chat.py`.
+
+    They are stored one by one as they arrive, so that a batch which was cut short costs nothing to play again.
+    """
+
+    def __init__(self, store: ResultStore, entrant: int) -> None:
+        self._store, self._series = store, -1 - entrant  # The pairings have the series from 0 up.
+
+    def count(self) -> int:
+        """Return how many answers are stored."""
+        return sum(series == self._series for series, _ in self._store.finished())
+
+    def get(self, number: int) -> Any:
+        """Return the answer that is stored under a number, or None."""
+        return next(self._store.entries(self._series, number, number + 1), None)
+
+    def put(self, number: int, answer: Any) -> None:
+        """Store an answer, unless one is stored under that number."""
+        if self.get(number) is None:
+            self._store.add(self._series, number, answer)
+
+
 @contextmanager
 def open_store(folder: Path | None, resume: bool) -> Iterator[ResultStore]:
     """Open the store in `folder` and lock it against other processes. With no folder, open a temporary store.

@@ -38,6 +38,7 @@ class MatchResult:
     adjusted_ci95: Interval | None = None
     seat_score: float | None = None  # None if some of the games were stored by a release that did not count it
     seat_ci95: Interval | None = None
+    usage: tuple[dict[str, int], dict[str, int]] = ({}, {})  # each agent's totals, such as a language model's calls
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Tally:
     adjusted: list[float] = field(default_factory=lambda: [0.0, 0.0])  # the pairs' adjusted scores, or zeros
     adjusted_squares: list[float] = field(default_factory=lambda: [0.0, 0.0])
     seat_pairs: list[int] = field(default_factory=lambda: [0] * 5)  # as `pairs`, by seat score; zeros in 0.1 and 0.2
+    usage: list[dict[str, int]] = field(default_factory=lambda: [{}, {}])  # what a metered agent has used, by name
 
     @classmethod
     def of(cls, outcomes: Outcomes, luck: Array | None = None) -> Self:
@@ -78,6 +80,7 @@ class Tally:
             adjusted=adjusted.sum(axis=1).tolist(),
             adjusted_squares=np.square(adjusted).sum(axis=1).tolist(),
             seat_pairs=np.bincount(outcomes.results @ [1, -1] + 2, minlength=5).tolist(),
+            usage=outcomes.usage,
         )
 
     @classmethod
@@ -90,10 +93,12 @@ class Tally:
 
     def add(self, later: "Tally") -> None:
         """Add the sums of later matches to this tally."""
-        for name in vars(self).keys() - {"counts", "reasons"}:
+        for name in vars(self).keys() - {"counts", "reasons", "usage"}:
             setattr(self, name, np.add(getattr(self, name), getattr(later, name)).tolist())
         for label, count in later.counts.items():
             self.counts[label] = np.add(self.counts.get(label, 0), count).tolist()
+        for total, more in zip(self.usage, later.usage, strict=True):
+            total.update({name: total.get(name, 0) + count for name, count in more.items()})
         self.reasons = [old or new for old, new in zip(self.reasons, later.reasons, strict=True)]
 
     def reversed(self) -> "Tally":
@@ -145,6 +150,7 @@ class Tally:
             adjusted_ci95=adjusted_ci95,
             seat_score=seat_score,
             seat_ci95=seat_ci95,
+            usage=(self.usage[0], self.usage[1]),
         )
 
     def report(self, kind: type[_Row], **given: Any) -> _Row:

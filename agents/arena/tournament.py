@@ -42,6 +42,7 @@ class Standing:
     ms_a_move: float  # the one figure that the seed does not decide
     adjusted_rating: float | None = None  # from the scores less their luck, if that was asked for
     adjusted_ci95: Interval | None = None
+    usage: dict[str, int] = field(default_factory=dict)  # its totals, such as a language model's calls
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,7 @@ def _summarise(plan: Plan, tallies: Sequence[Tally]) -> TournamentResult:
                 ms_a_move=total.ms_a_move(),
                 adjusted_rating=adjusted[own][0],
                 adjusted_ci95=adjusted[own][1],
+                usage=total.usage[0],
             )
         )
     by_seat = Tally.sum(tallies).by_seat()

@@ -33,6 +33,11 @@ class WorkerLost(ChildProcessError):
         self.replaced = replaced
 
 
+def in_this_process(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+    """Be the `Spread` that has no workers, and pickles nothing."""
+    return (function(*task) for task in tasks)
+
+
 @contextmanager
 def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
     """Give a `Spread` over `jobs` workers, where -1 takes all CPUs. Bad arguments are an InputError.
@@ -42,7 +47,7 @@ def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
     if jobs is not None and jobs != -1:
         whole_number("jobs, unless it is -1 for all CPUs,", jobs, 1, MAX_JOBS)
     if not flag("ray", ray) and jobs in (None, 1):
-        yield lambda function, tasks: (function(*task) for task in tasks)
+        yield in_this_process
         return
     with (_on_cluster if ray else _in_processes)(jobs) as spread:
         yield spread

@@ -18,6 +18,7 @@ from .catalog import built_in_agents
 SELF, MIX = "self", "mix"  # In a list of opponents, these stand for the learner itself and for `MIX_MEANS`.
 MIX_MEANS = ("random", "heuristic")
 MAX_OPPONENTS = 30
+CHAT = "chat:"  # All that follows this is a language model's name.
 
 
 class AgentName(NamedTuple):
@@ -28,10 +29,11 @@ class AgentName(NamedTuple):
     run         the folder                     the user's network class after an @, if any
     model       a Stable-Baselines3 file
     graph       an ONNX file
+    chat        a language model's name
     code        a module or a .py file         the attribute after the last colon
     """
 
-    kind: Literal["built-in", "run", "model", "graph", "code"]
+    kind: Literal["built-in", "run", "model", "graph", "chat", "code"]
     place: str
     detail: str | None = None
 
@@ -39,12 +41,16 @@ class AgentName(NamedTuple):
 def parse_name(name: str | PathLike[str], game: str | Game[Any]) -> AgentName:
     """Tell what an agent's name stands for, or raise an InputError that lists the choices.
 
-    A built-in name always comes first, but a Path is never one. Paths are taken from the working folder.
+    A built-in name or "chat:" always comes first, but a Path is never one. Paths are taken from the working folder.
     """
     text = fspath(name)
     if is_built_in(name, game):
         base, colon, setting = text.lower().partition(":")
         return AgentName("built-in", base, setting if colon else None)
+    if isinstance(name, str) and text.lower().startswith(CHAT):
+        if not text[len(CHAT) :].strip():
+            raise InputError(f"name the model too, as in {CHAT}MODEL")
+        return AgentName("chat", text[len(CHAT) :])
     path, in_code = expanduser(text), split_attribute(text)
     if _holds_agent(path):
         return AgentName("run", path)
@@ -64,7 +70,8 @@ def parse_name(name: str | PathLike[str], game: str | Game[Any]) -> AgentName:
         return AgentName("run", path)  # Reading it will tell what it lacks.
     known = re.sub(r"(level-1), .*(level-10)", r"\1 to \2", ", ".join(built_in_agents(game)))
     game_name = game if isinstance(game, str) else game.name
-    raise InputError(f"unknown {game_name} agent {text!r}: use {known}, a run folder, FILE.onnx or module:attribute")
+    others = f"a run folder, FILE.onnx, {CHAT}MODEL or module:attribute"
+    raise InputError(f"unknown {game_name} agent {text!r}: use {known}, {others}")
 
 
 def is_built_in(name: Any, game: str | Game[Any]) -> bool:

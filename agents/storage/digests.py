@@ -13,7 +13,7 @@ from safetensors import SafetensorError, deserialize
 from ...envs.core.arrays import Array
 
 _LENGTH = 12
-BUILT_IN, RUN, IMPORTED, OBJECT = "built-in", "run folder", "imported", "object"
+BUILT_IN, RUN, IMPORTED, OBJECT, MODEL = "built-in", "run folder", "imported", "object", "language model"
 NETWORK = "network"  # This is the kind of the user's network class in a run, which is no agent by itself.
 
 
@@ -21,12 +21,13 @@ NETWORK = "network"  # This is the kind of the user's network class in a run, wh
 class Source:
     """The identity of an agent as results and runs store it, which is mostly digests."""
 
-    kind: str  # BUILT_IN, RUN, IMPORTED or OBJECT.
-    entry: str  # A built-in agent's name, an imported one's attribute, or an object's own name.
+    kind: str  # BUILT_IN, RUN, IMPORTED, OBJECT or MODEL.
+    entry: str  # A built-in agent's name, an imported one's attribute, or an object's or a model's own name.
     revision: int | None = None  # That of a built-in agent's code.
     weights: str | None = None  # A digest.
     files: dict[str, str | None] = field(default_factory=dict)  # Digests, by path from the agent's own file.
     decisions: str = ""  # The answers to a probe. They show a change that neither weights nor files do.
+    prompt: str | None = None  # A digest of what a language model is told.
 
 
 def weights_digest(weights: Mapping[str, Array]) -> str | None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
-from ..loading import LoadedAgent, as_agent
+from ..loading import LoadedAgent, as_agent, refuse_metered
 from ..provenance import change, change_note, probe, provenance, source_of
 from ..storage.digests import BUILT_IN, NETWORK, Source
 from ..storage.older_formats import source_in_0_1
@@ -52,6 +52,7 @@ class NamedAgents:
         """Return the agent of this name. `seed` counts only the first time."""
         if name not in self._agents:
             agent = self._agents[name] = as_agent(name, self.game, seed)
+            refuse_metered(agent, "training")
             source = source_of(name, agent)
             self.sources[name] = replace(source, decisions=probe(agent, source))
         return self._agents[name]

@@ -10,6 +10,7 @@ from .events import Event
 from .matches import Matches
 
 STOP = -1  # A policy gives this in place of an action, to leave the match as it stands.
+WAIT = -2  # With this, the match sits out one move, so its moves' numbers then run ahead of its actions.
 
 # A chooser returns actions for the matches still in play, and a listener is told their events. Both are also given
 # the row that each of those matches had at the start, and the number of the move, which counts from 1.
@@ -55,10 +56,14 @@ def play_out(matches: Matches, policy: Chooser, listener: Listener | None = None
             (matches, rows), actions = retire(stopped), actions[~stopped]
         if len(rows):
             events: list[Event] = []
-            matches.play(actions, events if listener else None)
+            moving = np.flatnonzero(actions != WAIT)
+            part = matches if len(moving) == len(rows) else matches.take(moving)
+            part.play(actions[moving], events if listener else None)
+            if part is not matches:
+                matches.put(moving, part)
             move += 1
             if listener:
-                listener(events, rows, move)
+                listener(events, rows[moving], move)
 
 
 def every_decision(matches: Matches, policy: Chooser) -> Matches:

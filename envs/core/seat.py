@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
@@ -21,6 +22,9 @@ from .matches import Matches, as_actions
 MAX_REASON = 300  # The reason for a forfeit is cut to this many characters.
 
 Memory: TypeAlias = dict[str, Any]  # What a player keeps of one match. It begins empty.
+# A seat reads two keys of a metered player's memory.
+PLAN = "plan"  # The decisions that it has paid for and not yet played. It is empty if there are none.
+USAGE = "usage"  # A Counter of what it has used, such as calls, which goes into the results.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +35,7 @@ class Capabilities:
     observations: Literal["any", "flat", "unread"] = "any"  # It takes any numbers, needs flat ones, or reads none.
     batched: bool = True  # It gains from being asked for many matches in one call.
     remembers: bool = False  # It keeps a memory of each match.
+    metered: bool = False  # Its answers cost money, so it is asked only for moves that will be played.
 
 
 class Player(Protocol):
@@ -62,6 +67,21 @@ class Decisions(NamedTuple):
 
     actions: Ints  # [N] An action for each match, which is legal unless the match is forfeited.
     forfeits: dict[int, Forfeit]  # By row.
+
+
+class SomeForfeited(InputError):
+    """A player gives up some of the matches in a batch. It has answered for the others, so they are not asked again."""
+
+    def __init__(self, decisions: Decisions) -> None:
+        super().__init__(f"an agent failed to play: {next(iter(decisions.forfeits.values()))}")
+        self.decisions = decisions
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.decisions,)
+
+
+class Outage(InputError):
+    """Something that a player relies on has failed, such as its server. That stops the work, and forfeits nothing."""
 
 
 class Seat:
@@ -109,7 +129,7 @@ class Seat:
         generators, in place of the first match's random bits.
         """
         if self.player.capabilities.native:
-            actions, forfeits = self._ask(observations, masks, keys, numbers), dict[int, Forfeit]()
+            actions, forfeits = self._ask_in_contest(observations, masks, keys, numbers)
         else:
             with self._seeded(int(keys[0]) if seed is None else seed):
                 actions, forfeits = self._ask_and_blame(observations, masks, keys, numbers)
@@ -117,6 +137,21 @@ class Seat:
             reason = f"action {actions[row]} is illegal; the legal actions are {np.flatnonzero(masks[row]).tolist()}"
             forfeits.setdefault(row, Forfeit(reason[:MAX_REASON]))
         return Decisions(actions, forfeits)
+
+    def must_pay(self, masks: Bools, numbers: Ints) -> Bools:
+        """Return [N]: the matches in which a metered player has a choice and no plan. For other players, none."""
+        if not self.player.capabilities.metered:
+            return np.zeros(len(masks), bool)
+        planned = np.array([bool(self._memories.get(number, {}).get(PLAN)) for number in numbers.tolist()], bool)
+        paying: Bools = ~planned & (np.count_nonzero(masks, axis=1) > 1)
+        return paying
+
+    def usage(self) -> dict[str, int]:
+        """Return what a metered player has used in the matches that the seat remembers. For other players, nothing."""
+        total = Counter[str]()
+        for memory in self._memories.values() if self.player.capabilities.metered else ():
+            total.update(memory.get(USAGE))
+        return dict(total)
 
     def forget(self, numbers: Iterable[int]) -> None:
         """Drop the memories of these matches, so that their numbers can be given to new ones."""
@@ -131,6 +166,12 @@ class Seat:
         memories = [self._memories.setdefault(number, {}) for number in numbers.tolist()] if remembers else ()
         return as_actions(self.player.choose_with(memories, observations, masks, keys), self.player.game, len(masks))
 
+    def _ask_in_contest(self, observations: Floats, masks: Bools, keys: Keys, numbers: Ints) -> Decisions:
+        try:
+            return Decisions(self._ask(observations, masks, keys, numbers), {})
+        except SomeForfeited as some:
+            return some.decisions
+
     def _ask_and_blame(self, observations: Floats, masks: Bools, keys: Keys, numbers: Ints) -> Decisions:
         """Ask for actions. A batch that raises is halved and asked again, until the matches to blame stand alone."""
         actions, forfeits = np.zeros(len(masks), np.intp), dict[int, Forfeit]()
@@ -139,7 +180,12 @@ class Seat:
         while waiting:
             rows = waiting.pop()
             with Caught() as caught:
-                actions[rows] = self._ask(observations[rows], masks[rows], keys[rows], numbers[rows])
+                actions[rows], given_up = self._ask_in_contest(
+                    observations[rows], masks[rows], keys[rows], numbers[rows]
+                )
+                forfeits.update({int(rows[row]): forfeit for row, forfeit in given_up.items()})
+            if isinstance(caught.fault, Outage):
+                raise caught.fault
             if caught.fault and len(rows) > 1:
                 waiting += np.array_split(rows, 2)
             elif isinstance(caught.fault, Forfeit):

@@ -46,6 +46,7 @@ def advise(
         print_line(line)
     print_table(("play", "cost", "left"), [(play.words, str(play.cost), str(play.points_left)) for play in advice.line])
     print_line("")
+    print_line(f"Play: {advice.play}")
     if advice.ends_in:
         print_line(f"The turn ends in {advice.ends_in}.")
     if advice.goal_chance:

@@ -122,8 +122,10 @@ class OpenMatch:
         if not 0 < self._shown[player] <= move:  # The server is new, or the agent has seen more than has been played.
             seat.forget(_ROW)
             self._shown[player] = 0
-        # An agent with a memory first sees those of its earlier decisions that it does not remember.
-        first = self._shown[player] if seat.player.capabilities.remembers else move
+        # An agent with a memory first sees those of its earlier decisions that it does not remember, unless
+        # that would cost money.
+        capabilities = seat.player.capabilities
+        first = self._shown[player] if capabilities.remembers and not capabilities.metered else move
         positions = [(number, self.steps[number].matches) for number in range(first, move + 1)]
         self._shown[player] = move + 1
 

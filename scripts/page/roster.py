@@ -13,6 +13,7 @@ from ...agents.core.agent import Agent, NativeAgent
 from ...agents.core.catalog import built_in_agents, catalog_for
 from ...agents.core.random_play import random_decisions
 from ...agents.external.agent import ExternalAgent, ImportedAgent
+from ...agents.external.chat import ChatAgent, foretell_calls
 from ...agents.external.timed import TimedAgent, TooSlow
 from ...agents.loading import LoadedAgent, as_agent
 from ...agents.provenance import source_of
@@ -40,6 +41,8 @@ class Roster:
         for guest in guests:
             for name, agent in _load_where_it_fits(guest, games).items():
                 self.guests[name][guest] = agent
+                if isinstance(agent, ChatAgent):
+                    foretell_calls(guest, f"about {agent.calls_a_match():,} calls for each match of {name}")
 
     def names(self, game: Game[Any]) -> list[str]:
         """Return the names on offer for a game. The benchmark's frozen copies are left out."""

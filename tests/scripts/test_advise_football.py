@@ -43,7 +43,9 @@ def test_json_under_other_rules(ask):
     more = ["--agent", "heuristic", "--rule", "half_length=50", "--rollouts", "0", "--json"]
     advice = json.loads(CliRunner().invoke(app, [*ask, *more]).stdout)
     assert advice["table"].startswith("Minute 90 of 100")
-    assert advice["line"][-1] == {"action": 194, "words": "Poacher shoots from d10", "cost": 3, "points_left": 0}
+    shot = {"action": 194, "words": "Poacher shoots from d10", "cost": 3, "points_left": 0, "play": "shoot"}
+    assert advice["line"][-1] == shot
+    assert advice["play"] == " ".join(play["play"] for play in advice["line"])
     assert (advice["goal_chance"], advice["worth"]) == (0.5, None)
 
 

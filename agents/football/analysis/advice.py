@@ -21,7 +21,7 @@ from ...analysis.averages import scores_interval
 from ...analysis.values import checked_rollouts, fresh_match, roll_out
 from ...core.agent import Agent
 from ...core.judge import MAX_TURNS, Judge
-from ...loading import as_agent
+from ...loading import as_agent, refuse_metered
 from .lens import football_chances
 from .position_file import MAX_BYTES, parse_position
 
@@ -37,6 +37,7 @@ class Play:
     words: str
     cost: int
     points_left: int
+    play: str  # in the notation
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Advice:
     ci95: tuple[float, float] | None  # if the worth is from rollouts
     rollouts: int  # 0 if it is the agent's own estimate
     turns: tuple[AdvisedTurn, ...]  # the best first. It is empty for an agent that values no actions.
+    play: str  # the line in the notation. At a dead ball it is the first choice alone, as each is a turn of its own.
 
 
 def advise_football(
@@ -97,12 +99,14 @@ def advise_football(
     best = _best_turns(player, start, turns) if isinstance(player, Judge) else ()
     worth, ci95 = best[0].value if best else None, None
     if rollouts is None:
-        rollouts = 0 if best else ROLLOUTS
+        rollouts = 0 if best or player.capabilities.metered else ROLLOUTS
     if rollouts:
+        refuse_metered(player, "rollouts")
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
         worth, ci95 = float(scores.mean()), scores_interval(scores)
-    table = game.text(start.state, 0)
-    return Advice(position, table, line, ends_in, chance, worth, ci95, rollouts, best)
+    table, turn = game.text(start.state, 0), line if start.state.phase[0] < Phase.TAKER else line[:1]
+    text = notation_for(game).write(start.state, 0, [play.action for play in turn])
+    return Advice(position, table, line, ends_in, chance, worth, ci95, rollouts, best, text)
 
 
 def _best_turns(judge: Judge, start: Matches, count: int) -> tuple[AdvisedTurn, ...]:
@@ -126,12 +130,13 @@ def _play_turn(game: Football, agent: Agent, match: Matches) -> tuple[tuple[Play
     Returns its plays, what the turn ends in if that is a duel or offside, and the last play's probability of a goal.
     """
     line: list[Play] = []
-    state, seat = match.state, Seat(agent)
+    state, seat, notation = match.state, Seat(agent), notation_for(game)
     mover, in_turn = state.to_move[0], state.phase[0] < Phase.TAKER  # the later phases lie between turns
     while True:
         action = int(seat.choose(match, np.zeros(1, np.intp), wrap_faults=True)[0])
         cost = int(game.cost(state, 0, action))
-        line.append(Play(action, game.describe(state, 0, action), cost, int(state.points[0]) - cost))
+        words, spelt = game.describe(state, 0, action), notation.write(state, 0, [action])
+        line.append(Play(action, words, cost, int(state.points[0]) - cost, spelt))
         chance = float(football_chances(game.pitch, state, match.mask)[0, action])
         events: list[Event] = []
         match.play(np.array([action]), events)

@@ -23,7 +23,7 @@ from ...arena.match import match
 from ...arena.statistics import Interval, bounded, luck_pays
 from ...core.agent import Agent, RandomAgent
 from ...core.judge import Judge
-from ...loading import as_agent
+from ...loading import as_agent, refuse_metered
 from ..scripted.heuristic import ScriptedAgent
 from .lineup_search import GROUP, Surrogate, by_matches, by_values, favouring, fit
 
@@ -77,6 +77,8 @@ def advise_lineup(
     given = cast(Football, make_game("football", **rules).fastest())
     player = as_agent(agent, given, seed)
     agents = player, (player if opponent is None else as_agent(opponent, given, seed))
+    for each in agents:
+        refuse_metered(each, "the search for a lineup")
     budget = min(map(_default_games, agents)) if games is None else int(games)
     progress = progress or (lambda _: None)
 

@@ -3,11 +3,11 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from bordsport.agents import load_agent, match
+from bordsport.agents import load_agent, match, tournament
 from bordsport.agents.arena import plan
 from bordsport.agents.arena.match import play_series
 from bordsport.agents.arena.statistics import score_interval
-from bordsport.envs import make_game
+from bordsport.envs import InputError, make_game
 from bordsport.envs.core.chance import Stream
 from bordsport.envs.records import check_records, read_records
 
@@ -66,3 +66,14 @@ def test_ten_times_the_games_take_ten_times_the_steps_and_no_more_memory(monkeyp
     (few, small), (many, large) = cost(256), cost(2560)
     assert many == 10 * few
     assert large < 1.25 * small
+
+
+def test_a_precision_is_reached_as_in_a_tournament(tmp_path):
+    result = match("hockey", "heuristic", "heuristic:10", precision=0.04, periods=1, out=tmp_path)
+    cells = tournament("hockey", ["heuristic", "heuristic:10"], precision=0.04, periods=1).pairings
+    assert result.games > 100
+    assert max(result.score - result.ci95[0], result.ci95[1] - result.score) <= 0.04
+    assert (result.games, result.ci95) in [(cell.games, cell.ci95) for cell in cells]
+    assert match("hockey", "heuristic", "heuristic:10", precision=0.04, periods=1, out=tmp_path, resume=True) == result
+    with pytest.raises(InputError, match="games or precision, not both"):
+        match("hockey", "heuristic", "random", games=10, precision=0.1)
