@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .flags import AsJson
-from .output import print_json, print_line, print_table, progress_bar
+from .output import print_json, print_line, print_table, progress_bar, with_interval
 
 if TYPE_CHECKING:
     from ..agents.analysis.review import RecordReview
@@ -17,14 +17,23 @@ _COLUMNS, _ROWS = 70, 11  # of the graph, in characters
 
 def review(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of match records.", show_default=False)],
-    match: Annotated[int, typer.Option(help="Which match in the file, from 1.")] = 1,
+    match: Annotated[int | None, typer.Option(help="Which match in the file, from 1.", show_default="1")] = None,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Instead, give each player's mean loss over all matches, by theme.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Go through a recorded match: the chances, the costliest mistakes, and how much was luck."""
     from ..agents.analysis.review import RecordReview
+    from ..envs import InputError
     from ..envs.records import read_record
 
-    reviewed = RecordReview(read_record(file, match))
+    if summary:
+        if match is not None:
+            raise InputError("--summary is of all the matches in the file, so it takes no --match")
+        _summarise(file, as_json)
+        return
+    reviewed = RecordReview(read_record(file, 1 if match is None else match))
     with progress_bar("Reviewing", len(reviewed.record.actions)) as advance:
         for _ in reviewed.work():
             advance(1)
@@ -32,6 +41,30 @@ def review(
         print_json(reviewed.result())
     else:
         _report(reviewed)
+
+
+def _summarise(file: Path, as_json: bool) -> None:
+    """Print each player's mean loss in a match, in all and by theme."""
+    from ..agents.analysis import read_sample
+    from ..agents.analysis.summary import PlayerLoss, ThemeLoss, summarise
+
+    sample = read_sample(file)
+    with progress_bar("Reviewing", len(sample)) as advance:
+        found = summarise(sample, advance)
+    if as_json:
+        print_json(found)
+        return
+
+    def points(mean: PlayerLoss | ThemeLoss) -> str:
+        loss = 100 * mean.loss
+        return with_interval(loss, [100 * end for end in mean.ci95], 1) if mean.ci95 else f"{loss:.1f}"
+
+    rows = [
+        (player.name, f"{player.matches:,}", points(player), *map(points, player.themes)) for player in found.players
+    ]
+    print_table(("", "matches", "in all", *(part.theme for part in found.players[0].themes)), rows)
+    print_line("These are the points that mistakes cost in a match, with 95% intervals. A win is 100 points.")
+    print_line("The judge favours agents that play as it does, so they show weaknesses and are no rating.")
 
 
 def _report(reviewed: "RecordReview") -> None:

@@ -1,8 +1,9 @@
 """The lens: what the analysis tools must know of a game beyond the `Game` interface. Each game has its own."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from ...envs.core.matches import Matches
 from ...envs.core.playout import STOP
 from ..core.catalog import catalog_for
 
+if TYPE_CHECKING:  # pandas is slow to import, and a review of one match does without it
+    from pandas import DataFrame
+
 
 class Lens(ABC):
     """One game's defaults for analysis, and the means to put its actions and events into words and figures."""
@@ -22,6 +26,8 @@ class Lens(ABC):
     rollouts: ClassVar[int]  # how many of them follow each action, by default
     fields: ClassVar[tuple[str, ...]]  # the observation's fields that a frame of decisions has by default
     event_kinds: ClassVar[tuple[str, ...]]
+    theme_names: ClassVar[tuple[str, ...]]  # the kinds of decision by which a summary splits a player's losses
+    theme_fields: ClassVar[tuple[str, ...]]  # the observation's fields that `themes` reads
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
@@ -37,6 +43,14 @@ class Lens(ABC):
     @abstractmethod
     def details(self, event: Event) -> dict[str, Array]:
         """Return an event's details, with their codes spelt out as names."""
+
+    @abstractmethod
+    def themes(self, decisions: "DataFrame", events: "Callable[[list[str]], DataFrame]") -> Array:
+        """Return the theme [N] of each row in a frame of whole matches' decisions, as one of `theme_names`.
+
+        Each match's rows are in order. The frame has the `theme_fields`, and the judge's choice as `best`. `events`
+        returns the same matches' events of the given kinds.
+        """
 
     def exact(self, match: Matches) -> Array | None:
         """Return the values [A] of one match's actions under best play, or None if it cannot be solved."""

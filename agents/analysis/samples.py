@@ -29,6 +29,7 @@ from .lens import lens_for
 from .policies import BATCH, seated
 from .review import Review, for_player
 
+FORFEITS = "forfeits"  # the theme of the chances that a forfeit gives away
 MAX_GAMES = 10**7
 MAX_BYTES = 8 * 10**9  # of a sample's arrays
 Filter = Callable[[pd.DataFrame], Any]
@@ -101,12 +102,29 @@ class StoredMatches:
         self.replay(watch)
         return _frame(parts)
 
-    def judged(self) -> Review:
-        """Return the finished review of these matches."""
+    def judged(self, progress: Callable[[float], None] | None = None) -> Review:
+        """Return the finished review of these matches. `progress` is told how many matches' worth of work is done."""
         review = Review(self.game, self.seeds, self.actions, self.start)
         for _ in review.work():
-            pass
+            if progress:
+                progress(len(self.seeds) / self.actions.shape[1])
         return review
+
+    def losses(self, progress: Callable[[float], None] | None) -> pd.DataFrame:
+        """Make a row for each match and player, with its losses by the lens's themes, and by a forfeit."""
+        lens, review = lens_for(self.game), self.judged(progress)
+        by_theme = np.zeros((len(self.seeds), 2, len(lens.theme_names) + 1))
+        if len(decisions := self.decisions(lens.theme_fields)):
+            rows, moves = np.searchsorted(self.numbers, decisions["match"]), decisions["move"].to_numpy() - 1
+            themes = lens.themes(decisions.assign(best=review.best[rows, moves]), self.events)
+            places = pd.Index(lens.theme_names).get_indexer(pd.Index(themes))
+            np.add.at(by_theme, (rows, decisions["player"].to_numpy(), places), review.loss[rows, moves])
+        for row in self.forfeited:  # A forfeit loses all the chances that were left.
+            end = np.count_nonzero(self.actions[row] != STOP)
+            quitter = review.players[row, end]
+            by_theme[row, quitter, -1] = for_player(quitter, review.chances[row, end])
+        frame = pd.DataFrame(by_theme.reshape(2 * len(self.seeds), -1), columns=[*lens.theme_names, FORFEITS])
+        return frame.assign(match=self.numbers.repeat(2), player=np.tile([0, 1], len(self.seeds)))
 
     def review(self) -> pd.DataFrame:
         """Make this batch's rows of `Sample.review`."""
@@ -224,6 +242,16 @@ class Sample:
                 account, _ = review.account(row, None if np.isnan(score) else score)
                 accounts[batch.numbers[row]] = vars(account)
         return self.matches.join(pd.DataFrame.from_dict(accounts, "index"), on="match")
+
+    def losses(self, *, progress: Callable[[float], None] | None = None) -> pd.DataFrame:
+        """Return a row for each match and player, with a column for what it lost by each theme of decision.
+
+        `progress` is told how many more matches' worth of the work is done.
+        """
+        frame = pd.concat([batch.losses(progress) for batch in self._batches]).sort_values(["match", "player"])
+        rows, players = frame["match"].to_numpy() - 1, frame["player"].to_numpy()
+        places = {"match": rows + 1, "seed": self._seeds[rows], "player": players, "agent": self._names[rows, players]}
+        return pd.DataFrame(places).join(frame.drop(columns=["match", "player"]).reset_index(drop=True))
 
     def adjusted(self) -> pd.DataFrame:
         """Return `matches` with player_0's `luck` in each, and the `adjusted_score`, which is the score less that.

@@ -1,5 +1,7 @@
 """Football's lens: the kinds of its actions, the details of its events, and each action's probability of a goal."""
 
+from typing import Any
+
 import numpy as np
 
 from ....envs.core.arrays import Array, Bools, Floats, Ints
@@ -12,7 +14,7 @@ from ....envs.football.game import Football
 from ....envs.football.pitch import Pitch
 from ....envs.football.shots import Attempt, cross_totals, is_goal, scoring_faces, totals
 from ....envs.football.squad import Skill
-from ....envs.football.state import OTHER, OWN, FootballState, Phase, Restart, holders
+from ....envs.football.state import NOBODY, OTHER, OWN, FootballState, Phase, Restart, holders
 from ...analysis.lens import Lens
 
 _PICKS = span(Action.PICK)  # the actions that pick a piece: a cross's target, a goal kick's, or a restart's taker
@@ -34,6 +36,8 @@ class FootballLens(Lens):
         *("corner", "penalty", "duel", "tie", "foul", "dive", "offside", "card", "injury", "substitution"),
         *("half_time", "full_time", "abandoned"),
     )
+    theme_names = ("attack", "defence", "set pieces")
+    theme_fields = ("minute", "phase", "on_ball")
 
     def __init__(self, game: Football) -> None:
         super().__init__(game)
@@ -66,6 +70,20 @@ class FootballLens(Lens):
             elif codes := {"attempt": Attempt, "restart": Restart}.get(name):
                 details[name] = np.array([code.name.lower() for code in codes], object)[values]
         return details
+
+    def themes(self, decisions: Any, events: Any) -> Array:
+        """Tell set pieces, which are choices at a dead ball and the turns that restart play, from other turns.
+
+        Any other turn is attack if it begins with one of the side's pieces on the ball, and defence if not.
+        """
+        attack, defence, set_pieces = self.theme_names
+        turn, rolls = ["match", "minute"], events(["turn"])  # Each turn has a minute of its own.
+        at_dead_ball = (decisions["phase"] != Phase.PLAY).to_numpy()
+        if len(rolls):
+            restarts = rolls[rolls["restart"] != "none"].set_index(turn).index
+            at_dead_ball = at_dead_ball | decisions.set_index(turn).index.isin(restarts)
+        began_on_ball = decisions.groupby(turn)["on_ball_0"].transform("first") != NOBODY
+        return np.select([at_dead_ball, began_on_ball], [set_pieces, attack], defence)
 
     def postponing_actions(self, matches: Matches) -> Ints:
         """Name the action that declines a substitution, since one is offered again at the next dead ball."""
