@@ -49,6 +49,16 @@ def make_game(game: str | Game[Any], /, **options: Any) -> Game[Any]:
     return _construct(type(game.on("numpy")), game.options() | options).on(game.backend)
 
 
+def game_without_files(game: str, options: dict[str, Any], holder: str) -> Game[Any]:
+    """Do as `make_game` does, but raise an InputError that blames `holder` for an option that names a file."""
+    for key, words in game_class(game).file_options.items():
+        given = options.get(key)
+        parts = given if isinstance(given, list) else [given]
+        if given not in words and any(isinstance(part, str) for part in parts):
+            raise InputError(f"{holder} must hold its {key} in full, not the name of a file")
+    return make_game(game, **options)
+
+
 def _construct(kind: type[Game[Any]], options: dict[str, Any]) -> Game[Any]:
     """Call `kind` with `options`, refusing unknown ones.
 

@@ -15,7 +15,7 @@ from .core.events import Event, events_of
 from .core.game import Game
 from .core.matches import Matches
 from .core.notation import Turn, notation_for
-from .games import make_game, stored_class
+from .games import game_without_files, stored_class
 
 FORMAT, VERSION = "bordsport-record", 1
 MAX_BYTES = 1_000_000  # of one line
@@ -101,15 +101,10 @@ def _without_drawn(game: Game[Any], seed: int, start: Mapping[str, Any]) -> Mapp
 
 def _game(version: Any, options: Any) -> Game[Any]:
     """Make the game that a record names, without reading any other file."""
-    kind = stored_class(_text("env", version), "the record")
+    stored_class(_text("env", version), "the record")
     if not isinstance(options, dict):
         raise InputError(f"options must be a mapping, not {short(options)}")
-    for key, words in kind.file_options.items():  # opening a record must read no other file
-        given = options.get(key)
-        parts = given if isinstance(given, list) else [given]
-        if given not in words and any(isinstance(part, str) for part in parts):
-            raise InputError(f"a record must hold its {key} in full, not the name of a file")
-    return make_game(version, **options)
+    return game_without_files(version, options, "a record")
 
 
 class Step(NamedTuple):

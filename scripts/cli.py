@@ -16,6 +16,7 @@ from .play import play
 from .rate import rate
 from .replay import replay
 from .review import review
+from .serve import serve
 from .sweep import sweep
 from .tournament import tournament
 from .train import exploit, train
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play, train, exploit, export, match, tournament, rate, sweep, replay, review, bench):
+for command in (play, serve, train, exploit, export, match, tournament, rate, sweep, replay, review, bench):
     app.command()(command)
 app.add_typer(by_game("advise", "Ask for the best play in a position, or for the best lineup."))
 app.add_typer(by_game("train_champion", "Train an agent that searches, as champion does."))

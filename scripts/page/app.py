@@ -12,16 +12,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...agents.analysis.review import judge_for
 from ...envs.core.checks import InputError
-from ...envs.core.svg import printable
 from ..games import HOME
 from . import coach
-from .guard import RECORDS, Guard
+from .guard import RECORDS, Guard, refusal_handlers
 from .lobby import Full, Lobby
 from .match import MAX_NAME, Conflict, OpenMatch
 from .shelf import NoSuchMatch
@@ -68,14 +66,6 @@ async def _record_line(request: Request) -> str:
         return (await request.body()).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("this is no match record: it is not UTF-8 text") from None
-
-
-async def _refuse(request: Request, error: Exception) -> Response:
-    detail = str(error)
-    if isinstance(error, RequestValidationError):
-        detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return JSONResponse({"detail": printable(detail)}, status)
 
 
 def _routes(lobby: Lobby) -> APIRouter:
@@ -181,7 +171,7 @@ def _games_files(games: Iterable[str], file: str) -> str:
 
 def make_app(lobby: Lobby, hosts: Iterable[str] = ()) -> FastAPI:
     """Return the web application that serves the lobby. It answers to the `hosts` as well as to loopback's names."""
-    app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(_STATUSES, _refuse))
+    app = FastAPI(openapi_url=None, exception_handlers=refusal_handlers(_STATUSES))
     app.include_router(_routes(lobby))
     template = Template(Path(__file__).with_name("index.html").read_text(encoding="utf-8"))
     html = template.substitute({part: _games_files(lobby.games, f"{part}.html") for part in ("tile", "help")})

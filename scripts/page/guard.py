@@ -1,11 +1,17 @@
-"""Refuses requests for other host names, from other origins or of a large size, before anything reads them."""
+"""Refuses requests for other host names, from other origins or of a large size, before anything reads them.
 
-from collections.abc import Iterable
+The page and the move API share this, and the way in which their routes' errors become answers.
+"""
 
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ...envs.core.svg import printable
 from ...envs.records import MAX_BYTES
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -25,14 +31,30 @@ def in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
+def refusal_handlers(statuses: Mapping[type[Exception], int]) -> dict[Any, Any]:
+    """Return FastAPI's exception handlers, which answer with a `detail` and the first of `statuses` that fits."""
+
+    async def refuse(request: Any, error: Exception) -> JSONResponse:
+        detail = str(error)
+        if isinstance(error, RequestValidationError):
+            detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        status = next(status for kind, status in statuses.items() if isinstance(error, kind))
+        return JSONResponse({"detail": printable(detail)}, status)
+
+    return dict.fromkeys(statuses, refuse)
+
+
 class Guard:
     """ASGI middleware that does the refusing, and adds the security headers to every response.
 
     It answers to `hosts` and to loopback's names. Any other name may be a site that has pointed itself at this machine.
+    Beside its own pages, those of `origins` may call it, where "*" stands for all. A body may have `max_body` bytes.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
-        self._app = app
+    def __init__(
+        self, app: ASGIApp, hosts: Iterable[str], origins: Collection[str] = (), max_body: int = MAX_BODY
+    ) -> None:
+        self._app, self._origins, self._max_body = app, origins, max_body
         self._hosts = {in_url(host.lower()) for host in (*LOOPBACK, *hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,10 +75,12 @@ class Guard:
             return 403, "the server does not answer to this host name; start it with --allow-host to add one"
         origin = headers.get("origin")
         foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+        welcome = origin is not None and ("*" in self._origins or origin.lower() in self._origins)
         # A link from elsewhere may lead to the page itself, but no other site may reach a match.
-        if foreign or (path != "/" and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")):
+        foreign |= path != "/" and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        if foreign and not welcome:
             return 403, "requests from another origin are refused"
-        length, limit = headers.get("content-length", "0"), MAX_BYTES if path == RECORDS else MAX_BODY
+        length, limit = headers.get("content-length", "0"), MAX_BYTES if path == RECORDS else self._max_body
         if "transfer-encoding" in headers or not length.isdecimal():
             return 411, "a request must state its Content-Length"
         if float(length) > limit:
