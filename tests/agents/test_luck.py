@@ -34,7 +34,7 @@ def every_roll(count):
 
 
 @pytest.mark.parametrize("action", [Action.END, Action.SHOOT])
-@pytest.mark.parametrize("rules", [{}, {"advanced": False}])
+@pytest.mark.parametrize("rules", [{}, {"advanced": False}, {"squads": "random"}])
 def test_over_all_rolls_the_luck_of_a_football_step_is_zero(action, rules):
     luck, after = football_luck(action, every_roll(2), rules, points=6)
     assert after.rolls.max() <= 2

@@ -77,7 +77,12 @@ def _of_steps(
 def _of_step(
     pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array, dice: Ints, action: int
 ) -> float:
-    """Play the action in `nodes[CHILD]`, a copy of the root, up to the next decision. Return the luck on the way."""
+    """Play the action up to the next decision, and return player 0's luck on the way, in expected score.
+
+    `nodes[ROOT]` is the match before the action, and stays so. The action is played in its copy `nodes[CHILD]`, and
+    `nodes[TRIAL]` is scratch. The rules run in stages, where `stage` names what comes next, so that each roll can be
+    judged on its own. `settled_value` is the value of what the dice gave, and `ending_value` its mean over all rolls.
+    """
     match, player, luck = nodes[CHILD], nodes[ROOT].to_move, 0.0
 
     # Step 1. The action's own dice, in a shot or a duel.

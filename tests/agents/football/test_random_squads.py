@@ -68,3 +68,17 @@ def test_all_rollouts_from_a_position_without_ratings_have_the_same_squads():
     advise_football(position, agent=Watcher(GAME), rollouts=4, **RULES)
     action_worths(GAME, position, agent=Watcher(GAME), rollouts=4)
     assert len(seen) == 1
+
+
+def test_a_match_that_was_cut_short_resumes_with_the_same_squads(tmp_path):
+    def play(**options):
+        return match(GAME, "heuristic", "random", games=12, batch=4, **options)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        play(out=tmp_path / "cut", records=tmp_path / "cut" / "games.jsonl", progress=interrupt)
+    resumed = play(out=tmp_path / "cut", records=tmp_path / "cut" / "games.jsonl", resume=True)
+    assert resumed == play(records=tmp_path / "whole.jsonl")
+    assert (tmp_path / "cut" / "games.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
