@@ -1,5 +1,6 @@
 """`bordsport play`, which serves the browser page."""
 
+import os
 import socket
 import warnings
 import webbrowser
@@ -47,9 +48,9 @@ def play(
     from ..agents.external.timed import checked_move_time
     from ..envs import InputError
     from .page.app import make_app
+    from .page.background import warming_up
     from .page.guard import in_url
     from .page.lobby import Lobby
-    from .page.warm_up import warming_up
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
@@ -61,16 +62,20 @@ def play(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
+    app = None
     with listener, suppress(KeyboardInterrupt), _folder(keep) as folder:
         lobby = Lobby(folder, agents or (), parse_rules(rule), move_time)
         named = [] if host in _EVERYWHERE else [host]  # An address that means every interface is no host name.
-        server = Server(uvicorn.Config(make_app(lobby, named + (allow_host or [])), log_level="warning", ws="none"))
+        app = make_app(lobby, named + (allow_host or []))
+        server = Server(uvicorn.Config(app, log_level="warning", ws="none"))
         url = f"http://{in_url(host) if named else 'localhost'}:{listener.getsockname()[1]}/"
         out.print(f"Play at {url} (Ctrl-C stops the server; matches are kept in {folder})", soft_wrap=True)
         if browser:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # A browser in a terminal would block.
         with warming_up(lobby.games):
             server.run([listener])
+    if app is not None and app.state.left_work:
+        os._exit(0)  # A thread that compiles cannot be stopped, and Python would wait for it.
 
 
 @contextmanager

@@ -67,16 +67,21 @@ def picture(position: Data, result: int, line: int | None, rules: Rules, board: 
     """
     pitch = PitchDrawing(board, scene.bottom)
     plays, news = _recent(scene.events)
+    ball_where_shot = "shot" in news and board.name(news["shot"]["origin"]) == position["ball"]
+    if ("goal" in news or "half_time" in news) and not ball_where_shot:
+        plays = []  # The pieces have lined up again, so an arrow would seem to come from another piece.
     parts = [pitch.svg(), *_gone(pitch, position)]
     if line is not None:
         parts.append(_offside_line(pitch, board.ranks - 1 - line if position["to_move"] else line))
-    parts += [*_arrows(pitch, plays), *_pieces(pitch, position), _status(position, scene), _news(news, scene)]
+    parts += [*_arrows(pitch, plays), *_pieces(pitch, position), _status(position, scene), _news(news, board, scene)]
     if position["over"]:
         parts.append(verdict(BOARD_HEIGHT + PITCH_HEIGHT / 2, scene, result))
     if goal := news.get("goal"):
         y = BOARD_HEIGHT + (25 if goal["player"] == scene.bottom else PITCH_HEIGHT - 25)
         parts.append(banner(MIDDLE + 118, y, "GOAL!"))
-    clock = "Full time" if position["over"] else f"{position['minute']}′ of {2 * rules.half_length}"
+    clock = f"{position['minute']}′ of {2 * rules.half_length}"
+    if position["over"]:
+        clock = "Full time" if position["minute"] == 2 * rules.half_length else f"Ended at {clock}"
     return with_scoreboard(position, scene, clock, [_note(position, rules, player) for player in (0, 1)], *parts)
 
 
@@ -99,8 +104,6 @@ def _recent(events: Sequence[Data]) -> tuple[list[Data], dict[str, Data]]:
             plays.insert(0, event)
         elif not plays:
             news.setdefault(event["kind"], event)
-    if "goal" in news or "half_time" in news:  # the pieces have lined up again
-        plays = [play for play in plays if play["kind"] == "shot"]
     return plays, news
 
 
@@ -202,9 +205,9 @@ def _status(position: Data, scene: Scene) -> str:
     return "".join(parts)
 
 
-def _news(news: Mapping[str, Data], scene: Scene) -> str:
+def _news(news: Mapping[str, Data], board: Board, scene: Scene) -> str:
     """Draw the line of news: the dice of a duel or a shot, and what came of them."""
-    y, words = _NEWS_LINE, _headline(news, scene)
+    y, words = _NEWS_LINE, _headline(news, board, scene)
     sums: list[tuple[int, int, int]] = []  # player, die (0 for none) and what is added to it
     if shot := news.get("shot"):
         sums = [(shot["player"], 0, shot["total"])]
@@ -225,12 +228,12 @@ def _news(news: Mapping[str, Data], scene: Scene) -> str:
     return text(MIDDLE, y, words, 14, MUTED, room=452)
 
 
-def _headline(news: Mapping[str, Data], scene: Scene) -> str:
+def _headline(news: Mapping[str, Data], board: Board, scene: Scene) -> str:
     """Return the news in a few words, such as "Foul, yellow card"."""
     if not news:
         return ""
     said = {
-        "goal": "goal",
+        "goal": f"goal from {board.name(news['shot']['origin'])}" if "shot" in news else "goal",
         "save": "saved",
         "corner": "corner",
         "foul": "foul",

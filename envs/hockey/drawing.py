@@ -57,6 +57,11 @@ def hand_centre(player: int, bottom: int) -> tuple[float, float]:
     return MIDDLE + 180, _CENTRE + (84 if player == bottom else -84)
 
 
+def unseen_centre(column: int) -> tuple[float, float]:
+    """Return the (x, y) of the count of a rank's unseen cards. The twos are in column 0."""
+    return 82 + 31 * column, 743
+
+
 def rink_cards(position: Mapping[str, Any], player: int) -> dict[int, str | None]:
     """Return the name of the card in each of a player's face-up places, or None, by the action that empties it."""
     rink = position["rinks"][player]
@@ -80,7 +85,8 @@ def picture(position: Mapping[str, Any], result: int, periods: int, scene: Scene
     else:
         parts.append(_hand(position, scene.bottom))
     parts += [text(MIDDLE, 708, _caption(latest, scene), 15, PAPER, room=456), _unseen(position["unseen"])]
-    clock = "Full time" if position["over"] else f"Period {position['period']} of {periods}"
+    at_full_time = position["over"] and not position["drawn"]  # A player who forfeits still holds a card.
+    clock = "Full time" if at_full_time else f"Period {position['period']} of {periods}"
     ends = ["bottom rink" if player == scene.bottom else "top rink" for player in (0, 1)]
     return with_scoreboard(position, scene, clock, ends, *parts)
 
@@ -188,5 +194,5 @@ def _unseen(counts: list[int]) -> str:
     parts = [text(12, 744, "unseen", 12, MUTED, anchor="start")]
     for column, (name, count) in enumerate(zip(RANK_NAMES.values(), counts, strict=True)):
         dots = [circle(6 * dot - 9, 10, 2.2, fill=GOLD if dot < count else "#34445a") for dot in range(4)]
-        parts.append(at(82 + 31 * column, 743, text(0, -4, name, 13, PAPER if count else "#66778c"), *dots))
+        parts.append(at(*unseen_centre(column), text(0, -4, name, 13, PAPER if count else "#66778c"), *dots))
     return "".join(parts)

@@ -11,6 +11,7 @@ from .cards import LOWEST, NONE, PACK, RANK_NAMES, card_name, parse_card, rank, 
 from .observation import COLUMNS, RANKS, hide
 from .rules import IN_FRONT
 from .state import DEFENCE, FACE_UP, FULL_DECK, MIDFIELD, MOST_GOALS_A_PERIOD, HockeyState, blank
+from .words import PLACE_NAMES
 
 _EACH_RANK = np.ones(len(RANK_NAMES), np.int16)  # a product with this is numpy's quickest sum of short rows
 
@@ -88,7 +89,7 @@ def check_positions(state: HockeyState) -> None:
         for player in 0, 1:
             gone = rinks[:, player, DEFENCE.start + defender] == NONE
             covered = rinks[:, player, MIDFIELD][:, midfielders].all(axis=1)
-            cause = f"defender {defender} cannot be gone while both midfielders in front stand"
+            cause = f"the {PLACE_NAMES[DEFENCE.start + defender]} cannot be gone while both midfielders in front stand"
             require(~(gone & covered), f"in player_{player}'s rink, {cause}", rows)
 
     face_up = np.column_stack([state.drawn[rows], rinks[:, :, FACE_UP].reshape(-1, 10)])

@@ -1,27 +1,37 @@
-"""What the page teaches: an adviser's hint, the review of a match, and the better play in place of a mistake."""
+"""What the page teaches: an adviser's hint, the best turns in a position, and the review of a match.
+
+The *judge* is the game's strongest agent. A *turn* is a player's plays up to the next card, the next roll or the other
+player's decision, as in `envs/core/notation.py`.
+"""
 
 import time
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from ...agents.analysis.review import RecordReview
+from ...agents.analysis.review import RecordReview, judge_for
 from ...agents.core.agent import Agent
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
+from ...envs.core.notation import notation_for
+from ...envs.core.scene import Scene
 from ...envs.core.seat import Forfeit, Seat
-from ...envs.core.svg import printable
 from ...envs.records import Record
-from .controls import Controls
+from .controls import Controls, Play, controls_for
 
 HINTED_CHOICES = 5
-_SECONDS_AT_A_TIME = 0.4  # of a review's work, after which its progress is told
-_LONGEST_LINE = 40  # plays
+BEST_TURNS = 4
+LEAST_LOSS = 0.005  # A smaller loss may be the judge's own error.
+_SECONDS_AT_A_TIME = 0.4  # A review tells its progress after working for so long.
 
 
 def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
-    """The agent's view of the choices, with its own first. Its chance comes from the move's number alone."""
+    """Return an agent's view of the choices, with its own first. If it fails, raise an InputError.
+
+    Its random bits come from the number of the `move` alone, so that they tell nothing of the match's seed.
+    """
     shown = controls.matches.observe(), controls.matches.mask.copy(), random_bits(as_seeds(0), move)
     try:
         values = np.zeros(shown[1].shape) if agent.preference_kind == "choice" else agent.preferences(*shown)
@@ -43,42 +53,100 @@ def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
     }
 
 
-def better_line(controls: Controls, judge: Agent) -> list[dict[str, Any]]:
-    """The judge's plays up to the next card or roll, or the other side's decision."""
-    line: list[dict[str, Any]] = []
-    while len(line) < _LONGEST_LINE:
-        before = controls.matches
-        action = judge.choose(before.observe(), before.mask, as_seeds(0))
-        line += [asdict(choice) for choice in controls.choices() if choice.action == action[0]]
-        after = before.after(action)
-        if controls.shows_chance(before, after) or after.state.to_move[0] != before.state.to_move[0]:
-            break
-        controls = type(controls)(after, controls.scene)
-    return line
+def best_turns(controls: Controls) -> list[dict[str, Any]]:
+    """Return the judge's best few turns from a position, the best first, each with its plays and expected score."""
+    matches = controls.matches
+    turns = judge_for(matches.game).best_turns(matches.observe()[0], matches.mask[0], BEST_TURNS)
+    return [{"value": turn.value, "plays": _told(_plays(controls, turn.actions))} for turn in turns]
+
+
+def _plays(controls: Controls, actions: Sequence[int]) -> list[Play]:
+    """Play a turn's actions in a copy of the position. What the last one leads to stays unknown."""
+    plays = [Play(controls.choices_for(actions[:1])[0], controls)]
+    for action in actions[1:]:
+        controls = type(controls)(controls.matches.after(np.array([plays[-1].choice.action])), controls.scene)
+        plays.append(Play(controls.choices_for([action])[0], controls))
+    return plays
+
+
+def _told(plays: Sequence[Play]) -> list[dict[str, Any]]:
+    """Return each play as the page shows it: its Choice, its notation, and a picture of the moment before it."""
+    told = []
+    for choice, before in plays:
+        matches, notation = before.matches, notation_for(before.matches.game)
+        picture = matches.game.picture(matches.state, 0, replace(before.scene, events=()))
+        spelt = notation.spell(notation.one_match(matches.state, 0), choice.action)
+        told.append(asdict(choice) | {"play": spelt, "picture": picture})
+    return told
+
+
+def _missed(played: Sequence[Play], better: Sequence[Play]) -> str:
+    """Say in a few words what a turn missed. Attempts on goal come first, and the game finds words for the rest."""
+    taken, offered = played[-1].choice.scores, better[-1].choice.scores
+    if offered is not None and taken is None:
+        article = "an" if f"{offered:.0%}".startswith(("8", "11%", "18%")) else "a"
+        return f"Missed {article} {offered:.0%} shot"
+    if taken is not None and offered is None:
+        return f"Shot too soon, at {taken:.0%}"
+    if taken is not None and offered is not None and taken < offered:
+        return f"Shot at {taken:.0%}, when {offered:.0%} was on"
+    return played[0].before.difference(played, better)
 
 
 class Reviewer:
-    """Reviews a match a little at each request, so that the page can show its progress."""
+    """Reviews a match a little at each request, so that the page can show its progress.
 
-    def __init__(self, record: Record, names: tuple[str, str]) -> None:
-        self._review = RecordReview(record)
-        self._work = self._review.work()
-        self._total, self._names = len(record.actions), names
+    `names` are the players', and `bottom` is the player who is nearest the viewer in the pictures.
+    """
+
+    def __init__(self, record: Record, names: tuple[str, str], bottom: int = 0) -> None:
+        self._review, self._scene = RecordReview(record), Scene(names=names, bottom=bottom)
+        self._turns: dict[int, tuple[list[Play], list[Play]]] = {}  # The mistakes by move: as played, and better.
+        self._result: dict[str, Any] = {}
+        self._work = self._working()
 
     def go_on(self) -> dict[str, Any]:
-        """Work for a moment. Return how many moves are done and their total, or else the finished review."""
+        """Work for a moment. Return how many steps are done and their total, or else the finished review."""
         began = time.monotonic()
         for done in self._work:
             if time.monotonic() - began > _SECONDS_AT_A_TIME:
-                return {"done": done, "total": self._total}
-        review = self._review.result()
-        return {
+                return {"done": done, "total": 2 * len(self._review.record.actions)}
+        if not self._result:
+            raise InputError("the review has failed: see the server's terminal")
+        return self._result
+
+    def mistake(self, move: int) -> dict[str, Any] | None:
+        """Return the played and the better turn after so many moves, or None if the review has no mistake there."""
+        for _ in self._work:  # The review is unfinished if the server has been started anew.
+            pass
+        if move not in self._turns:
+            return None
+        played, better = self._turns[move]
+        return {"played": _told(played), "better": _told(better)}
+
+    def _working(self) -> Iterator[int]:
+        """Go through the match twice: to judge each move, and to find a better turn for each that cost something."""
+        yield from self._review.work()
+        review, record, steps = self._review.result(), self._review.record, self._review.steps
+        notation, judge, mistakes = notation_for(record.game), judge_for(record.game), []
+        for turn in notation.turns([step.matches.state for step in steps], record.actions):
+            move = turn.move - 1  # So many moves come before the turn.
+            loss = sum(each.loss for each in review.moves[move : move + len(turn.actions)])
+            if loss < LEAST_LOSS:
+                continue
+            controls = controls_for(record.game)(steps[move].matches, self._scene)
+            actions = notation.rest_of_turn(
+                controls.matches, lambda match: int(judge.choose(match.observe(), match.mask, as_seeds(0))[0])
+            )
+            if tuple(actions) == turn.actions:  # The judge has differed from itself, within its own error.
+                continue
+            played, better = self._turns[move] = _plays(controls, turn.actions), _plays(controls, actions)
+            about = {"clock": controls.clock(), "missed": _missed(played, better)}
+            mistakes.append({"move": move, "player": turn.player, "loss": loss} | about)
+            yield len(record.actions) + move
+        self._result = {
             "chances": review.curve(),
             "players": [{"luck": side.luck, "loss": side.loss} for side in review.players],
-            "verdict": review.verdict(self._names[0]),
-            "mistakes": [
-                {"move": move.number - 1, "player": move.player, "loss": move.loss, "action": move.action}
-                | {"words": printable(move.words)}
-                for move in review.costliest()
-            ],
+            "verdict": review.verdict(self._scene.names[0]),
+            "mistakes": mistakes,
         }

@@ -16,7 +16,7 @@ from ...envs.records import MAX_BYTES
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_BODY = 4096
-RECORDS = "/api/records"  # This path alone takes a larger body, up to a record's own limit.
+_LARGE = ("/api/records", "/api/tables")  # Paths that begin so take a larger body, up to a record's own limit.
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -80,7 +80,7 @@ class Guard:
         foreign |= path != "/" and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
         if foreign and not welcome:
             return 403, "requests from another origin are refused"
-        length, limit = headers.get("content-length", "0"), MAX_BYTES if path == RECORDS else self._max_body
+        length, limit = headers.get("content-length", "0"), MAX_BYTES if path.startswith(_LARGE) else self._max_body
         if "transfer-encoding" in headers or not length.isdecimal():
             return 411, "a request must state its Content-Length"
         if float(length) > limit:

@@ -15,9 +15,11 @@ from ...agents.core.agent import Agent
 from ...agents.core.catalog import LEVELS
 from ...agents.external.timed import MAX_SECONDS
 from ...envs.core.checks import InputError, keyed, one_of
+from ...envs.core.game import Game
 from ...envs.games import GAMES, make_game
 from ...envs.records import Record
 from ..games import games_with
+from .background import Suggestion
 from .controls import controls_for
 from .match import MAX_NAME, OpenMatch
 from .roster import Roster
@@ -26,7 +28,7 @@ from .shelf import NoSuchMatch, Shelf, Stored
 MAX_OPEN, MAX_KEPT = 32, 1000
 MAX_RECORD_MOVES = 20_000
 
-_DEFAULT_NAMES = ("Red", "Blue")
+DEFAULT_NAMES = ("Red", "Blue")
 # A game's default opponent and default adviser are the first of these that it has. Every game has `random`.
 _OPPONENTS = ("heuristic", "random")
 _ADVISERS = ("champion", "solver", "ppo", *_OPPONENTS)
@@ -63,8 +65,9 @@ class Lobby:
             name: make_game(name, **{key: rules[key] for key in keys[name] & rules.keys()}) for name in self.games
         }
         self._roster, self._shelf, self._seeds = Roster(self._games, agents, move_time), Shelf(folder), seeds
-        self._open: dict[str, tuple[OpenMatch, int | None]] = {}  # With when its file changed. The oldest is first.
-        self._given_rules, self._is_shut = set(rules), False
+        self._open: dict[str, tuple[OpenMatch, Stored]] = {}  # With what its file holds. The oldest is first.
+        self.suggestions: dict[str, Suggestion] = {}  # By key. There is at most one.
+        self._given_rules, self.is_shut = set(rules), False
 
     def menu(self) -> dict[str, Any]:
         """Return what the start screen shows: each game's agents and rule options, and the kept matches."""
@@ -77,26 +80,38 @@ class Lobby:
                 "opponent": next(agent for agent in (*guests[name], *_OPPONENTS) if agent in agents),
                 "adviser": next(adviser for adviser in _ADVISERS if adviser in agents),
                 "settings": [asdict(each) | {"value": options[each.key]} for each in controls.settings],
+                "end_label": controls.end_label,
+                "takes_back": controls.takes_back,
+                "lineups": controls.lineup_rule(game) is not None,
                 "quick": quick if f"level-{LEVELS}" in agents else None,
             }
         first, kept = max(self.games, key=lambda name: len(guests[name])), map(self._listed, self._shelf.keys())
         return {"games": games, "first": first, "name_length": MAX_NAME, "levels": LEVELS, "matches": list(kept)}
 
-    def start(self, name: str, rules: Mapping[str, Any], seats: Sequence[tuple[str | None, str]]) -> str:
-        """Start a match of the game with this name, and return its key. What is not on offer is an InputError.
+    def game(self, name: str, rules: Mapping[str, Any]) -> Game[Any]:
+        """Return a game under a request's rules and the command line's. What is not on offer is an InputError."""
+        game = self._games[one_of("the game", name, self.games)]
+        controls = controls_for(game)
+        keys = [setting.key for setting in controls.settings] + [controls.lineup_rule(game)]
+        keyed("the rules", rules, (), list(filter(None, keys)))
+        return make_game(game, **rules)
 
-        Each of the two `seats` is an agent's name, or None for a person, and a name to show, which may be empty.
+    def start(
+        self, game: Game[Any], seats: Sequence[tuple[str | None, str]], position: Mapping[str, Any] | None = None
+    ) -> str:
+        """Start a match, from its beginning or from a `position`, and return its key.
+
+        Each of the two `seats` is an agent's name, or None for a person, and a name to show, which may be empty. An
+        agent that is not on offer is an InputError.
         """
-        name = one_of("the game", name, self.games)
-        keyed("the rules", rules, (), [setting.key for setting in controls_for(self._games[name]).settings])
-        game = make_game(self._games[name], **rules)
         agents = [None if agent is None else self._roster.agent(agent, game) for agent, _ in seats]
         names = [
             unicodedata.normalize("NFC", given).strip() or (default if agent is None else agent)
-            for (agent, given), default in zip(seats, _DEFAULT_NAMES, strict=True)
+            for (agent, given), default in zip(seats, DEFAULT_NAMES, strict=True)
         ]
-        match = OpenMatch(game, self._seeds(), names, agents, self._seeds())
-        match.agent_names = seats[0][0], seats[1][0]
+        match = OpenMatch(game, self._seeds(), names, agents, self._seeds(), position and {"position": position})
+        match.agent_names = [agent for agent, _ in seats]
+        match.sources = [None if agent is None else self._roster.source(agent, game) for agent, _ in seats]
         return self.keep(match)
 
     def open(self, line: str) -> str:
@@ -108,60 +123,88 @@ class Lobby:
 
     def keep(self, match: OpenMatch, key: str | None = None) -> str:
         """Store a new match under `key` or else a random one, and return the key. Raise Full if there is no room."""
-        key, kept = key or secrets.token_urlsafe(12), self._shelf.keys()
-        if key not in kept and len(kept) >= MAX_KEPT:
-            raise Full(f"the server keeps at most {MAX_KEPT:,} matches: delete some on the start screen")
-        self.save(key, match)
+        with self._shelf.locked():
+            key, kept = key or secrets.token_urlsafe(12), self._shelf.keys()
+            if key not in kept and len(kept) >= MAX_KEPT:
+                raise Full(f"the server keeps at most {MAX_KEPT:,} matches: delete some on the start screen")
+            self._save(key, match)
         return key
 
-    def save(self, key: str, match: OpenMatch) -> None:
-        """Store a match that has changed. If that fails, the match goes back to how it was last stored."""
-        self._open.pop(key, None)
-        if not self._is_shut:  # An agent that is stopped in the middle of a move must not forfeit for it.
-            self._shelf.write(key, match.stored())
-        self._hold(key, match)
+    def change(self, key: str, how: Callable[[OpenMatch], None]) -> None:
+        """Let `how` change a match, and store it. If it cannot be stored, it goes back to how it was."""
+        with self._shelf.locked():
+            match = self.find(key)
+            how(match)
+            self._save(key, match)
 
     def find(self, key: str) -> OpenMatch:
-        """Return the match with this key, or raise NoSuchMatch. It is read again if its file has changed."""
-        match, changed = self._open.pop(key, (None, None))
-        if (now := self._shelf.changed(key)) is None:
-            raise NoSuchMatch
-        if match is None or changed != now:
-            match = self._restored(self._shelf.read(key))
-        self._hold(key, match)
+        """Return the match with this key, or raise NoSuchMatch. It is played again if another server has changed it."""
+        match, known = self._open.pop(key, (None, None))
+        stored = self._shelf.read(key)
+        if match is None or known != stored:
+            match = self._restored(stored)
+        self._hold(key, match, stored)
         return match
 
     def delete(self, key: str) -> None:
-        """Remove a match for good."""
-        self._shelf.delete(key)
+        """Remove a match for good, or raise NoSuchMatch."""
+        with self._shelf.locked():
+            self._shelf.delete(key)
         self._open.pop(key, None)
 
     def adviser(self, match: OpenMatch, name: str) -> Agent:
         """Return the agent with this name, made for the match's rules."""
         return self._roster.agent(name, match.game)
 
-    def shut(self) -> None:
-        """End the agents' processes, and store no more changes."""
-        self._is_shut = True
-        self._roster.shut()
+    def suggest(self, game: Game[Any], player: int) -> str:
+        """Begin a search for a player's best lineup, and return its key. Any earlier search is called off."""
+        self.call_off()
+        key = secrets.token_urlsafe(12)
+        self.suggestions[key] = Suggestion(game, player)
+        return key
 
-    def _hold(self, key: str, match: OpenMatch) -> None:
+    def call_off(self) -> None:
+        """End the search for a lineup, if there is one, and forget it."""
+        while self.suggestions:
+            self.suggestions.popitem()[1].stop()
+
+    def shut(self) -> None:
+        """End the processes of agents and searches, and store no more changes."""
+        self.is_shut = True
+        self._roster.shut()
+        self.call_off()
+
+    def _save(self, key: str, match: OpenMatch) -> None:
+        self._open.pop(key, None)
+        if not self.is_shut:  # An agent that is stopped in the middle of a move must not forfeit for it.
+            self._shelf.write(key, stored := match.stored())
+            self._hold(key, match, stored)
+
+    def _hold(self, key: str, match: OpenMatch, stored: Stored) -> None:
         """Keep a match in memory, and let go of the one that has been unused longest if there are too many."""
-        self._open[key] = match, self._shelf.changed(key)
+        self._open[key] = match, stored
         if len(self._open) > MAX_OPEN:
             del self._open[next(iter(self._open))]
 
     def _restored(self, stored: Stored) -> OpenMatch:
         record = Record.from_json(stored.record)
-        agents = [None if name is None else self._roster.agent_if_offered(name, record.game) for name in stored.agents]
+        seated = [
+            (None, None, "") if name is None else self._roster.agent_again(name, record.game, then)
+            for name, then in zip(stored.agents, stored.sources, strict=True)
+        ]
+        agents, sources, notes = zip(*seated, strict=True)
         match = OpenMatch.of_record(record, agents, stored.agent_seed, goes_on=stored.on)
-        match.agent_names, match.taken_back = stored.agents, stored.taken_back
+        match.agent_names, match.sources = stored.agents, sources if stored.on else stored.sources
+        match.taken_back, match.changed_by = stored.taken_back, stored.changed_by
+        for player, note in enumerate(notes):
+            if note and stored.on:
+                match.remark(player, note)
         return match
 
     def _listed(self, key: str) -> dict[str, Any]:
         """Return a match's row on the start screen, with the time of its last change in milliseconds."""
         try:
             about = self._shelf.read(key).model_dump(include={"title", "standing", "on"})
-        except InputError as error:
+        except (InputError, NoSuchMatch) as error:
             about = {"title": "A match that cannot be read", "standing": str(error), "on": False}
         return {"id": key, "changed": (self._shelf.changed(key) or 0) // 10**6, **about}

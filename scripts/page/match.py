@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.core.agent import Agent
+from ...agents.storage.digests import Source
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.events import Event, events_of
@@ -64,7 +65,9 @@ class OpenMatch:
         start: Mapping[str, Any] | None = None,
     ) -> None:
         self.game, self.agents, self.names = game, agents, _told_apart(names)
-        self.agent_names: tuple[str | None, str | None] = None, None
+        self.agent_names: Sequence[str | None] = None, None
+        self.sources: Sequence[Source | None] = None, None  # What the agents are made of.
+        self.changed_by = ""  # The browser window that made the last change.
         self.stopped = False  # It was ended before full time.
         self.taken_back = 0
         self.thinking = Lock()  # Held while an agent decides or a review goes on. Other requests need not wait.
@@ -72,7 +75,7 @@ class OpenMatch:
         self._seed, self._start, self._agent_seed = seed, start or {}, agent_seed
         self._bottom = int(agents[0] is not None and agents[1] is None)  # A lone person plays upwards.
         self._controls = controls_for(game)
-        self._seats = [agent and Seat(agent) for agent in agents]
+        self._seats = [None if agent is None else Seat(agent) for agent in agents]
         self._shown = [0, 0]  # For each player, the number of steps that its seat has been shown.
         self._forfeit: str | None = None
         self._lines: list[Line] = []
@@ -163,6 +166,10 @@ class OpenMatch:
         self._due(move, taken_back)
         self.stopped = True
 
+    def remark(self, player: int, words: str) -> None:
+        """Add a line about a player to the commentary."""
+        self._lines.append(Line(self.moves, player, sentence(printable(words)), True, ""))
+
     def record(self) -> Record:
         """Return the match's record, or raise Conflict while the match is on."""
         if self.is_on:
@@ -174,18 +181,22 @@ class OpenMatch:
         """The match's review, finished or not. Raises Conflict while the match is on."""
         if self.is_on:
             raise Conflict("a match is reviewed when it is over")
-        return Reviewer(self._record(), self.names)
+        return Reviewer(self._record(), self.names, self._bottom)
 
     def stored(self) -> Stored:
         """Return the match as its file holds it."""
         score = "{}–{}".format(*self.steps[-1].matches.state.score[0])
         return Stored(
-            title=f"{self.game.name.capitalize()}: {self.names[0]} against {self.names[1]}",
-            standing=f"{score} after {self.moves:,} moves" if self.is_on else self._heading(self.moves, None),
+            title=self._title(),
+            standing=f"{score} · {self.controls_at(self.moves).clock()}"
+            if self.is_on
+            else self._heading(self.moves, None),
             on=self.is_on,
-            agents=self.agent_names,
+            agents=(self.agent_names[0], self.agent_names[1]),
             agent_seed=self._agent_seed,
             taken_back=self.taken_back,
+            sources=(self.sources[0], self.sources[1]),
+            changed_by=self.changed_by,
             record=self._record().to_json(),
         )
 
@@ -197,17 +208,22 @@ class OpenMatch:
         awaits = ("agent" if self.agents[player] else "person") if current else None
         return {
             "game": self.game.name,
+            "title": self._title(),
             "names": self.names,
+            "agents": self.agent_names,
             "people": [agent is None for agent in self.agents],
             "move": move,
             "moves": self.moves,
             "taken_back": self.taken_back,
+            "changed_by": self.changed_by,
             "may_take_back": current and self._before_a_persons_play() is not None,
             "on": self.is_on,
             "awaits": awaits,
             "to_move": None if state.done[0] else player,
             "heading": self._heading(move, awaits),
-            "prompt": controls.prompt() if awaits == "person" else self._why_forfeited(move),
+            "prompt": controls.prompt() if awaits == "person" else "",
+            "news": self._why_it_ended(move) or controls.news(),
+            "interlude": controls.interlude(self.steps[move - 1].matches, self.steps[move].events) if move else None,
             "picture": self.game.picture(state, 0, controls.scene),
             "size": (WIDTH, HEIGHT),
             "spots": controls.spots(),
@@ -272,13 +288,18 @@ class OpenMatch:
         self.steps.append(step)
         for event in step.events:
             goal = "{}–{}".format(*event["score"]) if event["kind"] == "goal" else ""
-            text = self._controls.comment(self.game, event, self.names)
+            text = self._controls.comment(step.matches, event, self.names)
             self._lines.append(Line(self.moves, event["player"], text, event["kind"] in self._controls.notable, goal))
         if step.player is not None and step.action is None:  # A forfeit has no event.
-            self._lines.append(Line(self.moves, step.player, sentence(printable(step.words)), True, ""))
+            self.remark(step.player, step.words)
 
-    def _why_forfeited(self, move: int) -> str:
-        return self._lines[-1].text if self._forfeit is not None and move == self.moves else ""
+    def _title(self) -> str:
+        return f"{self.game.name.capitalize()}: {self.names[0]} against {self.names[1]}"
+
+    def _why_it_ended(self, move: int) -> str:
+        """Return the last line of commentary if the match has ended before full time, with this move."""
+        ended_early = move == self.moves and (self._forfeit is not None or self.controls_at(move).cut_short())
+        return self._lines[-1].text if ended_early else ""
 
     def _heading(self, move: int, awaits: str | None) -> str:
         """Say whose turn it is, or how the match ended. A player may be called You, so no verb depends on a name."""
@@ -294,6 +315,8 @@ class OpenMatch:
             return "Stopped at {}–{}".format(*state.score[0])
         if self._forfeit is not None:
             return f"{name} forfeited"
+        if self.controls_at(move).cut_short():
+            return f"Abandoned, and {self.names[result < 0]} won" if result else "Abandoned as a draw"
         score = "{}–{}".format(*state.score[0][:: result or 1])  # The winner's goals come first.
         return f"{self.names[result < 0]} won {score}" if result else f"A draw, {score}"
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 from weakref import WeakSet
 
 import numpy as np
@@ -16,7 +16,8 @@ from ...agents.external.agent import ExternalAgent, ImportedAgent
 from ...agents.external.chat import ChatAgent, foretell_calls
 from ...agents.external.timed import TimedAgent, TooSlow
 from ...agents.loading import LoadedAgent, as_agent
-from ...agents.provenance import source_of
+from ...agents.provenance import change, change_note, source_of
+from ...agents.storage.digests import BUILT_IN, Source
 from ...envs.core.arrays import Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, one_of
@@ -62,14 +63,34 @@ class Roster:
             dropped.close()
         return agent
 
-    def agent_if_offered(self, name: str, game: Game[Any]) -> Agent:
-        """Do as `agent` does, but for a name that is not on offer return a stand-in that says so when it is asked."""
-        return self.agent(name, game) if name in self.names(game) else _Absent(game, name)
+    def source(self, name: str, game: Game[Any]) -> Source:
+        """Return what the agent with this name is made of. The name must be on offer."""
+        return source_of(name, self._as_read(name, game))
+
+    def agent_again(self, name: str, game: Game[Any], then: Source | None) -> tuple[Agent, Source | None, str]:
+        """Return the agent of a kept match, which was made of `then`, with its source and a note on any change.
+
+        A built-in agent goes on although a release has changed it. If a guest is missing, or is not the one that it
+        was, a stand-in takes its place and says so when it is asked for a move.
+        """
+        if name not in self.names(game):
+            advice = f"to go on with this match, start the server with its agent: bordsport play {name}"
+            return _Absent(game, advice), then, ""
+        now = self.source(name, game)
+        cause = then and change(then, now, self._as_read(name, game))
+        if then and cause and not then.kind == now.kind == BUILT_IN:
+            advice = 'Start the server with that one, or begin a new match here with "Set up from here"'
+            return _Absent(game, f"{name} is not the agent that began this match, as {cause}. {advice}"), then, ""
+        return self.agent(name, game), now, change_note(name, cause) if cause else ""
 
     def shut(self) -> None:
         """End the guests' processes, even in the middle of a move."""
         for agent in list(self._timed):
             agent.stop()
+
+    def _as_read(self, name: str, game: Game[Any]) -> LoadedAgent:
+        """Return a guest as it was read at the start, or else the built-in agent."""
+        return self.guests[game.name].get(name) or cast(NativeAgent, self.agent(name, game))
 
     def _made_for(self, game: Game[Any], name: str) -> Agent:
         guest = self.guests[game.name].get(name)
@@ -83,12 +104,13 @@ class Roster:
 class _Absent(NativeAgent):
     """Stands in for the agent of a kept match if this server lacks it, so that the match can still be looked at."""
 
-    def __init__(self, game: Game[Any], name: str) -> None:
+    def __init__(self, game: Game[Any], reason: str) -> None:
         super().__init__(game)
-        self._name = name
+        self._reason = reason
 
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        raise InputError(f"to go on with this match, start the server with its agent: bordsport play {self._name}")
+        """Raise an InputError that says why the match's own agent cannot play."""
+        raise InputError(self._reason)
 
 
 def _under_other_rules(guest: LoadedAgent, name: str, game: Game[Any]) -> LoadedAgent:

@@ -160,7 +160,7 @@ def test_another_keeper_point_shows_in_shots_and_goal_kicks(position, cause):
         ("football", "half_length", 44, "its half_length is not this Simulator's"),
         ("hockey", "deck_size", 20, "the deck and the two goalies make 22"),
         ("hockey", "own_rink", 9, "cards of rank 9"),
-        ("hockey", "own_rink", (9, 10, 11, 0, 12), "defender 0 cannot be gone"),
+        ("hockey", "own_rink", (9, 10, 11, 0, 12), "the left defender cannot be gone"),
         ("hockey", "drawn", 1, "rank 1"),
         ("hockey", "periods_left", 7, "its period is not this Simulator's"),
     ],

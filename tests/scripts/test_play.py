@@ -59,12 +59,46 @@ def test_an_agent_that_hangs_holds_up_neither_the_server_nor_ctrl_c_and_the_matc
             with httpx2.Client(base_url=url, trust_env=False, timeout=None) as client:
                 view = go_on(client, start(client, seats=[{"agent": "mine.py:act"}, {"agent": "mine.py:act"}]))
                 (tmp_path / "hang").touch()
-                pool.submit(go_on, client, view)
+                answer = pool.submit(client.post, path(view, "/advance"), json={"move": view["move"]})
                 while not (tmp_path / "hanging").exists():
                     assert client.get(path(view)).json() == view
                 assert start(client)["on"]
                 server.send_signal(signal.SIGINT)
                 assert server.wait(1800) == 0
+                assert answer.result().json()["detail"].startswith("the server has stopped")
         finally:
             server.kill()
     assert connect(new_lobby(folder=tmp_path / "kept")).get(path(view)).json() == view
+
+
+ENDLESS_HINT = """
+import threading
+from bordsport.scripts.cli import main
+from bordsport.scripts.page import coach
+
+def hint(*arguments):
+    print("working", flush=True)
+    threading.Event().wait()
+
+coach.hint = hint
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="interrupts by signal")
+def test_ctrl_c_does_not_wait_for_work_that_cannot_be_stopped_such_as_a_compile(tmp_path):
+    command = [sys.executable, "-c", ENDLESS_HINT, "play", "--port", "0", "--no-browser", "--keep", tmp_path]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            with httpx2.Client(base_url=url, trust_env=False, timeout=None) as client:
+                answer = pool.submit(client.get, path(start(client), "/moves/0/hint?agent=random"))
+                assert server.stdout.readline() == "working\n"
+                server.send_signal(signal.SIGINT)
+                assert (server.communicate(timeout=1800), server.returncode) == (("", ""), 0)
+                assert answer.result().status_code == 503
+        finally:
+            server.kill()

@@ -19,6 +19,16 @@ export const sideMark = (player) => make("i", { className: `side-${player}` });
 
 export const fillSelect = (select, names) => select.replaceChildren(...names.map((name) => new Option(name, name)));
 
+export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+
+// A button that is not enabled keeps its place and can keep the focus, but does nothing.
+export const setEnabled = (id, enabled) => (byId(id).ariaDisabled = !enabled);
+
+// `handlers` has a function for each button's id.
+export function onPress(handlers) {
+  for (const [id, handle] of Object.entries(handlers)) byId(id).addEventListener("click", () => byId(id).ariaDisabled === "true" || handle());
+}
+
 export const details = (choice) => [choice.cost, choice.note].filter(Boolean).join(" · ");
 
 export function choiceButton(choice, play) {
@@ -31,6 +41,6 @@ export function choiceButton(choice, play) {
 
 export function showTrouble(message) {
   const box = byId("trouble");
-  box.firstChild.textContent = message.charAt(0).toUpperCase() + message.slice(1);
+  box.firstChild.textContent = capital(message);
   box.hidden = !message;
 }

@@ -1,11 +1,11 @@
-// What stands beside the board: ratings, commentary and hints.
+// What stands beside the board: the buttons, ratings, commentary and hints.
 
 import { byId, make, sideMark } from "./dom.js";
 
 const HINT_TITLES = {
   choice: "would play",
   probability: "would play these, so often",
-  value: "expects these scores (a win is 100%, a draw 50%)",
+  value: "expects these scores (a draw is 50%)",
 };
 
 // The ratings of the pieces on a spot.
@@ -19,7 +19,26 @@ export function ratingCards(view, spot) {
   });
 }
 
-export const showAbout = (view, spot) => byId("about").replaceChildren(...ratingCards(view, spot));
+// Show the row of buttons for a match that is "on" or "over", for a "mistake" or for a "table".
+export function showBar(name) {
+  byId("match").dataset.bar = name;
+  for (const bar of byId("actions").children) bar.hidden = bar.dataset.bar !== name;
+}
+
+// `nameCell` may give a row something in place of its name.
+export function teamTable({ headings, rows }, nameCell = () => null) {
+  const head = make("tr", {}, make("td", { colSpan: 2 }), ...headings.map((text) => make("th", { scope: "col" }, make("span", {}, text))));
+  const body = rows.map((row, at) =>
+    make(
+      "tr",
+      { className: row.status },
+      make("td", {}, row.shirt),
+      make("th", { scope: "row" }, nameCell(row, at) ?? row.name, row.status && make("small", {}, ` ${row.status}`)),
+      ...row.ratings.map((value) => make("td", {}, `${value ?? ""}`)),
+    ),
+  );
+  return make("table", { className: "team" }, head, ...body);
+}
 
 let shownTeams = "";
 
@@ -28,19 +47,8 @@ export function showTeams({ teams, names }) {
   if (key === shownTeams) return;
   shownTeams = key;
   byId("ratings").hidden = !teams.length;
-  const tables = teams.map(({ headings, rows }, player) => {
-    const head = make("tr", {}, make("td", { colSpan: 2 }), ...headings.map((text) => make("th", { scope: "col" }, make("span", {}, text))));
-    const body = rows.map(({ shirt, name, ratings, status }) =>
-      make(
-        "tr",
-        { className: status },
-        make("td", {}, shirt),
-        make("th", { scope: "row" }, name, status && make("small", {}, ` ${status}`)),
-        ...ratings.map((value) => make("td", {}, `${value ?? ""}`)),
-      ),
-    );
-    return make("table", {}, make("caption", {}, sideMark(player), names[player]), head, ...body);
-  });
+  const tables = teams.map((team) => teamTable(team));
+  tables.forEach((table, player) => table.createCaption().append(sideMark(player), names[player]));
   byId("teams").replaceChildren(...tables);
 }
 
@@ -70,9 +78,4 @@ export function showHint(adviser, { view, choices }, play) {
   });
   byId("hint").replaceChildren(make("p", {}, `${adviser} ${HINT_TITLES[view]}:`), ...rows);
   (rows[0] ?? byId("hint")).scrollIntoView({ block: "nearest" });
-}
-
-export function showBetter({ words, loss }, line) {
-  const played = make("div", {}, `Played, for a loss of ${(100 * loss).toFixed(1)} points: ${words}`);
-  byId("hint").replaceChildren(played, make("p", {}, "Better:"), make("ol", {}, ...line.map((play) => make("li", {}, play.words))));
 }

@@ -103,7 +103,7 @@ def refused(options, cause):
         ({"rinks": [OWN]}, "rinks must have 2 entries"),
         (rinks(["3S", "8S"], ["KS", "6S"]), "midfield of player_1's rink must have 3"),
         (rinks(["3S", "8S", "1S"], ["KS", "6S"]), "'1S' in player_1's rink is no card"),
-        (rinks(["3S", "8S", None], [None, "6S"]), "defender 0 cannot be gone"),
+        (rinks(["3S", "8S", None], [None, "6S"]), "the left defender cannot be gone"),
         (rinks(["3S", None, "JS"], ["KS", "6S"]), "deck of 39 is too large"),
     ],
 )

@@ -53,6 +53,11 @@ def lobby_from(game, start):
     return lobby, lobby.keep(OpenMatch(make_game(game), 0, ("Red", "Blue"), start=start))
 
 
+def between_people(lobby, game="hockey", **rules):
+    """Start a match between two people, and return its id."""
+    return lobby.start(lobby.game(game, rules), [(None, "")] * 2)
+
+
 def football_position(ball, moved=(), **rest):
     """Player 0's Poacher has the ball, and `moved` are (player, slot, point)."""
     own = ["d1", "b3", "c3", "e3", "f3", "a4", "c4", "e4", "g4", "c5", ball]

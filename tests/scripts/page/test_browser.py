@@ -1,6 +1,5 @@
 """The page in Chromium and Firefox, used by mouse, finger and keyboard. A console error fails any of these tests."""
 
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,11 +9,23 @@ from bordsport.envs.football.actions import Action
 from bordsport.envs.football.squad import DEFAULT_SQUAD
 from bordsport.envs.hockey.cards import PACK, card_name
 from bordsport.envs.records import read_record, record_match
-from bordsport.scripts.page import coach
 from bordsport.scripts.page.match import OpenMatch
 from tests.envs.football.varied import LARGE
-from tests.scripts.page.browser import PATIENCE_MS, PROGRAMS, find_browser, launched, serving
-from tests.scripts.page.client import football_position, new_lobby
+from tests.scripts.page.browser import (
+    click_through,
+    drag,
+    find_browser,
+    football,
+    forgive,
+    match_on,
+    play_to_the_end,
+    press,
+    retype,
+    save,
+    serving,
+    wait_for_a_person,
+)
+from tests.scripts.page.client import between_people, football_position, new_lobby
 
 DECK = [card_name(card) for card in PACK]
 MARKUP = "<script>alert(1)</script>"
@@ -26,115 +37,6 @@ def lobby():
     squad = DEFAULT_SQUAD.to_data()
     squad[10]["name"] = MARKUP
     return new_lobby(rules={"squads": squad})
-
-
-@pytest.fixture(scope="module")
-def downloads(tmp_path_factory):
-    return tmp_path_factory.mktemp("downloads")
-
-
-@pytest.fixture(scope="module", params=PROGRAMS)
-def site(lobby, downloads, request):
-    with launched(request.param, downloads) as browser, serving(lobby) as url:
-        yield browser, url
-
-
-@pytest.fixture
-def visit(site):
-    """Opens the page, at a match if its id is given, with the agents' pace at "instant"."""
-    browser, url = site
-    troubles, contexts = [], []
-
-    def open_page(key=None, url=url, **device):
-        if browser.browser_type.name == "firefox":  # which imitates a phone's size alone
-            device = {"viewport": device["viewport"]} if device else {}
-        contexts.append(browser.new_context(**device))
-        contexts[-1].set_default_timeout(PATIENCE_MS)
-        page = contexts[-1].new_page()
-        page.add_init_script("if (location.host) localStorage.pace ??= 0")
-        page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("request", lambda request: request.url.startswith(url) or troubles.append(request.url))
-        page.goto(url + (f"#{key}" if key else ""))
-        return page
-
-    open_page.troubles = troubles
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert troubles == []
-
-
-def forgive(visit, *words):
-    """Chromium logs a request that fails."""
-    visit.troubles[:] = [trouble for trouble in visit.troubles if not any(word in str(trouble) for word in words)]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        page.wait_for_selector("body[aria-busy=false]")
-
-
-def retype(page, selector, text):
-    """In Firefox, `fill` adds to what a number field holds."""
-    page.press(selector, "ControlOrMeta+a")
-    page.keyboard.type(text)
-
-
-def save(page, downloads):
-    """The record that the button saves. Firefox tells Playwright of no download, so this watches the folder."""
-    old = set(downloads.iterdir())
-    page.click("#save")
-    for _ in range(PATIENCE_MS // 100):
-        for path in set(downloads.iterdir()) - old:
-            with suppress(FileNotFoundError):  # a browser renames the file when it is whole
-                if (record := path.read_bytes()).endswith(b"\n"):
-                    return record
-        page.wait_for_timeout(100)
-    pytest.fail("nothing was saved")
-
-
-def football(lobby, position, dice=(3, 3, 3), board=None):
-    start = ({"position": position} if position else {}) | {"dice": list(dice)}
-    match = OpenMatch(make_game("football", board=board), 0, ("Red", "Blue"), start=start)
-    return match, lobby.keep(match)
-
-
-def match_on(page, lobby):
-    page.wait_for_url("**/#*")
-    return lobby.find(page.url.partition("#")[2])
-
-
-def wait_for_a_person(page, after=-1):
-    """Until the match is past a move, and waits for a person or is over. Returns the move."""
-    shown = "document.querySelector('#match:not([data-awaits=agent])')?.dataset.move"
-    return int(page.wait_for_function(f"() => {shown} > {after} && {shown}").json_value())
-
-
-def click_through(page, match, action):
-    """Play an action the way a person would: the piece, then the lit point, then the kind of play if asked."""
-    move = wait_for_a_person(page)
-    (choice,) = [choice for choice in match.view(move)["choices"] if choice.action == action]
-    if choice.target is None:
-        page.click(f"#actions [data-action='{action}']")
-    else:
-        if choice.source and not page.locator(f".selected[data-spot='{choice.source}']").count():
-            page.click(f"[data-spot='{choice.source}']")
-            if (instead := page.get_by_text("Select this piece")).is_visible():
-                instead.click()
-        if not page.is_visible("#menu"):
-            page.click(f".target[data-spot='{choice.target}']")
-        if page.is_visible("#menu"):
-            page.click(f"#menu [data-action='{action}']")
-    wait_for_a_person(page, move)
-    assert match.steps[move + 1].action == action
-
-
-def play_to_the_end(page, match, adviser):
-    wait_for_a_person(page)
-    while match.is_on:
-        click_through(page, match, coach.hint(match.controls_at(match.moves), adviser, 0)["choices"][0]["action"])
 
 
 def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, downloads, tmp_path):
@@ -280,11 +182,11 @@ def test_two_agents_can_be_watched_and_paused(visit, lobby):
 
 
 def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby, downloads, tmp_path):
-    key = lobby.start("hockey", {}, [(None, "")] * 2)
+    key = between_people(lobby)
     page = visit(key)
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.click("#save")
-    page.dblclick("#actions button")
+    page.dblclick("#end")
     assert wait_for_a_person(page, 0) == 1
     assert lobby.find(key).is_on
     page.once("dialog", lambda dialog: dialog.accept())
@@ -294,15 +196,15 @@ def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby, download
 
 
 def test_a_stale_tab_catches_up_and_a_lost_match_is_explained(visit, lobby):
-    key = lobby.start("hockey", {}, [(None, "")] * 2)
+    key = between_people(lobby)
     page = visit(key)
     wait_for_a_person(page)
     lobby.find(key).play(0, 0)
     page.keyboard.press("e")
     assert wait_for_a_person(page, 0) == lobby.find(key).moves == 1
-    assert "another tab" in page.inner_text("#trouble")
+    assert "another window" in page.inner_text("#trouble")
     lobby.delete(key)
-    page.click("#actions button")
+    page.click("#first")
     page.wait_for_selector("#start")
     assert "no such match" in page.inner_text("#trouble")
     forgive(visit, "409", "404")
@@ -312,12 +214,11 @@ def test_after_a_hint_the_keyboard_plays_what_is_under_the_cursor(visit, lobby):
     match, key = football(lobby, football_position("d6", points=4))
     page = visit(key)
     wait_for_a_person(page)
-    page.focus("#adviser")
     page.select_option("#adviser", "ppo")
     press(page, "h")
     assert page.input_value("#adviser") == "ppo"
     hinted = page.get_attribute("#spots .hinted:focus", "data-spot")
-    assert page.locator("#arrows > *").count() == 1
+    assert page.locator("#arrows path").count() == 1
     press(page, "ArrowLeft", "ArrowRight")
     assert page.get_attribute("#spots :focus", "data-spot") == hinted
     press(page, "Enter")
@@ -338,9 +239,7 @@ def test_twice_in_haste_is_one_play(visit, lobby, how):
         wait_for_a_person(page, 0)
         page.evaluate("dispatchEvent(keys[1])")
     else:
-        targets = (
-            ("#actions button", "#actions button") if how == "button" else ("[data-spot='1-1']", ".target >> nth=0")
-        )
+        targets = ("#end", "#end") if how == "button" else ("[data-spot='1-1']", ".target >> nth=0")
         for number, target in enumerate(targets, 1):
             page.dispatch_event(target, "click", {"detail": number})
             wait_for_a_person(page, 0)
@@ -358,16 +257,15 @@ def test_a_click_on_a_piece_shows_its_ratings_and_a_play_can_be_taken_back(visit
     page.click("#menu .choice")
     page.click("#take-back")
     page.wait_for_selector("#match[data-move='0']")
-    assert (match.moves, page.locator("#take-back").count()) == (0, 0)
+    assert (match.moves, page.is_enabled("#take-back")) == (0, False)
 
 
-def test_a_hint_to_discard_marks_its_button(visit, lobby):
-    deck = [*DECK[:2:-1], *DECK[:3]]
-    deck.insert(12, deck.pop())  # a 2 is drawn, against high cards
-    page = visit(lobby.keep(OpenMatch(make_game("hockey"), 0, ("Red", "Blue"), start={"decks": [deck], "first": 0})))
-    page.click("#ask-hint")
-    assert page.inner_text("#actions .hinted").startswith("Discard")
-    assert page.inner_text("#hint .hinted").startswith("Discard")
+def test_a_piece_is_dragged_in_the_editor(visit):
+    page = visit()
+    page.click("#set-up-football")
+    drag(page, "[data-spot=e5]", "[data-spot=b8]")
+    assert page.get_attribute("[data-spot=b8]", "title").startswith(f"b8: {MARKUP} (Red, 10)")
+    assert not page.is_visible("#menu")
 
 
 def missed_goal(lobby):
@@ -379,11 +277,12 @@ def missed_goal(lobby):
 def test_a_review_draws_the_chances_and_the_better_play_and_a_reload_keeps_the_place(visit, lobby):
     page = visit(missed_goal(lobby))
     page.click("#ask-review")
-    assert "Poacher steps d9-d8" in page.inner_text("button.mistake")
+    assert "Missed a" in page.inner_text("button.mistake")
     assert page.locator("#review polyline").count() == 1
     page.click("button.mistake")
-    assert "Poacher shoots" in page.inner_text("#hint ol")
-    assert page.locator("#arrows g").count() >= 1
+    assert "shoot" in page.inner_text(".line.better")
+    page.reload()
+    assert "d9-d8" in page.inner_text(".line.played")
 
     page.select_option("#adviser", "heuristic")
     press(page, ".")
@@ -441,7 +340,7 @@ def test_board_and_controls_share_one_screen(visit, lobby, size, board):
     match.play(0, match.view(0)["choices"][0].action)
     page = visit(key, viewport=dict(zip(("width", "height"), size, strict=True)))
     wait_for_a_person(page)
-    for part in "#board", "#prompt", "#ask-hint", "#take-back", "#actions [data-action='0']":
+    for part in "#board", "#prompt", "#ask-hint", "#take-back", "#end":
         box = page.locator(part).bounding_box()
         assert 0 <= box["y"] < box["y"] + box["height"] <= size[1]
         assert 0 <= box["x"] < box["x"] + box["width"] <= size[0]

@@ -21,6 +21,7 @@ from tests.envs.football.varied import LARGE
 from tests.scripts.page.client import (
     HEURISTIC,
     PERSON,
+    between_people,
     connect,
     football_position,
     go_on,
@@ -69,7 +70,7 @@ def test_a_saved_match_is_stepped_through_as_it_was_played(game):
 @pytest.mark.parametrize(("name", "rules"), [("hockey", {}), ("football", {"half_length": 12, "off_ball_fouls": True})])
 def test_every_legal_action_can_be_reached_and_no_other(name, rules):
     lobby = new_lobby()
-    match = lobby.find(lobby.start(name, rules, [(None, "")] * 2))
+    match = lobby.find(between_people(lobby, name, **rules))
     agent = lobby.adviser(match, "heuristic")
     while match.is_on:
         view, matches = match.view(match.moves), match.steps[-1].matches
@@ -122,7 +123,7 @@ def test_a_hint_gives_the_agents_view_best_first():
     assert hint["view"] == "probability"
     assert [(row["action"], row["value"]) for row in hint["choices"]] == [(1, 0.5), (3, 0.3), (0, 0.2)]
     hint = connect(lobby).get(f"/api/matches/{key}/moves/0/hint?agent=heuristic").json()
-    assert [row["words"] for row in hint["choices"]] == ["Knock out 4♥, the centre midfielder"]
+    assert [row["words"] for row in hint["choices"]] == ["Knock out the centre midfielder (4♥) with 5♣"]
 
 
 def test_matches_that_differ_only_in_their_secrets_are_told_alike(game):
@@ -280,8 +281,8 @@ def test_a_dead_ball_says_what_happened_and_what_is_wanted(position, dice, actio
     match = lobby.find(key)
     for move, action in enumerate(actions):
         match.play(move, action)
-    prompt = match.view(match.moves)["prompt"]
-    assert 0 <= prompt.find(happened) < prompt.find(wanted), prompt
+    view = match.view(match.moves)
+    assert (happened in view["news"], wanted in view["prompt"]) == (True, True), view["news"] + view["prompt"]
 
 
 def test_among_equal_plays_the_advisers_own_is_first():
@@ -320,3 +321,97 @@ def test_a_play_can_be_taken_back_until_chance_is_shown():
     for view in go_on(client, other, Action.END), go_on(client, start(client), 0):
         refused = client.post(path(view, "/take-back"), json={"move": view["move"], "taken_back": view["taken_back"]})
         assert (view["may_take_back"], refused.status_code) == (False, 409)
+
+
+def played(position, dice, actions, **rules):
+    """A Football match between two people, in which these actions have been played."""
+    match = OpenMatch(make_game("football", **rules), 0, ("Red", "Blue"), start={"position": position, "dice": dice})
+    for move, action in enumerate(actions):
+        match.play(move, action)
+    return match
+
+
+@pytest.mark.parametrize(("substitutions", "label"), [([3, 3], "Face the penalty"), ([3, 0], "Take the penalty")])
+def test_the_play_that_fires_a_penalty_says_so_and_the_takers_die_is_told(substitutions, label):
+    position = football_position("d10", [(1, 10, "d10")], substitutions=substitutions)
+    match = played(position, [1, 6, 2, 2, 3], [END])
+    if substitutions[1]:
+        assert match.view(1)["choices"][0].label == "Play on"
+        match.play(1, END)
+    view = match.view(match.moves)
+    # The Poacher has die + 9 - 2, and the keeper die + 4 or a six: 3, 4 and four times 5 of his 6 faces let it in.
+    assert (view["choices"][0].label, view["choices"][0].note) == (label, f"{27 / 36:.0%} to score")
+    assert "settle the penalty" in view["prompt"]
+    match.play(match.moves, END)
+    assert match.view(match.moves)["news"].startswith("Poacher takes the penalty from d10: rolls 2+7 = 9 against 3+4.")
+
+
+def shooter_and_arrow(picture):
+    """Where Red's Poacher is drawn, and whether the ball's way is."""
+    place = re.search(r'<g (?=[^>]*data-moves="0-10")[^>]*translate\(([^)]*)\)', picture)[1]
+    return place, 'opacity="1"' in picture
+
+
+@pytest.mark.parametrize(
+    ("rules", "minute", "die"),
+    [({}, 1, 1), ({"advanced": False}, 1, 1), ({}, 45, 6)],
+    ids=["goal", "basic", "half-time"],
+)
+def test_a_shot_is_drawn_with_the_pieces_where_they_stood_and_never_among_those_that_have_lined_up(rules, minute, die):
+    match = played(football_position("d10", minute=minute), [die, 2], [SHOOT], **rules)
+    before, after = match.view(0), match.view(1)
+    at_the_shot, _ = shooter_and_arrow(before["picture"])
+    assert shooter_and_arrow(after["interlude"]) == (at_the_shot, True)
+    place, arrow = shooter_and_arrow(after["picture"])
+    assert (place != at_the_shot, arrow, before["interlude"]) == (True, False, None)
+    assert ("GOAL!" in after["interlude"], "Goal from d10" in after["picture"]) == (die == 1, die == 1)
+
+
+def test_a_match_that_is_lost_for_too_few_pieces_is_not_headed_by_its_score():
+    moved = [(1, 2, "d6"), *((1, slot, None) for slot in (7, 8, 9, 10))]
+    match = played(football_position("d6", moved, score=[0, 2], minute=20, yellow=[[], [2]]), [2, 6], [END])
+    view = match.view(1)
+    assert (view["heading"], match.stored().standing) == ("Abandoned, and Red won",) * 2
+    assert (view["news"].startswith("Too few pieces"), "Full time" in view["picture"]) == (True, False)
+
+
+def reviewed(game, actions, **start):
+    """The mistakes that the page finds in a match, each with its played and its better turn."""
+    client = connect()
+    record = record_match(make_game(game), 0, actions, start=start)
+    view, review = client.post("/api/records", content=record.to_json()).json(), {}
+    while "mistakes" not in review:
+        review = client.post(path(view, "/review")).json()
+    return [each | client.get(path(view, f"/moves/{each['move']}/mistake")).json() for each in review["mistakes"]]
+
+
+BACK = Action.STEP + 8 * 10 + 4
+
+
+@pytest.mark.parametrize(
+    ("position", "actions", "missed", "plays"),
+    [
+        (football_position("d10", points=6), [BACK, END], "Missed an 83% shot", "d10-d9 end"),
+        (
+            football_position("d10", points=6),
+            [Action.CARRY + 4, SHOOT],
+            "Shot at 33%, when 83% was on",
+            "carry d9 shoot",
+        ),
+    ],
+)
+def test_a_mistake_is_a_whole_turn_with_its_minute_and_what_it_missed(position, actions, missed, plays):
+    (mistake,) = reviewed("football", actions, position=position | {"minute": 90})
+    assert (mistake["move"], mistake["clock"], mistake["missed"]) == (0, "Minute 90", missed)
+    assert (" ".join(play["play"] for play in mistake["played"]), mistake["better"][-1]["play"]) == (plays, "shoot")
+
+
+def test_a_hockey_mistake_names_cards_as_the_board_does():
+    rinks = [
+        {"midfield": ["2C", "3C", "4C"], "defence": ["5C", "6C"]},
+        {"midfield": [None, "KD", "KH"], "defence": ["4D", "KS"]},
+    ]
+    position = {"rinks": rinks, "drawn": "5S", "to_move": 0, "score": [0, 0], "period": 3, "deck_size": 5}
+    (mistake,) = reviewed("hockey", [0], position=position | {"unseen": [0] * 4 + [1] * 7 + [0] * 2})
+    assert mistake["missed"] == "Discarded 5♠, which could knock out 4♦"
+    assert mistake["better"][0]["words"] == "Knock out the left defender (4♦) with 5♠"
