@@ -1,7 +1,6 @@
 """`bordsport play`, which serves the browser page."""
 
 import os
-import socket
 import warnings
 import webbrowser
 from collections.abc import Iterator
@@ -10,15 +9,12 @@ from os.path import expanduser
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
-from types import FrameType
 from typing import Annotated
 
 import typer
 
-from .flags import Rules, parse_rules
+from .flags import AllowHost, Host, Port, Rules, parse_rules
 from .output import out
-
-_EVERYWHERE = ("0.0.0.0", "::")
 
 
 def play(
@@ -27,12 +23,9 @@ def play(
         typer.Argument(metavar="AGENT", help="More opponents, such as run folders.", show_default=False),
     ] = None,
     rule: Rules = None,
-    host: Annotated[str, typer.Option(help="The address to listen on. The page has no login.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
-    allow_host: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Another host name to answer to. May be repeated.", show_default=False),
-    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8765,
+    allow_host: AllowHost = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     keep: Annotated[
         Path | None,
@@ -43,37 +36,22 @@ def play(
     ] = 20,
 ) -> None:
     """Play either game in a browser, against an agent or a friend, or watch two agents."""
-    import uvicorn
-
     from ..agents.external.timed import checked_move_time
-    from ..envs import InputError
     from .page.app import make_app
     from .page.background import warming_up
-    from .page.guard import in_url
     from .page.lobby import Lobby
-
-    class Server(uvicorn.Server):
-        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            lobby.shut()  # Otherwise the server would wait for an agent that hangs.
-            super().handle_exit(sig, frame)
+    from .serving import Listener
 
     checked_move_time(move_time)
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port} ({error.strerror}): try another --port") from None
     app = None
-    with listener, suppress(KeyboardInterrupt), _folder(keep) as folder:
+    with Listener(host, port, allow_host or ()) as listener, suppress(KeyboardInterrupt), _folder(keep) as folder:
         lobby = Lobby(folder, agents or (), parse_rules(rule), move_time)
-        named = [] if host in _EVERYWHERE else [host]  # An address that means every interface is no host name.
-        app = make_app(lobby, named + (allow_host or []))
-        server = Server(uvicorn.Config(app, log_level="warning", ws="none"))
-        url = f"http://{in_url(host) if named else 'localhost'}:{listener.getsockname()[1]}/"
+        app, url = make_app(lobby, listener.hosts), f"{listener.url}/"
         out.print(f"Play at {url} (Ctrl-C stops the server; matches are kept in {folder})", soft_wrap=True)
         if browser:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # A browser in a terminal would block.
         with warming_up(lobby.games):
-            server.run([listener])
+            listener.serve(app, lobby.shut)
     if app is not None and app.state.left_work:
         os._exit(0)  # A thread that compiles cannot be stopped, and Python would wait for it.
 
