@@ -36,7 +36,7 @@ register(
         training={
             "opponent": "self=12,heuristic=5,random=0.5",
             "snapshot_share": 0.0,
-            "steps": 2_700_000,
+            "steps": 2_500_000,
             "envs": 1024,
             "batch_size": 512,
             "rollout": 16,
