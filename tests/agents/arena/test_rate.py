@@ -100,12 +100,13 @@ def test_workers_and_a_resume_change_nothing(tmp_path):
     assert (tmp_path / "opponents.csv").read_text().count("-v0") == len(HOCKEY.members)
 
 
-def test_a_users_folder_is_rated_by_a_members_name_but_never_joins_the_field(tmp_path, monkeypatch):
+def test_a_users_folder_with_a_members_name_never_joins_the_suite(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(STORED / "hockey-run", "random-v0")
-    agents = rate("hockey", "random-v0", games=12).provenance["agents"]
+    with pytest.warns(UserWarning, match="random-v0 is the built-in agent"):
+        agents = rate("hockey", "./random-v0", games=12).provenance["agents"]
     assert [(each["name"], each["kind"]) for each in agents[:2]] == [
-        ("random-v0", "run folder"),
+        ("./random-v0", "run folder"),
         ("random-v0", "built-in"),
     ]
 

@@ -229,7 +229,7 @@ def test_a_package_reads_its_resources():
 
 def test_a_bare_folder_hides_no_package_of_its_name():
     write({"mine/src/mine/__init__.py": SHOOTS + SHOOTER})
-    sys.path.append(str(Path("mine/src").absolute()))
+    sys.path.insert(1, str(Path("mine/src").absolute()))  # Other tests leave folders with a mine.py at the end.
     assert play("mine:act").goals_for > 0
 
 
