@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bordsport.agents import load_agent, match
+from bordsport.agents.hockey import CHAMPION
 from bordsport.agents.hockey.champion.table import MIRROR, integers
 from bordsport.envs.hockey.observation import LAYOUT
 from tests.agents.hockey.positions import decisions, seen
@@ -22,9 +23,10 @@ def agent(name):
 
 
 @pytest.fixture
-def hasty(agent):
+def hasty(name, agent):
     """A shorter exact search, for the tests that play many matches."""
-    return type(agent)(agent.game, exact_deck=4)
+    weights = [CHAMPION] if name == "champion" else []
+    return type(agent)(agent.game, 0, *weights, exact_deck=4)
 
 
 def test_beats_the_heuristic(hasty):
