@@ -113,7 +113,7 @@ def test_a_cluster_of_two_nodes_gives_what_one_process_does_whatever_befalls_it(
     """)
     assert Path("no-cluster.txt").read_text(encoding="utf-8").splitlines()[-1].startswith("error: found no Ray cluster")
     assert len(list(Path().glob("node.py.node-*"))) == 2
-    assert list(Path("compiled").rglob("kernels.step*.nbc"))
+    assert list(Path("compiled").rglob("step-*.nbc"))
     assert len(json.loads(Path("ray.json").read_text(encoding="utf-8"))["standings"]) == 2
 
     tournament("hockey", ["random", "heuristic", "heuristic:10"], games=100, out="alone")
