@@ -8,9 +8,11 @@ from pathlib import Path
 
 from matplotlib import figure, ticker
 
-from bordsport.scripts.bench.targets import CHILD, ENGINE, RESAMPLE, STEP, US, Figure
+from bordsport.scripts.bench.targets import CHILD, ENGINE, ONE_THREAD, RESAMPLE, STEP, TWO_THREADS, US, Figure
 
 PAGE = Path(__file__).with_suffix(".md")
+# The first three are less than a whole step, and the others are timed by the clock.
+NOT_PLOTTED = (STEP, RESAMPLE, CHILD, ONE_THREAD, TWO_THREADS)
 PANELS = {
     "Hockey": ("hockey", "leduc_holdem", "leduc_poker", "LeducHoldem-v1"),
     "Football": ("football", "texas_holdem", "backgammon", "Backgammon-v1"),
@@ -49,7 +51,7 @@ def plot(report: dict) -> figure.Figure:
     for axes, (title, games) in zip(picture.subplots(1, 2, sharey=True), PANELS.items(), strict=True):
         curves, markers = defaultdict(list), defaultdict(lambda: iter("s^Dv"))
         for row in (Figure(**row) for row in report["figures"] if row["game"] in games and row["batch"]):
-            if row.subject not in (STEP, RESAMPLE, CHILD):  # These calls are less than a whole step.
+            if row.subject not in NOT_PLOTTED:
                 curves[row.suite, row.game, row.subject, row.backend].append((row.batch, row.steps_a_second))
         for (suite, game, subject, backend), points in curves.items():
             label = f"{title} {subject}" if suite == US else f"{suite} {game}{', unwrapped' * ('unwrapped' in subject)}"

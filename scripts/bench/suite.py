@@ -48,7 +48,7 @@ def bench(
     seconds: float = 1.0,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Report:
-    """Time everything for `seconds` of CPU time each, and training for three times as long.
+    """Time everything for `seconds` of CPU time each, and training and threads for three times as long.
 
     `progress` is called with 1 after each of the `STAGES`. Asking for peers when none is installed is an InputError.
     """
@@ -60,6 +60,11 @@ def bench(
     if peers and not installed:
         raise InputError("the peers are not installed: in bordsport's source folder, run pip install '.[bench]'")
 
+    # These need a second core. They come first, as a thread that starts inside `one_core` stays bound to that core.
+    threaded: list[Figure] = []
+    for name in GAMES:
+        threaded += thread_figures(make_game(name), 3 * seconds)
+        progress(1)
     with one_core():
         # Each figure stands beside its runner, and has the speed 0 until all have been timed together.
         entrants: list[tuple[Figure, runners.Runner]] = []
@@ -79,9 +84,7 @@ def bench(
         for name in GAMES:
             figures += _training(name, 3 * seconds) if training else []
             progress(1)
-    for name in GAMES:  # These need a second core.
-        figures += thread_figures(make_game(name), seconds)
-        progress(1)
+    figures += threaded
 
     system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     missing = sorted({peer.suite for peer in wanted if peer not in installed})
