@@ -25,23 +25,13 @@ from bordsport.agents.arena import benchmark
 from bordsport.agents.provenance import change, source_of
 from bordsport.agents.storage.digests import weights_digest
 from bordsport.envs import InputError, make_game
+from tests.agents.training.test_learners import NETWORK
 
 GAME = make_game("hockey", periods=1)
 STORED = Path(__file__).parents[2] / "stored"
 SHOOTER = "def act(seen, mask):\n    return 6 if mask[6] and seen[0] >= LEAST else int(mask[:6].nonzero()[0][-1])\n"
 SHOOTS, NEVER_SHOOTS = "LEAST = 9\n", "LEAST = 99\n"
 TINY = {"steps": 500, "envs": 64, "rollout": 8, "checkpoints": 1, "eval_games": 2, "final_games": 2}
-NETWORK = """
-from torch import nn
-
-class Network(nn.Linear):
-    def __init__(self, state_size, action_size, action_count, width):
-        super().__init__(state_size, action_count + 1)
-
-    def forward(self, features):
-        outputs = super().forward(features.state)
-        return outputs[features.rows, features.actions], outputs[:, -1]
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -214,7 +204,7 @@ def test_a_model_built_from_the_users_own_class_reaches_the_workers():
 
 def test_a_network_that_is_given_as_a_class_is_not_imported_again():
     write({"mine.py": NETWORK})
-    given = importlib.import_module("mine").Network
+    given = importlib.import_module("mine").Net
     write({"mine.py": "raise RuntimeError"})
     assert train(GAME, out="run", network=given, **TINY).steps >= 500
     assert len(sweep(GAME, out="sweep", network=given, seeds=1, jobs=2, **TINY).runs) == 1
@@ -263,13 +253,13 @@ def test_a_graph_with_its_weights_in_another_file_resumes_what_release_0_2_began
 
 def test_a_run_records_its_networks_code_and_tells_when_that_has_changed():
     write({"mine.py": NETWORK})
-    run = train(GAME, out="run", network="mine.py:Network", **TINY)
+    run = train(GAME, out="run", network="mine.py:Net", **TINY)
     digest = run.provenance["agents"][-1]["files"]["mine.py"]
     assert play(run.agent, out="match").provenance["agents"][0]["files"] == {"mine.py": digest}
     write({"mine.py": NETWORK.replace("outputs[:, -1]", "-outputs[:, -1]")})
     with pytest.raises(InputError, match=r"mine\.py has changed"):
         play(run.agent, out="match", resume=True)
-    with pytest.warns(UserWarning, match="the code of the network mine.py:Network has changed"):
+    with pytest.warns(UserWarning, match="the code of the network mine.py:Net has changed"):
         resumed = train(GAME, out="run", resume=True).provenance
     assert (len(resumed["notes"]), resumed["agents"][-1]["files"]["mine.py"] == digest) == (1, False)
 
@@ -280,7 +270,7 @@ def test_a_sweep_rates_the_network_that_it_trained(monkeypatch):
 
     monkeypatch.setattr(benchmark, "rate", partial(benchmark.rate, games=20))
     write({"mine.py": NETWORK})
-    result = sweep("hockey", out="sweep", network="mine.py:Network", seeds=1, rate=True, progress=spoil, **TINY)
+    result = sweep("hockey", out="sweep", network="mine.py:Net", seeds=1, rate=True, progress=spoil, **TINY)
     rated = result.ratings["all runs"].provenance["agents"][0]
     assert rated["files"] == result.provenance["agents"][-1]["files"] != {}
 
