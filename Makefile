@@ -15,19 +15,25 @@ INSTALL := "$(PIP)" install --no-compile --constraint constraints.txt
 export PYTHONDONTWRITEBYTECODE :=
 # With TORCH_INDEX, torch comes from there first. pip then keeps that build, as it meets the pin.
 TORCH := $(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
+PYTEST := "$(BIN)/pytest" --numprocesses $(WORKERS) --dist worksteal --durations 10
 TOUCH := "$(BIN)/python" -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
-.PHONY: install train test lint types
+.PHONY: install train test test-slow lint types
 
 install: .venv/.product
 
 train: .venv/.product
 	"$(BIN)/bordsport" train hockey
 
-test: export OMP_NUM_THREADS := 1
-test: export OPENBLAS_NUM_THREADS := 1
-test: .venv/.dev
-	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist worksteal --durations 10
+# Every test is in one of these two targets, according to whether it has the marker `slow`.
+test test-slow: export OMP_NUM_THREADS := 1
+test test-slow: export OPENBLAS_NUM_THREADS := 1
+
+test: .venv/.test
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.dev
+	$(PYTEST) -m slow
 
 lint: .venv/.dev
 	"$(BIN)/ruff" check .
@@ -48,8 +54,13 @@ $(PIP):
 	$(INSTALL) --editable .
 	$(TOUCH) $@
 
+.venv/.test: pyproject.toml constraints.txt | $(PIP)
+	$(TORCH)
+	$(INSTALL) --editable ".[test]"
+	$(TOUCH) $@ .venv/.product
+
 .venv/.dev: pyproject.toml constraints.txt | $(PIP)
 	$(TORCH)
 	$(INSTALL) --editable ".[dev]"
 	$(INSTALL) --no-deps tianshou
-	$(TOUCH) $@ .venv/.product
+	$(TOUCH) $@ .venv/.test .venv/.product

@@ -33,12 +33,14 @@ def rating(name, flags, folder):
     return int(rated)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SMALL)
 def test_an_example_plays_well(name, tmp_path):
     """760 is a score of 0.2 against `heuristic`. The examples' networks are rated below 500 before they learn."""
     assert rating(name, SMALL[name], tmp_path) > 760
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "steps", "games"), [("hockey", 20_000, 200), ("football", 40_000, 20)])
 def test_expectimax_beats_the_same_search_with_untrained_networks(game, steps, games):
     """A rating cannot show that it learns, since the search finds goals even without a value network."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 MACHINE_PATH = re.compile(r"(?<![\w.])/(home|Users|root|tmp|var|usr|opt|work)/|[A-Z]:\\")
@@ -43,8 +42,11 @@ def test_a_notebook_is_stored_after_one_clean_run_with_its_pictures(path):
     assert not MACHINE_PATH.search(re.sub(r'"image/png": ".*"', "", path.read_text(encoding="utf-8")))
 
 
+@pytest.mark.slow
 @each_notebook
 def test_a_notebook_runs_and_draws_all_that_is_stored(path, tmp_path, monkeypatch):
+    from nbclient import NotebookClient
+
     monkeypatch.setenv("BORDSPORT_QUICK", "1")
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = nbformat.read(path, 4)

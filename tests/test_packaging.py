@@ -8,6 +8,7 @@ import zipfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -23,6 +24,7 @@ def requirements(lines):
     return {canonicalize_name(found.name): found.specifier for found in map(Requirement, lines)}
 
 
+@pytest.mark.slow
 def test_a_wheel_built_from_the_source_archive_holds_every_file(tmp_path):
     for part in PARTS:
         shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("__pycache__", ".*"))

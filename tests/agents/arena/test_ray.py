@@ -18,6 +18,8 @@ import pytest
 
 from bordsport.agents import sweep, tournament
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[3] / "docs"
 ISOLATE = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", 'ip link set lo up; eval "$0"']
 START_SECONDS, TEST_SECONDS = 120, 600

@@ -27,6 +27,8 @@ from tests.scripts.page.browser import (
 )
 from tests.scripts.page.client import between_people, football_position, new_lobby
 
+pytestmark = pytest.mark.slow
+
 DECK = [card_name(card) for card in PACK]
 MARKUP = "<script>alert(1)</script>"
 PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}

@@ -23,6 +23,8 @@ from tests.scripts.page.browser import (
 )
 from tests.scripts.page.client import between_people, football_position, new_lobby
 
+pytestmark = pytest.mark.slow
+
 DEVICES = {
     "phone": {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True},
     "laptop": {"viewport": {"width": 1366, "height": 650}},
