@@ -1,4 +1,7 @@
-"""Rewrite the table of speed.md and draw its plot: bordsport bench --peers --json | python docs/speed.py"""
+"""Rewrites the table in speed.md and draws its plot, from a run of the speed benchmark.
+
+Usage: bordsport bench --peers --json | python docs/speed.py
+"""
 
 import json
 import re
@@ -11,7 +14,7 @@ from matplotlib import figure, ticker
 from bordsport.scripts.bench.targets import CHILD, ENGINE, ONE_THREAD, RESAMPLE, STEP, TWO_THREADS, US, Figure
 
 PAGE = Path(__file__).with_suffix(".md")
-# The first three are less than a whole step, and the others are timed by the clock.
+# These do not compare with the plotted rows: three are only part of a step, and two are timed by the wall clock.
 NOT_PLOTTED = (STEP, RESAMPLE, CHILD, ONE_THREAD, TWO_THREADS)
 PANELS = {
     "Hockey": ("hockey", "leduc_holdem", "leduc_poker", "LeducHoldem-v1"),
@@ -32,12 +35,12 @@ def rounded(value: float) -> str:
 
 
 def table(report: dict) -> str:
-    lines = ["| Ours | | Against | | Ratio | Target |", "|---|--:|---|--:|--:|--:|"]
+    lines = ["| Ours | Result | Compared with | Result | Ratio | Target |", "|---|--:|---|--:|--:|--:|"]
     for row in report["ratios"]:
         cells = []
         for side in Figure(**row["ours"]), Figure(**row["other"]):
             speed = row["of"] == "speed"
-            amount = f"{rounded(side.steps_a_second)}/s" if speed else f"{rounded(side.bytes_a_game)} B"
+            amount = f"{rounded(side.steps_a_second)}/s" if speed else f"{rounded(side.bytes_a_game)} bytes"
             cells += [str(side), amount]
         lines.append(
             f"| {' | '.join(cells)} | {rounded(row['ratio'])} | {row['target']:g}{', missed' * (not row['met'])} |"
