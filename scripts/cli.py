@@ -30,7 +30,7 @@ app = typer.Typer(
 )
 for command in (play, serve, train, exploit, export, match, tournament, rate, sweep, replay, review, bench):
     app.command()(command)
-app.add_typer(by_game("advise", "Ask for the best play in a position, or for the best lineup."))
+app.add_typer(by_game("advise", "Ask for the best play in a position, the best lineup, or a card for the table."))
 app.add_typer(by_game("train_champion", "Train an agent that searches, as champion does."))
 app.add_typer(by_game("distil", "Teach a policy network by champion's value network."))
 
