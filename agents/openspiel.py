@@ -14,7 +14,10 @@ __all__ = ["OpenSpielAgent"]
 
 
 class OpenSpielAgent(Agent):
-    """A subclass writes `make_bot`. Each decision gets a new bot, so that a match is the same in any batch."""
+    """An agent that asks an OpenSpiel bot for its actions. A subclass writes `make_bot`.
+
+    Each decision gets a new bot, so that a match is the same in any batch.
+    """
 
     @abstractmethod
     def make_bot(self, game: OpenSpielGame, rng: np.random.RandomState) -> Any:

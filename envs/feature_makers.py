@@ -11,8 +11,9 @@ from .games import make_game
 
 
 def features(game: str | Game[Any], observations: ArrayLike, masks: ArrayLike, **rules: Any) -> Features:
-    """Return all that `ppo` reads of the movers' flat observations [N, F] and their masks [N, A], in named columns.
+    """Return the features that the agent `ppo` reads, for N positions and for each of their legal actions.
 
+    `observations` [N, F] are the flat observations of the players to move, and `masks` [N, A] are their legal actions.
     `rules` are the game's options, which Football needs on any board but the default one. An observation that does not
     fit the game is an InputError.
     """

@@ -12,9 +12,10 @@ register(Football)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """Return a PettingZoo AEC env of Football. `options` are those of `TurnBasedEnv`, and the rule options.
+    """Return a PettingZoo AEC environment of Football.
 
-    The rule options are `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
+    `options` are the environment's options, such as `reward` and `backend`, and the game's rule options. Those are
+    `advanced`, `half_length`, `off_ball_fouls`, `row_tackles`, `board`, `squads` and `lineups`.
     """
     return TurnBasedEnv(Football.version, render_mode=render_mode, **options)
 

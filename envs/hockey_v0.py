@@ -12,7 +12,10 @@ register(Hockey)
 
 
 def env(render_mode: str | None = None, **options: Any) -> TurnBasedEnv:
-    """Return a PettingZoo AEC env of Hockey. `options` are those of `TurnBasedEnv`, and the rule option `periods`."""
+    """Return a PettingZoo AEC environment of Hockey.
+
+    `options` are the environment's options, such as `reward` and `backend`, and the rule option `periods`.
+    """
     return TurnBasedEnv(Hockey.version, render_mode=render_mode, **options)
 
 

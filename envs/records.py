@@ -29,12 +29,12 @@ _KEYS = ("format", "version", "env", "options", "seed", "start", "players", "sco
 class Record:
     """One match. `score` and `result` repeat what the actions lead to, so that `replay` notices if they do not fit."""
 
-    game: Game[Any]
-    seed: int
-    actions: tuple[int, ...]
-    score: tuple[int, int]
+    game: Game[Any]  # the game, with its rule options
+    seed: int  # the seed of the cards or dice
+    actions: tuple[int, ...]  # both players' actions, in order
+    score: tuple[int, int]  # the two players' goals at the end
     result: int | None  # +1 if player_0 won, -1 if player_1 did, 0 for a draw, None if the match is unfinished
-    players: tuple[str, str] = ("player_0", "player_1")
+    players: tuple[str, str] = ("player_0", "player_1")  # the two players' names
     start: Mapping[str, Any] = field(default_factory=dict)  # the options of `reset`
     forfeit: str | None = None  # why the player to move forfeited after the last action
 
@@ -111,10 +111,10 @@ class Step(NamedTuple):
     """One moment of a match. The first step is the start, where nobody has acted."""
 
     number: int  # how many actions have been played
-    player: int | None  # who acted
-    action: int | None  # None also in the step that a forfeit adds
-    words: str
-    events: list[dict[str, Any]]  # rows for `game.comment`
+    player: int | None  # the player who acted, or None at the start
+    action: int | None  # the action, or None at the start and in the step that a forfeit adds
+    words: str  # the action in words
+    events: list[dict[str, Any]]  # the events that the action caused
     matches: Matches  # afterwards: a batch of one, with `.state` and `.mask`, that is the caller's to keep
 
 
@@ -151,7 +151,10 @@ def _in_words(score: tuple[int, int], result: int | None) -> str:
 
 
 def replay(record: Record) -> Iterator[Step]:
-    """Yield a Step for the start and for each action. Where the record does not fit the rules, raise an InputError."""
+    """Play a record again, and yield a step for the start and for each action.
+
+    A record that does not fit the rules is an InputError.
+    """
     for step in _steps(record):
         yield step
     if (ending := _ending([step])) != (record.score, record.result):
@@ -169,7 +172,7 @@ def turns_of(record: Record, steps: Sequence[Step]) -> list[Turn]:
 def record_match(game: Game[Any], seed: int, actions: Iterable[int], **details: Any) -> Record:
     """Play `actions` from `seed`, and return the record of the match, finished or not.
 
-    `details` are the Record's `players`, `start` and `forfeit`. An illegal action is an InputError.
+    `details` may give the record's `players`, `start` and `forfeit`. An illegal action is an InputError.
     """
     draft = Record(game=game, seed=int(seed), actions=tuple(map(int, actions)), score=(0, 0), result=None, **details)
     score, result = _ending(_steps(draft))

@@ -115,24 +115,26 @@ class Outcomes:
 
 
 class Simulator:
-    """One game under the rule options `rules`, on the back end "numpy" or "numba".
+    """A forward model of one game, whose methods take a batch of states and return new ones.
 
-    It holds no match, so one serves any number of searches. Every method raises an InputError for a bad argument.
+    `backend` is "numpy" or "numba", `threads` is the number of cores that share a batch on numba, and `rules` are the
+    game's options. A simulator holds no match, so one serves any number of searches. Every method raises an InputError
+    for a bad argument.
     """
 
     def __init__(self, game: str | Game[Any], backend: str = "numpy", threads: int = 1, **rules: Any) -> None:
         self.game = make_game(game, **rules).on(backend).with_threads(threads)
 
     def new(self, seeds: Any, options: Mapping[str, Any] | None = None) -> States:
-        """Start the matches that an env's `reset` gives for `seeds` [N] and `options`."""
+        """Return the first states of the matches that an env's `reset` starts for `seeds` [N] and `options`."""
         start = keyed("the options", {} if options is None else options, (), self.game.start_options)
         return States(self.game, self.game.new(_seeds(seeds, None, MAX_SEED), start))
 
     def from_observations(self, observations: Any, seeds: Any) -> States:
-        """Make matches that look like flat `observations` [N, F] to player 0. What is hidden is drawn from `seeds` [N].
+        """Return states in which player 0 sees the flat `observations` [N, F]. `seeds` [N] decide what is hidden.
 
-        The observations may be either player's. They must state this simulator's rule options, and show positions that
-        `reset` would take, or finished matches.
+        The observations may be either player's. They must come from a game with this simulator's rule options, and show
+        positions that `reset` would take, or finished matches.
         """
         game = self.game.on("numpy")
         seen = game.check_observations(observations)
@@ -158,7 +160,7 @@ class Simulator:
         return States(self.game, state, None if mask is None else mask.copy())
 
     def concatenate(self, batches: Iterable[States]) -> States:
-        """Return a copy of several batches of states, end to end."""
+        """Join several batches of states into one new batch, in order."""
         if isinstance(batches, States) or not isinstance(batches, Iterable):
             raise InputError(f"expected a list of batches of states, not {type(batches).__name__}")
         parts = [_adopted(states, self.game)._state for states in batches]
@@ -169,7 +171,10 @@ class Simulator:
         return _adopted(states, self.game)._legal().copy()
 
     def observe(self, states: States, players: Any = None) -> Floats:
-        """Return flat observations [N, F] for `players`, one number or [N], or else for the players to move."""
+        """Return the flat observations [N, F] of `players`, which is one player's number or one for each state.
+
+        By default, each state is observed by its player to move.
+        """
         state = _adopted(states, self.game)._state
         if players is not None:
             who = _array(players)
@@ -179,7 +184,7 @@ class Simulator:
         return self.game.observe(state, players) if len(state) else np.zeros((0, self.game.layout.size), np.float32)
 
     def step(self, states: States, actions: Any) -> States:
-        """Return the states after legal `actions` [N] and all the chance that follows.
+        """Play the legal `actions` [N] and any cards or dice that follow, and return the states at the next decision.
 
         A finished match ignores its action.
         """
@@ -194,7 +199,7 @@ class Simulator:
     def outcomes(self, states: States, actions: Any, limit: int = 256, seed: Any = 0) -> Outcomes:
         """Return the distinct positions that legal `actions` [N] can lead to, with their probabilities.
 
-        Where a state has more than `limit`, it gets an unbiased sample of at most that many. A finished match has
+        A state with more than `limit` outcomes gets an unbiased sample of at most that many. A finished match has
         itself as its only outcome. The samples, and what the new states hide, depend only on the public position and on
         `seed`, which is one number or one for each state.
         """

@@ -18,9 +18,9 @@ def write_turn(game: str | Game[Any], position: Mapping[str, Any], actions: Sequ
 
 
 def read_turn(game: str | Game[Any], position: Mapping[str, Any], text: str, **rules: Any) -> list[int]:
-    """Return the actions of the whole turn that `text` gives from `position`.
+    """Read `text` as a whole turn from `position`, and return its actions.
 
-    A text that is no legal turn is an InputError, which names the first wrong play and the reason.
+    If the text is not a legal turn, this raises an InputError that names the first wrong play and the reason.
     """
     if not isinstance(text, str):
         raise InputError(f"a turn must be text, not {short(text)}")

@@ -27,7 +27,9 @@ Rules = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(help="Worker processes, or -1 for one a CPU. By default 1, and with --ray all.", show_default=False),
+    typer.Option(
+        help="Worker processes, or -1 for one per CPU. The default is 1, or all with --ray.", show_default=False
+    ),
 ]
 OnRay = Annotated[bool, typer.Option("--ray", help="Work on the Ray cluster that runs here or at RAY_ADDRESS.")]
 AdjustLuck = Annotated[
@@ -35,19 +37,19 @@ AdjustLuck = Annotated[
 ]
 MoveTime = Annotated[
     float | None,
-    typer.Option(
-        metavar="SECONDS", help="An external agent forfeits a game in which a move takes longer.", show_default=False
-    ),
+    typer.Option(metavar="SECONDS", help="An agent of your own forfeits if a move takes longer.", show_default=False),
 ]
 Host = Annotated[str, typer.Option(help="The address to listen on. There is no login.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any free one.")]
 AllowHost = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="Another host name to answer to. May be repeated.", show_default=False),
 ]
 Precision = Annotated[
     float | None,
-    typer.Option(help="Instead, play until each score's interval is within ± so much.", show_default=False),
+    typer.Option(
+        help="Instead of --games, play until each interval is within ± this of its score.", show_default=False
+    ),
 ]
 AGENT_HELP = (
     "A built-in name, a run folder, an .onnx file, module:attribute, file.py:attribute, an SB3 .zip file, "
@@ -66,12 +68,12 @@ def arena_flags(
         Path | None, typer.Option(metavar="FILE", help="A new .jsonl file to record every match in.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for results as they arrive.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with what --out holds.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the work that is stored in --out.")] = False,
     jobs: Jobs = None,
     ray: OnRay = False,
     batch: Annotated[
         int | None,
-        typer.Option(help="Games in a batch: by default a tenth, from 20 to 2,048. Fewer suit slow agents."),
+        typer.Option(help="How many games to play at once. The default is a tenth of them, from 20 to 2,048."),
     ] = None,
 ) -> None:
     """Declare, for `with_flags`, the flags that `match`, `tournament` and `rate` pass on under the same names."""

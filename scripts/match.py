@@ -23,7 +23,10 @@ def match(
     first: Annotated[str, typer.Argument(metavar="A", help=flags.AGENT_HELP, show_default=False)],
     second: Annotated[str, typer.Argument(metavar="B", help="Its opponent.", show_default=False)],
     games: Annotated[
-        int | None, typer.Option(help="An even number: each seed is played from both seats.", show_default="1000")
+        int | None,
+        typer.Option(
+            help="How many games to play. It must be even, as each seed is played twice.", show_default="1000"
+        ),
     ] = None,
     precision: flags.Precision = None,
     seed: flags.Seed = 0,

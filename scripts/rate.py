@@ -25,11 +25,14 @@ def rate(
     entrants: Annotated[
         list[str],
         typer.Argument(
-            metavar="AGENT...", help=f"{flags.AGENT_HELP} Several are one method's seeds.", show_default=False
+            metavar="AGENT...",
+            help=f"{flags.AGENT_HELP} Give several runs to rate the method that trained them.",
+            show_default=False,
         ),
     ],
     games: Annotated[
-        int | None, typer.Option(help="Games in all for an agent, an even number.", show_default="by the game")
+        int | None,
+        typer.Option(help="How many games each agent plays in all. It must be even.", show_default="set by the suite"),
     ] = None,
     seed: flags.Seed = 0,
     as_json: flags.AsJson = False,

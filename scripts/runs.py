@@ -16,18 +16,29 @@ if TYPE_CHECKING:
     from ..agents.arena.tally import MatchResult
     from ..agents.training.run import Progress, Run
 
-FirstChampion = Annotated[str | None, typer.Option(help="champion, a folder from this command, or nothing.")]
+FirstChampion = Annotated[
+    str | None,
+    typer.Option(help="The network to begin with: champion, a run folder from this command, or the word nothing."),
+]
 
 
 def _run_flags(
-    steps: Annotated[int | None, typer.Option(help="Decisions to train on. Raise it to lengthen a run.")] = None,
-    seed: Annotated[int | None, typer.Option(help="On one machine's CPU, a seed gives one agent. Default: 0.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="How many decisions to train on. Raise it to lengthen a run.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The seed, 0 by default. It gives the same agent on the same CPU.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. Without it, a new one under runs/.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, or the latest.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue the run in --out, or else the latest run.")
+    ] = False,
     rule: Rules = None,
     as_json: AsJson = False,
-    checkpoints: Annotated[int | None, typer.Option(help="How often to evaluate and save.")] = None,
-    keep_checkpoints: Annotated[bool | None, typer.Option("--keep-checkpoints", help="Keep each as an agent.")] = None,
+    checkpoints: Annotated[int | None, typer.Option(help="How many times to evaluate and save the agent.")] = None,
+    keep_checkpoints: Annotated[
+        bool | None, typer.Option("--keep-checkpoints", help="Keep each checkpoint as an agent.")
+    ] = None,
     eval_games: Annotated[int | None, typer.Option(help="Games against each opponent at each checkpoint.")] = None,
     final_games: Annotated[int | None, typer.Option(help="Games against each opponent at the end.")] = None,
     threads: Annotated[int | None, typer.Option(help="How many cores to use.")] = None,

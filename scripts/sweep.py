@@ -13,7 +13,7 @@ def sweep(
     game: flags.GameName,
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=A,B", help="A training setting and its values. Repeat it to cross several."),
+        typer.Option(metavar="KEY=A,B", help="A training setting and its values. Repeat it to try all combinations."),
     ] = None,
     fixed: Annotated[
         list[str] | None,
@@ -21,10 +21,10 @@ def sweep(
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Short for --set steps=N.")] = None,
     seeds: Annotated[int, typer.Option(help="How many seeds to train each variant with.")] = 3,
-    seed: Annotated[int, typer.Option(help="The first of them.")] = 0,
+    seed: Annotated[int, typer.Option(help="The first seed. The others count up from it.")] = 0,
     rule: flags.Rules = None,
     out: Annotated[Path | None, typer.Option(help="The sweep's folder. Without it, a new one under runs/.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with --out, or the latest sweep.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the sweep in --out, or else the latest.")] = False,
     jobs: flags.Jobs = None,
     ray: flags.OnRay = False,
     rate: Annotated[bool, typer.Option("--rate", help="End by rating each variant, as `bordsport rate` does.")] = False,

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 def tournament(
     game: flags.GameName,
     entrants: Annotated[list[str], typer.Argument(metavar="AGENT...", help=flags.AGENT_HELP, show_default=False)],
-    games: Annotated[int | None, typer.Option(help="Games a pairing, an even number.", show_default="1000")] = None,
+    games: Annotated[
+        int | None, typer.Option(help="How many games each pairing plays. It must be even.", show_default="1000")
+    ] = None,
     precision: flags.Precision = None,
     name: Annotated[
         list[str] | None, typer.Option(help="A name to show. Give one for each agent, in order.", show_default=False)

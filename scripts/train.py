@@ -20,9 +20,9 @@ def _tuned(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="Settings (each game has its own tuned defaults)")
 
 
-Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. Without it, the CPU.")]
-Envs = Annotated[int | None, _tuned("Matches played at once.")]
-LearningRate = Annotated[float | None, _tuned("At the start; it falls to zero.")]
+Device = Annotated[str | None, typer.Option(help="Where to train: cpu, which is the default, cuda or cuda:N.")]
+Envs = Annotated[int | None, _tuned("How many matches are played side by side.")]
+LearningRate = Annotated[float | None, _tuned("The learning rate at the start. It falls to zero.")]
 StartFrom = Annotated[str | None, _tuned("A run folder, or ppo, whose policy to begin with.")]
 
 
@@ -31,24 +31,24 @@ def train(
     game: GameName,
     opponent: Annotated[
         list[str] | None,
-        typer.Option(help="An agent, self or mix. Several, with weights if you like: self=3,heuristic,random."),
+        typer.Option(help="Whom to train against: an agent, self, mix, or a weighted list such as self=3,heuristic."),
     ] = None,
     device: Device = None,
-    snapshot_share: Annotated[float | None, _tuned("The share of self-play that is against earlier selves.")] = None,
+    snapshot_share: Annotated[float | None, _tuned("The share of self-play that is against old checkpoints.")] = None,
     envs: Envs = None,
-    batch_size: Annotated[int | None, _tuned("Matches whose decisions in one step make a minibatch.")] = None,
-    rollout: Annotated[int | None, _tuned("Steps between two updates.")] = None,
-    epochs: Annotated[int | None, _tuned("Passes over each rollout.")] = None,
+    batch_size: Annotated[int | None, _tuned("The most decisions in a minibatch.")] = None,
+    rollout: Annotated[int | None, _tuned("The environment steps between two updates.")] = None,
+    epochs: Annotated[int | None, _tuned("How many passes an update makes over the rollout.")] = None,
     learning_rate: LearningRate = None,
     clip_range: Annotated[float | None, _tuned("The epsilon of PPO's clipped objective.")] = None,
     gamma: Annotated[float | None, _tuned("The discount for each decision.")] = None,
     gae_lambda: Annotated[float | None, _tuned("The lambda of the advantage estimate.")] = None,
     entropy: Annotated[float | None, _tuned("The weight of the entropy bonus at the start.")] = None,
     value_weight: Annotated[float | None, _tuned("The weight of the value loss.")] = None,
-    goal_reward: Annotated[float | None, _tuned("Paid for a goal.")] = None,
-    win_reward: Annotated[float | None, _tuned("Paid for a win.")] = None,
+    goal_reward: Annotated[float | None, _tuned("The reward for a goal, and the penalty for conceding one.")] = None,
+    win_reward: Annotated[float | None, _tuned("The reward for a win, and the penalty for a loss.")] = None,
     shaping: Annotated[float | None, _tuned("The weight of the game's own shaping reward, if it has one.")] = None,
-    width: Annotated[int | None, _tuned("Of the network's hidden layers.")] = None,
+    width: Annotated[int | None, _tuned("The width of the network's hidden layers.")] = None,
     network: Annotated[str | None, _tuned("A torch module of your own: file.py:Class or module:Class.")] = None,
     start_from: StartFrom = None,
     **flags: Any,

@@ -70,7 +70,10 @@ class WholeBatch(VecEnv):
 
 
 class SB3VecEnv(VersusOptions, WholeBatch):
-    """`num_envs` matches against an opponent, stepped as one batch. It takes the Gymnasium environment's options."""
+    """A Stable-Baselines3 `VecEnv` that steps `num_envs` matches against an opponent, as one batch in this process.
+
+    `options` are those of the Gymnasium environments, such as `opponent` and `reward`, and the game's rule options.
+    """
 
     def __init__(
         self,

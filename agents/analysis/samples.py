@@ -40,13 +40,13 @@ Columns = dict[str, Array]
 class Transitions:
     """Arrays with a row for each of T decisions, match by match, as `make_vec(opponent=None)` would give them."""
 
-    observations: Floats  # [T, F] flat, of the player to move
-    masks: Bools  # [T, A]
-    actions: Ints  # [T]
-    rewards: Floats  # [T] for the player who acted
-    ends: Bools  # [T] the last decision of its match
-    truncations: Bools  # [T] an end that the rules did not bring: the match was left unfinished, or forfeited
-    players: Ints  # [T] who acted
+    observations: Floats  # [T, F] the flat observation of the player to move
+    masks: Bools  # [T, A] its legal actions
+    actions: Ints  # [T] the action that it played
+    rewards: Floats  # [T] that player's reward for the step
+    ends: Bools  # [T] true at the last decision of a match
+    truncations: Bools  # [T] true at the end of a match that was left unfinished, or forfeited
+    players: Ints  # [T] the player who acted
     matches: Ints  # [T] the match's number in the sample, from 1
 
 
@@ -210,30 +210,38 @@ class Sample:
         return f"<Sample of {len(self):,} {self._batches[0].game.name} matches>"
 
     def decisions(self, fields: Sequence[str] | None = None, *, where: Filter | None = None) -> pd.DataFrame:
-        """Return a row for each decision, with these fields of the player's observation, by default the main ones."""
+        """Return a frame with a row for each decision.
+
+        `fields` names the fields of the player's observation to give as columns, and by default these are the main
+        ones. `where` is a function that takes some of the rows, and returns a mask of those to keep.
+        """
         game = self._batches[0].game
         wanted = lens_for(game).fields if fields is None else items("fields", fields)
         wanted = [one_of("a field", name, game.layout.fields) for name in wanted]
         return self._join((batch.decisions(wanted) for batch in self._batches), where)
 
     def events(self, *kinds: str, where: Filter | None = None) -> pd.DataFrame:
-        """Return a row for each event of these kinds, or of all. Points are named as the row's player sees them."""
+        """Return a frame with a row for each event of these kinds, or of all kinds if none is named.
+
+        Football's points are named as the row's player sees the board. `where` filters the rows, as in `decisions`.
+        """
         known = lens_for(self._batches[0].game).event_kinds
         wanted = dict.fromkeys(one_of("a kind of event", kind, known) for kind in kinds or known)
         return self._join((batch.events(wanted) for batch in self._batches), where)
 
     def review(self, *, where: Filter | None = None) -> pd.DataFrame:
-        """Return a row for each decision, as the game's strongest agent judges it, in expected score for the player.
+        """Return a frame with a row for each decision, as the game's strongest agent judges it.
 
-        It has the `best` action and its `worth`, the `loss` by the action played, and the `luck` that followed.
+        A row has the judge's `best` action and its value as `worth`, the `loss` by the action that was played, and the
+        `luck` that followed. All are in the player's expected score. `where` filters the rows, as in `decisions`.
         """
         return self._join((batch.review() for batch in self._batches), where)
 
     def accounts(self) -> pd.DataFrame:
-        """Return `matches` with each one's account, from player_0's side, as `review` judges it.
+        """Return `matches` with each result split into four parts, from player_0's side, as `review` judges it.
 
-        The chances at the `start`, the `luck`, the gain by `play` and the `remainder`, which is the judge's own error,
-        add up to the `result`. That is the score, or the last chances in an unfinished match.
+        The parts are the expected score at the `start`, the `luck`, the gain by `play`, and the `remainder`, which is
+        the judge's own error. Their sum is the `result`: the score, or an unfinished match's last expected score.
         """
         accounts = {}
         for batch in self._batches:
@@ -244,9 +252,9 @@ class Sample:
         return self.matches.join(pd.DataFrame.from_dict(accounts, "index"), on="match")
 
     def losses(self, *, progress: Callable[[float], None] | None = None) -> pd.DataFrame:
-        """Return a row for each match and player, with a column for what it lost by each theme of decision.
+        """Return a frame with a row for each match and player, and a column for its loss in each theme of decision.
 
-        `progress` is told how many more matches' worth of the work is done.
+        `progress` is called with the work that has been done since its last call, counted in matches.
         """
         frame = pd.concat([batch.losses(progress) for batch in self._batches]).sort_values(["match", "player"])
         rows, players = frame["match"].to_numpy() - 1, frame["player"].to_numpy()
@@ -254,10 +262,10 @@ class Sample:
         return pd.DataFrame(places).join(frame.drop(columns=["match", "player"]).reset_index(drop=True))
 
     def adjusted(self) -> pd.DataFrame:
-        """Return `matches` with player_0's `luck` in each, and the `adjusted_score`, which is the score less that.
+        """Return `matches` with player_0's `luck` in each, and the `adjusted_score`, which is the score less that luck.
 
-        One match's adjusted score is a term for `average`, and must be free to lie below 0 or above 1 for the mean to
-        be unbiased. Raises an InputError if a match's cards or dice were given in its `start`.
+        A single match's adjusted score may lie below 0 or above 1, since clipping it would bias the mean. Raises an
+        InputError if a match's cards or dice were given in its `start`.
         """
         luck = np.zeros(len(self))
         for batch in self._batches:
@@ -311,10 +319,11 @@ def simulate(
     start: Mapping[str, Any] | None = None,
     **rules: Any,
 ) -> Sample:
-    """Play `games` matches, each on a seed of its own, with `first` as player_0 against `second` or else itself.
+    """Play `games` matches, each on a seed of its own, and return them as a sample.
 
-    `start` is what `reset` takes as options, such as a position. `rules` are the game's options. Bad input raises an
-    InputError, and so does an agent that fails or plays an illegal action.
+    The agent `first` is player_0, and plays against `second`, or against itself if that is None. `start` is what
+    `reset` takes as options, such as a position. `rules` are the game's options. Bad input raises an InputError, and so
+    does an agent that fails or plays an illegal action.
     """
     game, count = make_game(game, **rules).fastest(), whole_number("games", games, 1, MAX_GAMES)
     start = dict(keyed("start", {} if start is None else start, (), game.start_options))

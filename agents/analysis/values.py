@@ -40,17 +40,23 @@ def action_worths(
     seed: int = 0,
     **rules: Any,
 ) -> pd.DataFrame:
-    """Return a frame with a row for each legal action in a position, or for each of `actions`, the best first.
+    """Estimate the value of each action in a position, and return a frame with a row for each, the best first.
 
-    Where no agent is named and the solver reaches, the worths are exact. Otherwise `agent` plays the rest of the match
-    against `opponent`, or itself, `rollouts` times after each action, on the same cards or dice. `gain` is over the
-    agent's own choice, which always has a row. The other columns are listed in docs/analysis.md.
+    An action's value, in the column `worth`, is the score that the player to move can expect after it. The column
+    `gain` compares it with the action that the agent itself would choose, which always has a row. Near the end of a
+    Hockey match the values are exact, unless an agent is named.
 
-    With `rollouts=0` nothing is played. The worths are then the `action_values` of `agent`, or of `champion` if none is
-    named, and their intervals are NaN.
+    Args:
+        position: a position, as `env.position()` gives it.
+        agent: the agent that plays the rest of the match after each action, on the same cards or dice for all actions.
+        opponent: the agent that plays the other side. By default it is `agent` again.
+        actions: the actions to value. By default they are all the legal ones.
+        rollouts: how many times to play on after each action. With 0 nothing is played, the values are the
+            `action_values` of `agent` or else of `champion`, and their intervals are NaN.
+        rules: the game's rule options.
 
-    `position` is what `env.position()` gives, and `rules` are the game's options. Raises an InputError for an
-    impossible position, an illegal action among `actions`, or an agent that fails.
+    Raises:
+        InputError: for an impossible position, an illegal action among `actions`, or an agent that fails.
     """
     game = make_game(game, **rules).fastest()
     lens, match = lens_for(game), fresh_match(game, position, seed)

@@ -48,43 +48,43 @@ class Estimate(NamedTuple):
 class Opponent:
     """A member of the suite, and how the rated agent did against it."""
 
-    agent: str
-    rating: float
-    held_out: bool
-    games: int
-    score: float
-    ci95: Interval
-    adjusted_score: float | None
-    adjusted_ci95: Interval | None
-    expected_score: float  # by the two ratings
-    forfeits: int  # by the rated agent
+    agent: str  # the member's name
+    rating: float  # the member's fixed rating
+    held_out: bool  # whether the protocol forbids training against it
+    games: int  # the number of games against it
+    score: float  # the rated agent's score against it
+    ci95: Interval  # the 95% interval of `score`
+    adjusted_score: float | None  # the score less its luck
+    adjusted_ci95: Interval | None  # the 95% interval of `adjusted_score`
+    expected_score: float  # the score that the two ratings predict
+    forfeits: int  # the games that the rated agent forfeited
 
 
 @dataclass(frozen=True)
 class Rating:
-    """What `rate` returns.
+    """An agent's rating on the benchmark, as `rate` returns it.
 
     For several agents, the ratings are interquartile means, the other figures are of all their games together, and
     `runs` has a result for each agent.
     """
 
-    suite: str
-    env: str
-    seed: int
-    agent: str
-    rating: float
-    ci95: Interval
-    open_rating: float  # by the members that may be trained against
-    open_ci95: Interval
-    held_out_rating: float  # by the held-out members
-    held_out_ci95: Interval
-    games: int
-    forfeits: int
-    forfeit_reason: str | None  # of the first forfeit
-    ms_a_move: float = field(compare=False)
-    opponents: list[Opponent]
-    runs: list["Rating"] = field(default_factory=list)
-    provenance: dict[str, Any] | None = field(default=None, compare=False)
+    suite: str  # the suite's name, such as "bordsport-hockey-v0"
+    env: str  # the env version, such as "hockey_v0"
+    seed: int  # the number from which the games' seeds were made
+    agent: str  # the rated agent's name
+    rating: float  # its Elo rating, on the scale where `heuristic-v0` has 1000
+    ci95: Interval  # the 95% interval of `rating`
+    open_rating: float  # its rating by only the members that may be trained against
+    open_ci95: Interval  # the 95% interval of `open_rating`
+    held_out_rating: float  # its rating by only the held-out members
+    held_out_ci95: Interval  # the 95% interval of `held_out_rating`
+    games: int  # the number of games played
+    forfeits: int  # the games that it forfeited
+    forfeit_reason: str | None  # the reason for its first forfeit
+    ms_a_move: float = field(compare=False)  # its mean milliseconds per decision
+    opponents: list[Opponent]  # its result against each member of the suite
+    runs: list["Rating"] = field(default_factory=list)  # each agent's own rating, if several were rated
+    provenance: dict[str, Any] | None = field(default=None, compare=False)  # what made the result
     usage: dict[str, int] = field(default_factory=dict)  # the agent's totals, such as a language model's calls
 
 
@@ -103,10 +103,12 @@ def rate(
     out: str | PathLike[str] | None = None,
     resume: bool = False,
 ) -> Rating:
-    """Rate an agent by `games` matches in all against the game's suite. By default the suite says how many.
+    """Play an agent against the game's suite of frozen agents, and return its rating on the benchmark's fixed scale.
 
-    `agent` may be a list, or a mapping from names, such as the seeds of one method. Each then plays `games` matches.
-    The other keywords are those of `tournament`. Bad input raises an InputError, as rules other than the default do.
+    `games` is the total over all the suite's members, and each suite has its own default. `agent` may also be a list of
+    agents or a mapping from names to agents, such as several runs of one method. Each then plays `games` games.
+
+    The other keywords are those of `tournament`. Bad input raises an InputError, as do rules other than the default.
     """
     game = make_game(game).fastest()
     folder = None if out is None else output_path(out)

@@ -22,22 +22,22 @@ _Row = TypeVar("_Row")
 class MatchResult:
     """The result of a series, from the first agent's side. Goals and statistics are averages for one match."""
 
-    games: int
-    wins: int
-    draws: int
-    losses: int
-    score: float
-    ci95: Interval
-    goals_for: float
-    goals_against: float
-    forfeits: tuple[int, int]  # by the first agent and by the second
+    games: int  # the number of games played
+    wins: int  # the games that it won
+    draws: int  # the games that were drawn
+    losses: int  # the games that it lost
+    score: float  # its mean result, where a win is 1 and a draw is 0.5
+    ci95: Interval  # the 95% interval of `score`
+    goals_for: float  # the mean goals that it scored in a game
+    goals_against: float  # the mean goals that it conceded in a game
+    forfeits: tuple[int, int]  # the games that the first agent forfeited, and those that the second did
     statistics: dict[str, tuple[float, float]]  # the game's own counts, such as shots, for each of the two
     forfeit_reasons: tuple[str | None, str | None] = (None, None)  # why each of the two first forfeited
-    provenance: dict[str, Any] | None = field(default=None, compare=False)  # only `match` fills this in
-    adjusted_score: float | None = None  # None unless it was asked for
-    adjusted_ci95: Interval | None = None
-    seat_score: float | None = None  # None if some of the games were stored by a release that did not count it
-    seat_ci95: Interval | None = None
+    provenance: dict[str, Any] | None = field(default=None, compare=False)  # what made it, if `match` did
+    adjusted_score: float | None = None  # the score less its luck, or None unless that was asked for
+    adjusted_ci95: Interval | None = None  # the 95% interval of `adjusted_score`
+    seat_score: float | None = None  # player_0's score, whichever agent sat there; None if resumed from 0.2.0 or before
+    seat_ci95: Interval | None = None  # the 95% interval of `seat_score`
     usage: tuple[dict[str, int], dict[str, int]] = ({}, {})  # each agent's totals, such as a language model's calls
 
 

@@ -32,16 +32,16 @@ _MOST_AGENTS_WITH_FIGURES = 14  # with more agents than this, the chart's matrix
 class Standing:
     """How one agent did against all the others."""
 
-    agent: str
-    rating: float  # on the Elo scale, with a mean of 0 over the tournament's agents
-    ci95: Interval  # of the rating
+    agent: str  # the agent's name
+    rating: float  # its Elo rating. The mean over the tournament's agents is 0.
+    ci95: Interval  # the 95% interval of `rating`
     score: float  # the mean of its scores against the others
-    games: int
-    forfeits: int
-    forfeit_reason: str | None  # of its first forfeit
-    ms_a_move: float  # the one figure that the seed does not decide
-    adjusted_rating: float | None = None  # from the scores less their luck, if that was asked for
-    adjusted_ci95: Interval | None = None
+    games: int  # the number of games that it played
+    forfeits: int  # the games that it forfeited
+    forfeit_reason: str | None  # the reason for its first forfeit
+    ms_a_move: float  # its mean milliseconds per decision, which is the one figure that the seed does not decide
+    adjusted_rating: float | None = None  # its rating from the scores less their luck, if that was asked for
+    adjusted_ci95: Interval | None = None  # the 95% interval of `adjusted_rating`
     usage: dict[str, int] = field(default_factory=dict)  # its totals, such as a language model's calls
 
 
@@ -49,34 +49,34 @@ class Standing:
 class Pairing:
     """One cell of the score matrix, from the side of `agent`. Goals are averages for one match."""
 
-    agent: str
-    opponent: str
-    games: int
-    wins: int
-    draws: int
-    losses: int
-    score: float
-    ci95: Interval
-    goals_for: float
-    goals_against: float
-    forfeits: int
-    adjusted_score: float | None = None
-    adjusted_ci95: Interval | None = None
+    agent: str  # the name of the agent whose result this is
+    opponent: str  # its opponent's name
+    games: int  # the number of games played
+    wins: int  # the games that it won
+    draws: int  # the games that were drawn
+    losses: int  # the games that it lost
+    score: float  # its mean result, where a win is 1 and a draw is 0.5
+    ci95: Interval  # the 95% interval of `score`
+    goals_for: float  # the mean goals that it scored in a game
+    goals_against: float  # the mean goals that it conceded in a game
+    forfeits: int  # the games that it forfeited
+    adjusted_score: float | None = None  # the score less its luck, or None unless that was asked for
+    adjusted_ci95: Interval | None = None  # the 95% interval of `adjusted_score`
     seat_score: float | None = None  # the score of player 0, whichever of the two sat there
-    seat_ci95: Interval | None = None
+    seat_ci95: Interval | None = None  # the 95% interval of `seat_score`
 
 
 @dataclass(frozen=True)
 class TournamentResult:
-    """What `tournament` returns."""
+    """The ratings and scores that `tournament` returns."""
 
-    env: str
-    seed: int
-    standings: list[Standing]  # the best first
-    pairings: list[Pairing]  # each from both sides, in the order of the standings
-    provenance: dict[str, Any] = field(compare=False)
-    seat_score: float | None  # player 0's in all games; None if some were stored by a release that did not count it
-    seat_ci95: Interval | None
+    env: str  # the env version, such as "hockey_v0"
+    seed: int  # the number from which the games' seeds were made
+    standings: list[Standing]  # a standing for each agent, the best first
+    pairings: list[Pairing]  # each pairing from both sides, in the order of the standings
+    provenance: dict[str, Any] = field(compare=False)  # the versions and digests of what made the result
+    seat_score: float | None  # player_0's score over all games; None if resumed from 0.2.0 or before
+    seat_ci95: Interval | None  # the 95% interval of `seat_score`
 
     def matrix(self) -> list[list[Pairing | None]]:
         """Return each row's agent against each column's, in the order of the standings. The diagonal is None."""
@@ -102,22 +102,24 @@ def tournament(
     resume: bool = False,
     **rules: Any,
 ) -> TournamentResult:
-    """Let every agent meet every other, on seeds that are each played from both seats.
+    """Let every agent play every other, and return their ratings and scores. Each seed is played from both seats.
 
     Args:
-        agents: names, paths, functions or objects with `act`. A mapping also gives the names to show.
-        games: for each pairing; 1,000 unless this or `precision` is given.
-        precision: play each pairing until its 95% interval lies within so much of its score.
-        adjust_luck: also give scores and ratings with the luck of cards and dice taken out.
-        move_time: the seconds that an external agent has for a decision, or else forfeits that game.
-        progress: is told how many more games are done.
-        jobs: worker processes, or -1 for one a CPU.
-        ray: use the Ray cluster that is running, by default all of it.
-        batch: the games that are played together and stored together. By default a tenth, from 20 to 2,048.
+        game: "hockey", "football", or a game from `make_game`.
+        agents: names, paths, functions or objects with `act`. The keys of a mapping are the names to show.
+        games: the number of games in each pairing. It is 1,000 unless this or `precision` is given.
+        precision: play each pairing until its 95% interval lies within this distance of its score.
+        seed: the number from which all the games' seeds are made.
+        adjust_luck: whether to give scores and ratings with the luck of cards and dice taken out, too.
+        move_time: the seconds that an agent of the user's own has for a decision, before it forfeits that game.
+        progress: a function that is called with the number of games finished since its last call.
+        jobs: the number of worker processes, or -1 for one per CPU.
+        ray: whether to play on the running Ray cluster. All its CPUs are used unless `jobs` is given.
+        batch: how many games are played and stored together. By default it is a tenth of them, from 20 to 2,048.
         records: a new file to write every match to.
         out: a folder for the results, as they arrive and at the end as JSON, CSV and a picture.
-        resume: go on with what `out` holds.
-        rules: the game's options.
+        resume: whether to continue the tournament that `out` holds.
+        rules: the game's rule options.
 
     Raises:
         InputError: for bad input, or if `out` cannot be used or holds another tournament.

@@ -38,25 +38,25 @@ _CHECKPOINT_SEED, _FINAL_SEED = 0, 1  # of the evaluations. The final scores com
 class Run:
     """A finished run. `load_agent(run.agent, game)` gives its agent."""
 
-    folder: Path
-    steps: int
-    seconds: float  # spent training, without the evaluations
-    scores: dict[str, MatchResult]  # by opponent, on seeds that the run had not met
+    folder: Path  # the run folder
+    steps: int  # the number of decisions that it trained on
+    seconds: float  # the time spent training, without the evaluations
+    scores: dict[str, MatchResult]  # the final result against each opponent, on seeds that the run had not met
     log: list[dict[str, Any]]  # the rows of progress.csv
-    device: str
-    provenance: dict[str, Any]  # what the opponents and the agent that it started from were made of
-    agent: str  # its name: the folder, and after an @ the class of a network of the user's own
+    device: str  # the device that it trained on, such as "cpu"
+    provenance: dict[str, Any]  # the digests of its opponents, and of the agent that it started from
+    agent: str  # the agent's name: the folder, followed by @ and the class if the network is the user's own
 
 
 @dataclass(frozen=True)
 class Progress:
     """What a run reports when it starts, after each round of updates, and after each checkpoint."""
 
-    folder: Path
-    steps: int
-    total: int
+    folder: Path  # the run folder
+    steps: int  # the decisions trained on so far
+    total: int  # the decisions that the run is to train on
     rows: list[dict[str, Any]]  # the log's new rows, if a checkpoint has just been saved
-    device: str
+    device: str  # the device that it trains on, such as "cpu"
 
 
 def run_learner(

@@ -47,12 +47,24 @@ def sweep(
     progress: Callable[[int, int], None] | None = None,
     **settings: Any,
 ) -> SweepResult:
-    """Train each combination of the values in `vary`, with `seeds` seeds from `seed` on.
+    """Train runs with every combination of some settings and with several seeds, and return a summary of their scores.
 
-    `settings` are those of `train`, and hold for all runs. `out` is by default a new folder under runs/.
-    `progress` is told how many runs are done, and of how many. `jobs`, `ray` and `resume` are as in `tournament`,
-    and a sweep that is resumed keeps the settings and rule options that are not given. With `rate`, it ends by rating
-    each variant's runs together. Bad input raises InputError before the first run.
+    Args:
+        game: "hockey", "football", or a game from `make_game`.
+        vary: a mapping from the name of a training setting to the values to try. Each combination is a variant.
+        seeds: how many runs to train of each variant.
+        seed: the seed of each variant's first run. The others count up from it.
+        out: the sweep's folder. By default it is a new one under runs/.
+        resume: whether to continue a sweep. It keeps the settings and rule options that are not given again.
+        jobs: the number of worker processes, or -1 for one per CPU.
+        ray: whether to train on the running Ray cluster.
+        rate: whether to end by rating each variant's runs together.
+        rules: the game's rule options.
+        progress: a function that is called with the number of finished runs and the number of all runs.
+        settings: the settings of `train` that all the runs share.
+
+    Raises:
+        InputError: for bad input, before the first run starts.
     """
     made = make_game(game, **rules or {})
     whole_number("seed", seed, 0, MAX_SEED - whole_number("seeds", seeds, 1, MAX_RUNS))

@@ -22,37 +22,37 @@ class SweepRun:
     """One finished run. A variant is one combination of the settings that the sweep varies."""
 
     variant: str  # the varied settings, as "entropy=0.01 width=32"
-    seed: int
-    folder: str  # inside the sweep's
-    steps: int
-    seconds: float
-    scores: dict[str, float]  # at the end, by opponent
-    curves: dict[str, list[list[float]]]  # by opponent: the steps and the score at each checkpoint
+    seed: int  # the run's seed
+    folder: str  # the run's folder, inside the sweep's
+    steps: int  # the number of decisions that it trained on
+    seconds: float  # the time spent training
+    scores: dict[str, float]  # its final score against each opponent
+    curves: dict[str, list[list[float]]]  # for each opponent, the steps and the score at each checkpoint
 
 
 @dataclass(frozen=True)
 class Summary:
     """One variant against one opponent, over the seeds."""
 
-    variant: str
-    opponent: str
-    seeds: int
-    score: float
-    ci95: tuple[float, float] | None  # one seed tells nothing of how seeds differ
-    worst: float
-    best: float
+    variant: str  # the varied settings, as "entropy=0.01 width=32"
+    opponent: str  # the opponent's name
+    seeds: int  # the number of runs
+    score: float  # the mean of the runs' final scores
+    ci95: tuple[float, float] | None  # the 95% interval of `score`, or None for a single run
+    worst: float  # the lowest score of a run
+    best: float  # the highest score of a run
 
 
 @dataclass(frozen=True)
 class SweepResult:
-    """What `sweep` returns."""
+    """The runs that `sweep` trained, and a summary of their scores."""
 
-    env: str
-    folder: str
-    summary: list[Summary]
-    runs: list[SweepRun]
-    provenance: dict[str, Any] = field(compare=False)
-    ratings: dict[str, Rating] = field(default_factory=dict)  # by variant, if they were asked for
+    env: str  # the env version, such as "hockey_v0"
+    folder: str  # the sweep's folder
+    summary: list[Summary]  # a row for each variant and opponent
+    runs: list[SweepRun]  # every run
+    provenance: dict[str, Any] = field(compare=False)  # the versions and digests of what made the result
+    ratings: dict[str, Rating] = field(default_factory=dict)  # each variant's rating, if that was asked for
 
 
 def summarise(finished: list[SweepRun], games: dict[str, int]) -> list[Summary]:

@@ -20,7 +20,7 @@ def advise(
     match: Annotated[int | None, _number("In records: which match, from 1.")] = None,
     move: Annotated[int | None, _number("In a record: advise in place of this move, as replay numbers them.")] = None,
     minute: Annotated[int | None, _number("In a record: advise from the start of this turn.")] = None,
-    agent: Annotated[str, typer.Option(help=f"Whose advice. {AGENT_HELP}")] = "champion",
+    agent: Annotated[str, typer.Option(help=f"The agent to ask. {AGENT_HELP}")] = "champion",
     rollouts: Annotated[
         int | None,
         _number("Find the worth by playing so many matches on. By default 400, or the agent's own estimate."),
@@ -30,7 +30,7 @@ def advise(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Give the best line for a turn of Football, with its costs, its chance of a goal, its worth and its rivals."""
+    """Give the best plays for a turn of Football, with their costs, chance of a goal, value and alternatives."""
     from ...agents.analysis import advise_football
     from ...envs.games import make_game
 

@@ -9,9 +9,11 @@ from .. import runs
 
 @runs.with_run_flags
 def distil(
-    start_from: Annotated[str | None, typer.Option(help="ppo-v0, ppo, or a run folder from train.")] = None,
-    width: Annotated[int | None, typer.Option(help="Of the new network; at least the old one's.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(help="After a warm-up; it falls to zero.")] = None,
+    start_from: Annotated[
+        str | None, typer.Option(help="The policy to begin with: ppo-v0, ppo or a run folder.")
+    ] = None,
+    width: Annotated[int | None, typer.Option(help="The new network's width, at least that of the old one.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The rate after a warm-up. It falls to zero.")] = None,
     temperature: Annotated[float | None, typer.Option(help="The entropy bonus at the start, in goals.")] = None,
     **flags: Any,
 ) -> None:

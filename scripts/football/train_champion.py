@@ -11,12 +11,16 @@ from .. import runs
 def train_champion(
     start_from: runs.FirstChampion = None,
     beam: Annotated[int | None, typer.Option(help="The search's width in self-play.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(help="After a warm-up; it falls to a twentieth.")] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="The rate after a warm-up. It falls to a twentieth.")
+    ] = None,
     td_lambda: Annotated[float | None, typer.Option(help="The lambda of the temporal-difference targets.")] = None,
     variety: Annotated[
         float | None, typer.Option(help="The share of matches with other boards, squads and rules.")
     ] = None,
-    stalling: Annotated[float | None, typer.Option(help="The share of a lead in which the staller plays.")] = None,
+    stalling: Annotated[
+        float | None, typer.Option(help="The share of the time in which the agent staller plays the leading side.")
+    ] = None,
     **flags: Any,
 ) -> None:
     """Train the value network of champion's search by self-play, on your board and squads."""

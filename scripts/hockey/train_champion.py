@@ -11,7 +11,7 @@ from .. import runs
 def train_champion(
     start_from: runs.FirstChampion = None,
     matches: Annotated[int | None, typer.Option(help="Matches in each round of self-play.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(help="At the start; it falls to zero.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The rate at the start. It falls to zero.")] = None,
     **flags: Any,
 ) -> None:
     """Train champion's value network by value iteration on self-play."""

@@ -37,21 +37,21 @@ _MOST_FOR_A_SIDE, _MOST_FOR_BOTH = 4, 6  # the goals that a whole period's cards
 class Play:
     """One legal play with the drawn card."""
 
-    action: int
-    words: str
-    goal_chance: float  # on this turn, so 0 for all but a shot
+    action: int  # the action's number
+    words: str  # the action in words
+    goal_chance: float  # the probability of a goal on this turn, which is 0 for all but a shot
     worth: float  # the expected score of the match: 1 for a win, a half for a draw
-    play: str  # in the notation
+    play: str  # the play in the text notation
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What `advise_hockey` returns."""
+    """The value of each legal play in a Hockey position, as `advise_hockey` returns it."""
 
-    plays: tuple[Play, ...]  # the best first
+    plays: tuple[Play, ...]  # the legal plays, the best first
     exact: bool  # whether the worths are solved, and not the champion's estimates
     assumed: tuple[str, ...]  # a sentence for each thing that was left out
-    table: str  # as it was understood, in text
+    table: str  # the position as it was understood, as text
 
 
 def advise_hockey(
@@ -67,11 +67,12 @@ def advise_hockey(
     seen: Cards | None = None,
     periods: int = 3,
 ) -> Advice:
-    """Value each legal play with the drawn card against the opposing `midfield` and `defence`, from left to right.
+    """Return the value of each legal play with the card `drawn`, against the opposing `midfield` and `defence`.
 
-    `deck` counts the cards left after the draw, `score` has one's own goals first, and `seen` is any of this period's
-    discards. Whatever is left out is assumed, and named in the result. Cards are a list or a text, with - for a gap.
-    Raises an InputError for a card that cannot be read, or a table that play cannot give.
+    Give each row of cards from left to right, as a list or as text such as "3,-,J", where - is an empty place. `deck`
+    counts the cards left after the draw, `score` has one's own goals first, and `seen` is any of this period's
+    discards. The result says what was assumed for anything that is left out. Raises an InputError for a card that
+    cannot be read, or a position that no match could reach.
     """
     game, assumed = Hockey(periods=periods), []
 

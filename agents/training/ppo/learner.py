@@ -43,11 +43,19 @@ def train(
     callback: Any = None,
     **settings: Any,
 ) -> Run:
-    """Train a PPO agent into the folder `out`, or into a new one under runs/, and return the run with its scores.
+    """Train an agent by PPO, and return the finished run with its scores.
 
-    `settings` are the fields of `PPOSettings`, and `rules` are the game's options. With `resume`, the run in `out`, or
-    else the game's latest, goes on from its last checkpoint. `progress` is called after each update and checkpoint.
-    `callback` is a Stable-Baselines3 callback, or a list of them. Bad input raises InputError.
+    Args:
+        game: "hockey", "football", or a game from `make_game`.
+        out: the run folder. By default it is a new one under runs/.
+        resume: whether to continue the run in `out`, or else the game's latest run, from its last checkpoint.
+        rules: the game's rule options.
+        progress: a function that is called with a progress report after each update and checkpoint.
+        callback: a Stable-Baselines3 callback, or a list of them.
+        settings: the training settings, such as `steps` and `opponent`. Each game has its own defaults.
+
+    Raises:
+        InputError: for bad input.
     """
     return run_learner(
         PPOLearner, game, settings, out=out, resume=resume, rules=rules, progress=progress, callback=callback
