@@ -8,7 +8,6 @@ import mimetypes
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from string import Template
-from threading import RLock
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
@@ -144,13 +143,9 @@ async def _record_line(request: Request) -> str:
 def _routes(lobby: Lobby) -> APIRouter:
     """Make the routes under /api.
 
-    `lock` guards the lobby and its matches. No agent is asked under it, so a slow one holds up nobody else.
+    A match is read under the lobby's lock. No agent is asked under it, so a slow one holds up nobody else.
     """
-    api, lock = APIRouter(), RLock()
-
-    def find(key: str) -> OpenMatch:
-        with lock:
-            return lobby.find(key)
+    api, lock, find = APIRouter(), lobby.lock, lobby.find
 
     def change(key: str, at: AtMove, how: Callable[[OpenMatch], None]) -> Any:
         def signed(match: OpenMatch) -> None:
@@ -206,8 +201,7 @@ def _routes(lobby: Lobby) -> APIRouter:
 
     @api.post("/api/suggestions", status_code=201)
     def suggest(wanted: Lineup) -> Any:
-        with lock:
-            return {"id": lobby.suggest(lobby.game(wanted.game, wanted.rules), wanted.player)}
+        return {"id": lobby.suggest(lobby.game(wanted.game, wanted.rules), wanted.player)}
 
     @api.get("/api/suggestions/{key}")
     def suggestion(key: str) -> Any:
@@ -235,8 +229,7 @@ def _routes(lobby: Lobby) -> APIRouter:
 
     @api.delete("/api/matches/{key}", status_code=204)
     def delete(key: str) -> None:
-        with lock:
-            lobby.delete(key)
+        lobby.delete(key)
 
     @api.get("/api/matches/{key}/moves/{move}")
     def view(key: str, move: int) -> Any:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from ...agents.core.agent import Agent
@@ -48,6 +49,8 @@ class Lobby:
 
     `agents` and `rules` come from the command line, and each goes to the games that it fits. An external agent has
     `move_time` seconds for a move. `seeds` gives a new seed at each call.
+
+    Any thread may call its methods. Hold its `lock` to read or use a match while no other thread changes it.
     """
 
     def __init__(
@@ -68,6 +71,7 @@ class Lobby:
         self._open: dict[str, tuple[OpenMatch, Stored]] = {}  # With what its file holds. The oldest is first.
         self.suggestions: dict[str, Suggestion] = {}  # By key. There is at most one.
         self._given_rules, self.is_shut = set(rules), False
+        self.lock = RLock()
 
     def menu(self) -> dict[str, Any]:
         """Return what the start screen shows: each game's agents and rule options, and the kept matches."""
@@ -123,7 +127,7 @@ class Lobby:
 
     def keep(self, match: OpenMatch, key: str | None = None) -> str:
         """Store a new match under `key` or else a random one, and return the key. Raise Full if there is no room."""
-        with self._shelf.locked():
+        with self.lock, self._shelf.locked():
             key, kept = key or secrets.token_urlsafe(12), self._shelf.keys()
             if key not in kept and len(kept) >= MAX_KEPT:
                 raise Full(f"the server keeps at most {MAX_KEPT:,} matches: delete some on the start screen")
@@ -132,25 +136,26 @@ class Lobby:
 
     def change(self, key: str, how: Callable[[OpenMatch], None]) -> None:
         """Let `how` change a match, and store it. If it cannot be stored, it goes back to how it was."""
-        with self._shelf.locked():
+        with self.lock, self._shelf.locked():
             match = self.find(key)
             how(match)
             self._save(key, match)
 
     def find(self, key: str) -> OpenMatch:
         """Return the match with this key, or raise NoSuchMatch. It is played again if another server has changed it."""
-        match, known = self._open.pop(key, (None, None))
-        stored = self._shelf.read(key)
-        if match is None or known != stored:
-            match = self._restored(stored)
-        self._hold(key, match, stored)
-        return match
+        with self.lock:  # Another thread would miss the match in memory meanwhile, and make a second copy of it.
+            match, known = self._open.pop(key, (None, None))
+            stored = self._shelf.read(key)
+            if match is None or known != stored:
+                match = self._restored(stored)
+            self._hold(key, match, stored)
+            return match
 
     def delete(self, key: str) -> None:
         """Remove a match for good, or raise NoSuchMatch."""
-        with self._shelf.locked():
+        with self.lock, self._shelf.locked():
             self._shelf.delete(key)
-        self._open.pop(key, None)
+            self._open.pop(key, None)
 
     def adviser(self, match: OpenMatch, name: str) -> Agent:
         """Return the agent with this name, made for the match's rules."""
@@ -158,15 +163,17 @@ class Lobby:
 
     def suggest(self, game: Game[Any], player: int) -> str:
         """Begin a search for a player's best lineup, and return its key. Any earlier search is called off."""
-        self.call_off()
         key = secrets.token_urlsafe(12)
-        self.suggestions[key] = Suggestion(game, player)
+        with self.lock:
+            self.call_off()
+            self.suggestions[key] = Suggestion(game, player)
         return key
 
     def call_off(self) -> None:
         """End the search for a lineup, if there is one, and forget it."""
-        while self.suggestions:
-            self.suggestions.popitem()[1].stop()
+        searches, self.suggestions = self.suggestions, {}  # No lock is taken, since `shut` must wait for nothing.
+        for search in list(searches.values()):
+            search.stop()
 
     def shut(self) -> None:
         """End the processes of agents and searches, and store no more changes."""

@@ -13,6 +13,7 @@ from bordsport.envs import make_game
 from bordsport.scripts.page import coach
 from bordsport.scripts.page.app import make_app
 from bordsport.scripts.page.match import OpenMatch
+from tests.scripts.page.client import new_lobby
 
 PATIENCE_MS = 600_000  # ends a test that hangs; a busy machine stays far within it
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
@@ -58,12 +59,17 @@ def serving(lobby, port=0):
             yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
         finally:
             server.should_exit = True
-            thread.join(10)
+            thread.join(PATIENCE_MS / 1000)
+
+
+def lobby_for_a_module(*agents, **options):
+    """Every match gets one seed, so that no test depends on which others the worker has run before it."""
+    return new_lobby(*agents, seeds=lambda: 2, **options)
 
 
 def forgive(visit, *words):
-    """Chromium logs a request that fails."""
-    visit.troubles[:] = [trouble for trouble in visit.troubles if not any(word in str(trouble) for word in words)]
+    """Let console errors with these words pass, whenever they arrive. Chromium logs a request that fails."""
+    visit.forgiven.extend(words)
 
 
 def press(page, *keys):
@@ -99,7 +105,7 @@ def football(lobby, position, dice=(3, 3, 3), board=None):
 
 def match_on(page, lobby):
     page.wait_for_selector(IN_A_MATCH)
-    return lobby.find(page.url.partition("#")[2])
+    return lobby.find(page.evaluate("location.hash.slice(1)"))  # `page.url` follows the page with a delay.
 
 
 def wait_for_a_person(page, after=-1):

@@ -35,8 +35,8 @@ def visit(site):
         page.goto(url + (f"#{key}" if key else ""))
         return page
 
-    open_page.troubles = troubles
+    open_page.forgiven = []
     yield open_page
     for context in contexts:
         context.close()
-    assert troubles == []
+    assert [each for each in troubles if not any(word in str(each) for word in open_page.forgiven)] == []

@@ -17,6 +17,7 @@ from tests.scripts.page.browser import (
     find_browser,
     football,
     forgive,
+    lobby_for_a_module,
     match_on,
     play_to_the_end,
     press,
@@ -38,7 +39,7 @@ PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobil
 def lobby():
     squad = DEFAULT_SQUAD.to_data()
     squad[10]["name"] = MARKUP
-    return new_lobby(rules={"squads": squad})
+    return lobby_for_a_module(rules={"squads": squad})
 
 
 def test_a_whole_hockey_match_with_a_hint_a_reload_and_its_record(visit, lobby, downloads, tmp_path):
@@ -188,7 +189,8 @@ def test_saving_a_match_that_is_on_asks_first_and_ends_it(visit, lobby, download
     page = visit(key)
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.click("#save")
-    page.dblclick("#end")
+    with lobby.lock:  # The answer waits, since on a busy machine Firefox may take this for two single clicks.
+        page.dblclick("#end")
     assert wait_for_a_person(page, 0) == 1
     assert lobby.find(key).is_on
     page.once("dialog", lambda dialog: dialog.accept())
@@ -201,7 +203,7 @@ def test_a_stale_tab_catches_up_and_a_lost_match_is_explained(visit, lobby):
     key = between_people(lobby)
     page = visit(key)
     wait_for_a_person(page)
-    lobby.find(key).play(0, 0)
+    lobby.change(key, lambda match: match.play(0, 0))
     page.keyboard.press("e")
     assert wait_for_a_person(page, 0) == lobby.find(key).moves == 1
     assert "another window" in page.inner_text("#trouble")
@@ -332,7 +334,7 @@ def test_matches_outlast_the_server_and_each_other(visit, tmp_path):
         page.click("text=Go on")
         page.wait_for_selector(f"#match[data-move='{move}']")
         assert page.inner_html("#picture") == picture
-    forgive(visit, "CONNECTION_REFUSED")
+    forgive(visit, "ERR_CONNECTION")
 
 
 @pytest.mark.parametrize("board", [None, LARGE], ids=["default", "large"])

@@ -3,13 +3,13 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from threading import Event, current_thread, main_thread
 
 import pytest
 
 from bordsport.agents.core.agent import RandomAgent
 from bordsport.scripts.page.shelf import Shelf
-from tests.scripts.page.client import HEURISTIC, PERSON, connect, go_on, new_lobby, path, start
+from tests.scripts.page.client import HEURISTIC, PERSON, between_people, connect, go_on, new_lobby, path, start
 
 AGENTS = """
 import time
@@ -193,3 +193,25 @@ def test_two_servers_on_one_folder_take_turns(tmp_path, monkeypatch):
         writing.wait()
         assert second.post(path(view, "/play"), json={"move": 0, "action": 0}).status_code == 409
     assert second.get(path(view)).json() == made.result()
+
+
+@pytest.mark.parametrize("step", ["read", "write"])
+def test_a_match_that_is_found_in_the_middle_of_a_request_is_the_one_that_the_server_plays(step, monkeypatch):
+    client = connect(lobby := new_lobby())
+    view = {"id": between_people(lobby), "move": 0, "taken_back": 0}
+    paused, found, original = Event(), Event(), getattr(Shelf, step)
+
+    def pausing(*arguments):
+        if current_thread() is not main_thread() and not paused.is_set():
+            paused.set()
+            found.wait(0.3)  # However long this takes, `find` must not get in between.
+        return original(*arguments)
+
+    monkeypatch.setattr(Shelf, step, pausing)
+    with ThreadPoolExecutor() as pool:
+        made = pool.submit(go_on, client, view, 0)
+        assert paused.wait(600)
+        match = lobby.find(view["id"])
+        found.set()
+    assert (made.result()["moves"], match.moves) == (1, 1)
+    assert lobby.find(view["id"]) is match

@@ -14,6 +14,7 @@ from tests.scripts.page.browser import (
     football,
     forgive,
     launched,
+    lobby_for_a_module,
     match_on,
     press,
     retype,
@@ -21,7 +22,7 @@ from tests.scripts.page.browser import (
     settle,
     wait_for_a_person,
 )
-from tests.scripts.page.client import between_people, football_position, new_lobby
+from tests.scripts.page.client import between_people, football_position
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +37,7 @@ BAR = "#take-back", "#ask-hint", "#shoot", "#end"
 
 @pytest.fixture(scope="module")
 def lobby():
-    return new_lobby()
+    return lobby_for_a_module()
 
 
 @pytest.fixture(scope="module")
