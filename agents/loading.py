@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from ..envs.core.checks import InputError
 from ..envs.core.game import Game
+from ..envs.core.libraries import explaining_missing_libraries
 from ..envs.games import make_game
 from .core.agent import Agent, NativeAgent
 from .core.catalog import Entry, built_in_agents, catalog_for
@@ -42,6 +43,7 @@ def load_agent(name: str | PathLike[str], game: str | Game[Any], seed: int = 0, 
     return as_agent(name, make_game(game, **rules), seed)
 
 
+@explaining_missing_libraries()
 def as_agent(given: Any, game: Game[Any], seed: int = 0, *, try_out: bool = True) -> LoadedAgent:
     """Load an agent if it is given by name, and wrap it if it is the user's function or object.
 

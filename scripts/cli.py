@@ -6,7 +6,10 @@ from importlib.metadata import version
 from io import TextIOWrapper
 from typing import Annotated
 
-import typer
+from .errors import errors_in_one_line
+
+with errors_in_one_line():
+    import typer
 
 from .bench.command import bench
 from .export import export
@@ -55,21 +58,12 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
-    """Run the command. Bad input or a file error prints one line and exits with status 2. A bug keeps its traceback."""
+    """Run the command. Bad input, a file error or a missing library prints one line and exits with status 2."""
     if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows is not UTF-8, so spell out what it cannot carry.
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            app(prog_name="bordsport")
-    except (ValueError, OSError) as error:
-        from ..agents.storage.display import escaped
-        from ..envs import InputError
-
-        if not isinstance(error, InputError | OSError):
-            raise
-        print(f"error: {escaped(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    with errors_in_one_line(), warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        app(prog_name="bordsport")
 
 
 if __name__ == "__main__":

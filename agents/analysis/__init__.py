@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from ...envs.core.libraries import explaining_missing_libraries
 from ..core.lazy import on_first_use
-from .averages import average, compare
-from .samples import Sample, read_sample, simulate
-from .values import action_worths, goal_chances
+
+with explaining_missing_libraries():
+    from .averages import average, compare
+    from .samples import Sample, read_sample, simulate
+    from .values import action_worths, goal_chances
 
 if TYPE_CHECKING:
     from ..football.analysis.advice import advise_football

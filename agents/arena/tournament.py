@@ -11,6 +11,7 @@ import numpy as np
 from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
+from ...envs.core.libraries import explaining_missing_libraries
 from ...envs.games import make_game
 from ..storage.display import label, save
 from ..storage.files import output_path
@@ -204,6 +205,7 @@ def _save(result: TournamentResult, plan: Plan, folder: Path) -> None:
     save(plot_tournament(result), folder / "tournament.png")
 
 
+@explaining_missing_libraries()
 def plot_tournament(result: TournamentResult) -> "Figure":
     """Draw the ratings, and beside them the score matrix, with a row for each agent."""
     from matplotlib.figure import Figure

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from importlib.util import find_spec
 from typing import Any, TypeAlias
 
-from ...envs.core.checks import InputError, flag, whole_number
+from ...envs.core.checks import flag, whole_number
+from ...envs.core.libraries import explaining_missing_libraries
 from ..core.user_code import pickle_for_workers
 
 MAX_JOBS = 4096
@@ -55,7 +55,8 @@ def workers(jobs: int | None, ray: bool) -> Iterator[Spread]:
 
 @contextmanager
 def _in_processes(jobs: int | None) -> Iterator[Spread]:
-    from joblib import Parallel, delayed
+    with explaining_missing_libraries():
+        from joblib import Parallel, delayed
 
     with warnings.catch_warnings(), ExitStack() as stack:
         # joblib sees a leak in a worker that loads torch after its first task, and replaces it. No work is lost.
@@ -86,9 +87,8 @@ def _in_processes(jobs: int | None) -> Iterator[Spread]:
 
 @contextmanager
 def _on_cluster(jobs: int | None) -> Iterator[Spread]:
-    if not find_spec("ray"):
-        raise InputError("Ray is not installed: in bordsport's source folder, run pip install '.[ray]'")
-    from . import cluster
+    with explaining_missing_libraries():
+        from . import cluster
 
     with cluster.joined(), ExitStack() as stack:
         home = os.getcwd()

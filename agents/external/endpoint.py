@@ -7,13 +7,13 @@ inside the client. It is never pickled, and it is struck out of all that the ser
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.util import find_spec
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from threading import BoundedSemaphore, Event, Lock
 from typing import Any, NamedTuple, TypeAlias
 
 from ...envs.core.checks import InputError, whole_number
+from ...envs.core.libraries import explaining_missing_libraries
 from ...envs.core.seat import Outage
 
 Conversation: TypeAlias = Sequence[Mapping[str, str]]  # Messages, each with its `role` and `content`.
@@ -35,9 +35,8 @@ class Endpoint:
     """One model at `OPENAI_BASE_URL`. Making it sends nothing. A missing or bad setting is an InputError."""
 
     def __init__(self, model: str) -> None:
-        if not find_spec("openai"):
-            raise InputError("chat agents need the openai client: in bordsport's source folder, pip install '.[chat]'")
-        import openai
+        with explaining_missing_libraries():
+            import openai
 
         address, key = os.environ.get("OPENAI_BASE_URL", "").strip(), os.environ.get("OPENAI_API_KEY", "").strip()
         if not address.lower().startswith(("http://", "https://")):

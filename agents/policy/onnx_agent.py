@@ -15,6 +15,7 @@ from ...envs.core.arrays import Array, Bools, Floats, Ints, Keys
 from ...envs.core.chance import as_seeds
 from ...envs.core.checks import InputError, short
 from ...envs.core.game import Game
+from ...envs.core.libraries import explaining_missing_libraries
 from ...envs.core.matches import Matches
 from ..core.agent import NativeAgent
 
@@ -33,10 +34,8 @@ def import_onnx_package(name: str) -> ModuleType:
     onnxruntime reports to its maker unless ORT_DISABLE_TELEMETRY is set when it starts, and onnxscript may import it.
     """
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    try:
+    with explaining_missing_libraries():
         return import_module(name)
-    except ImportError:
-        raise InputError(f'ONNX files need {name}: pip install "bordsport[onnx]"') from None
 
 
 def legal_softmax(logits: Array, masks: Bools) -> Array:

@@ -8,7 +8,6 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
-from safetensors import SafetensorError, deserialize
 
 from ...envs.core.arrays import Array
 
@@ -47,6 +46,8 @@ def file_digest(path: Path) -> str | None:
 
     Of an archive or a safetensors file only the entries count, and of a Stable-Baselines3 model only its policy.
     """
+    from safetensors import SafetensorError, deserialize
+
     with suppress(OSError):
         with suppress(SafetensorError, BadZipFile):
             if path.suffix == ".safetensors":

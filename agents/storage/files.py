@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from ...envs.core.arrays import Array
 from ...envs.core.checks import InputError
@@ -79,6 +77,8 @@ def read_json(path: Path, kind: str, version: int, keys: Collection[str]) -> dic
 
 def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, Any]) -> None:
     """Write a safetensors file in one step, with its version, JSON-ready `notes` and a checksum in the header."""
+    from safetensors.numpy import save
+
     text = json.dumps(notes)
     header = {"version": ARRAYS_VERSION, "notes": text, "sha256": _checksum(arrays, text)}
     with replacing(path) as scratch:
@@ -87,6 +87,8 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], notes: Mapping[str, An
 
 def read_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
     """Return the arrays and notes of `write_arrays`. Raise InputError if the file is missing, damaged or too new."""
+    from safetensors import SafetensorError, safe_open  # An opponent without weights does not need this library.
+
     _require(path)
     try:
         with path.open("rb"), safe_open(path, "numpy") as file:  # Python's `open` tells why a file cannot be read

@@ -13,6 +13,7 @@ import gymnasium
 from ..core.arrays import Ints
 from ..core.checks import one_of
 from ..core.events import Event, events_of
+from ..core.libraries import explaining_missing_libraries
 from ..core.matches import Matches
 from ..core.scene import REMEMBERED_EVENTS, Scene
 from ..core.svg import Picture, pixels
@@ -118,7 +119,8 @@ class Window:
 
     def _show_in_window(self, picture: Picture) -> None:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-        import pygame
+        with explaining_missing_libraries():
+            import pygame
 
         frame = pygame.surfarray.make_surface(pixels(picture).swapaxes(0, 1))
         pygame.display.init()

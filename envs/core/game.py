@@ -15,6 +15,7 @@ from .events import Event
 from .features import FeatureMaker
 from .forms import Flat, Form, Scaled
 from .layout import Layout
+from .libraries import explaining_missing_libraries
 from .observations import ObservationCheck
 from .scene import PLAYERS, Scene
 from .state import State
@@ -60,7 +61,8 @@ class Game(ABC, Generic[S]):
             return self
         if "compiled_class" not in vars(type(self)):
             raise InputError(f"{type(self).__name__} has no compiled rules of its own: use backend='numpy'")
-        return cast(Self, resolve_name(self.compiled_class)(self))
+        with explaining_missing_libraries():
+            return cast(Self, resolve_name(self.compiled_class)(self))
 
     def fastest(self) -> Self:
         """Return the same game on the quickest back end that it has."""
@@ -203,6 +205,7 @@ class Game(ABC, Generic[S]):
     def check_positions(self, state: S) -> None:
         """Raise a `Misfit` if a live match of a numpy `state` is in a position that `new` would refuse."""
 
+    @explaining_missing_libraries()
     def feature_maker(self) -> FeatureMaker:
         """Return a new maker of a network's features. This imports numba."""
         maker: FeatureMaker = resolve_name(self.features_class)(self)

@@ -19,6 +19,7 @@ import numpy as np
 
 from .arrays import Array
 from .checks import is_plain_text
+from .libraries import explaining_missing_libraries
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -143,6 +144,7 @@ def _fonts() -> list[str]:
     return [str(folder / name) for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")]
 
 
+@explaining_missing_libraries()
 def image(picture: str, zoom: float = 1) -> "Image":
     """Render a picture as an RGB image, `zoom` times its own size."""
     from PIL import Image
@@ -157,6 +159,7 @@ def pixels(picture: str) -> Array:
     return np.array(image(picture))
 
 
+@explaining_missing_libraries()
 def save_gif(path: str | PathLike[str], frames: Iterable[tuple[str, float]]) -> None:
     """Write `frames`, each a picture and the seconds that it is shown, as an animation that repeats."""
     from PIL import Image

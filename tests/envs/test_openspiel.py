@@ -214,7 +214,7 @@ def test_python_ends_cleanly_and_a_missing_openspiel_is_named():
 
     assert run("import bordsport.envs.openspiel").returncode == 0
     missing = run("import sys; sys.modules['pyspiel'] = None; import bordsport.agents.openspiel")
-    assert missing.stderr.strip().endswith("run pip install '.[openspiel]'")
+    assert 'run pip install "open-spiel' in missing.stderr.splitlines()[-1]
 
 
 class Mcts(OpenSpielAgent):

@@ -159,7 +159,7 @@ def test_no_file_no_graph_and_no_runtime(monkeypatch):
     with pytest.raises(InputError, match="is no ONNX graph"):
         load_agent("mine.onnx", "hockey")
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"bordsport\[onnx\]"):
+    with pytest.raises(InputError, match=r'needs onnxruntime, .* pip install "onnx>.*" "onnxruntime>.*" "onnxscript>'):
         load_agent(linear(), "hockey")
 
 
