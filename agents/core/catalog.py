@@ -53,13 +53,13 @@ class Catalog:
     benchmark: Suite | None = None  # what `rate` plays against
 
 
-def levels(weaker: str, champion: Path) -> dict[str, Entry]:
-    """Return `level-1` and up, for `agents`. The last is the agent in the folder `champion`.
+def levels(weaker: str, champion: Path, last: Entry | None = None) -> dict[str, Entry]:
+    """Return `level-1` and up, for `agents`. The last is `last`, or by default the agent in the folder `champion`.
 
     The others are of the class `weaker`, which is given that folder and the level's number.
     """
     weak: dict[str, Entry] = {f"level-{level}": (weaker, champion, level) for level in range(1, LEVELS)}
-    return weak | {f"level-{LEVELS}": champion}
+    return weak | {f"level-{LEVELS}": last or champion}
 
 
 _CATALOGS: dict[str, Catalog] = {}

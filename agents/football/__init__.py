@@ -8,6 +8,7 @@ from .benchmark import SUITE
 WEIGHTS = Path(__file__).with_name("weights")
 CHAMPION_V0 = WEIGHTS / "champion-v0"  # The benchmark's scale rests on the folders named -v0, so they never change.
 CHAMPION = CHAMPION_V0  # Better weights get a folder of their own, which is then named here.
+_CHAMPION_AGENT = (f"{__name__}.champion.agents:Champion", CHAMPION)
 
 register(
     "football",
@@ -17,9 +18,9 @@ register(
             "long-ball": f"{__name__}.scripted.long_ball:LongBall",
             "fortress": f"{__name__}.scripted.fortress:Fortress",
             "ppo": WEIGHTS / "ppo",
-            "champion": CHAMPION,
+            "champion": _CHAMPION_AGENT,
             "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
-            **levels(f"{__name__}.champion.agents:Level", CHAMPION),
+            **levels(f"{__name__}.champion.agents:Level", CHAMPION, _CHAMPION_AGENT),
             # Frozen. Before you change the play of a class that one of these uses, give it a copy of its own.
             "random-v0": RANDOM,
             "level-1-v0": (f"{__name__}.champion.agents:Level", CHAMPION_V0, 1),
@@ -64,7 +65,7 @@ register(
         },
         lens=f"{__name__}.analysis.lens:FootballLens",
         luck=(f"{__name__}.champion.luck:FootballLuck", CHAMPION_V0),
-        judge=CHAMPION,
+        judge=_CHAMPION_AGENT,
         benchmark=SUITE,
     ),
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Ints, Keys, blocks
+from .arrays import Floats, Ints, Keys, blocks
 from .chance import random_bits
 from .chance_nodes import Branches, ChanceNodes, systematic_sample
 from .game import Game
@@ -21,19 +21,24 @@ _LEAST_SHARE = 512  # A thread is given at least so many matches to find the out
 
 
 def position_keys(game: Game[Any], state: State) -> Keys:
-    """Return a hash [N] of each match's observation by player 0, which is all that is public.
-
-    An observation holds small whole numbers. The hash is their sum, each times 64 random bits, modulo 2⁶⁴.
-    """
-    keys, multipliers = np.empty(len(state), np.int64), _multipliers(game.layout.size)
+    """Return a hash [N] of each match's observation by player 0, which is all that is public."""
+    keys = np.empty(len(state), np.uint64)
 
     def hash_block(rows: slice) -> None:
         with state.window(rows) as part:
-            seen = game.observe(part, np.zeros(len(part), np.int8))
-        keys[rows] = np.einsum("nf,f->n", seen.astype(np.int64), multipliers)
+            keys[rows] = observation_keys(game.observe(part, np.zeros(len(part), np.int8)))
 
     run_tasks(game.threads, [partial(hash_block, rows) for rows in blocks(len(state), _HASHED_AT_ONCE)])
-    return random_bits(keys.view(np.uint64), 0)  # mixed once more, so that any of the bits can index a table
+    return keys
+
+
+def observation_keys(observations: Floats) -> Keys:
+    """Return a hash [N] of flat observations [N, F].
+
+    An observation holds small whole numbers. The hash is their sum, each times 64 random bits, modulo 2⁶⁴.
+    """
+    sums = np.einsum("nf,f->n", observations.astype(np.int64), _multipliers(observations.shape[1]))
+    return random_bits(sums.view(np.uint64), 0)  # mixed once more, so that any of the bits can index a table
 
 
 @cache

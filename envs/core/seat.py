@@ -35,6 +35,7 @@ class Capabilities:
     observations: Literal["any", "flat", "unread"] = "any"  # It takes any numbers, needs flat ones, or reads none.
     batched: bool = True  # It gains from being asked for many matches in one call.
     remembers: bool = False  # It keeps a memory of each match.
+    plans: bool = False  # That memory holds only its plan for the present turn.
     metered: bool = False  # Its answers cost money, so it is asked only for moves that will be played.
 
 

@@ -126,9 +126,12 @@ class OpenMatch:
             seat.forget(_ROW)
             self._shown[player] = 0
         # An agent with a memory first sees those of its earlier decisions that it does not remember, unless
-        # that would cost money.
-        capabilities = seat.player.capabilities
-        first = self._shown[player] if capabilities.remembers and not capabilities.metered else move
+        # that would cost money. One that keeps only a plan needs none from before the other player's last move.
+        capabilities, first = seat.player.capabilities, move
+        while capabilities.remembers and not capabilities.metered and first > self._shown[player]:
+            if capabilities.plans and self.steps[first - 1].matches.state.to_move[0] != player:
+                break
+            first -= 1
         positions = [(number, self.steps[number].matches) for number in range(first, move + 1)]
         self._shown[player] = move + 1
 

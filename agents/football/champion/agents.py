@@ -1,6 +1,6 @@
 """The agents that play by Football's beam search: `champion`, `staller` and the levels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,8 @@ import numpy as np
 from ....envs.core.arrays import Array, Bools, Floats, Ints, Keys, blocks
 from ....envs.core.matches import Matches
 from ....envs.core.notation import notation_for
+from ....envs.core.outcomes import observation_keys
+from ....envs.core.seat import Capabilities, Memory
 from ....envs.core.threads import share_rows
 from ....envs.football.game import Football
 from ....envs.football.observation import LAYOUT
@@ -22,23 +24,25 @@ from ...storage.agent_files import WEIGHTS, misfit
 from ...storage.files import read_arrays
 from .nnue.inference import fits, network_record
 from .nnue.tables import board_record
-from .search.beam import STYLE, choose_actions
+from .search.beam import STYLE, choose_lines
 from .search.turns import distinct_turns
-from .search.workspace import workspace
+from .search.workspace import MAX_LINE, NO_ACTION, workspace
 
-BEAM = 8  # the candidates that `champion` keeps for each number of points left
+BEAM = 8  # the candidates that a search at each decision keeps for each number of points left
+TURN_BEAM = 12  # the same for `champion`, whose one search must last the turn
 STALLING = 0.1  # the goals that `staller` gives up, when it leads, to be one point nearer to a wall
 _OVERSIGHT = (0.96, 0.935, 0.895, 0.845, 0.77, 0.67, 0.52, 0.3, 0.05)  # by level: the probability of missing a play
 _NARROW_BEAM = 1  # for the search after each action, which gives that action its value
 _FOLLOWED_AT_ONCE = 4096  # This bounds the memory that those searches take.
+_LINE = "line"  # the key of the kept line in a match's memory
 _RULES = slice(LAYOUT.slices["half_length"].start, LAYOUT.slices["options"].stop)
 
 
 class SearchAgent(Judge):
-    """`champion`, and any run of `train-champion`: a beam search over the turn, guided by an NNUE.
+    """`champion-v0`, and any run of `train-champion`: a beam search over the turn, guided by an NNUE.
 
     `weights` is an agent's folder, or the NNUE's arrays by name. The agent takes its own copy when it is made.
-    It searches afresh at each decision, since a kept line would make its play depend on what it was asked before.
+    It searches afresh at each decision, so its play depends on the observation alone.
     """
 
     revision = 3
@@ -102,23 +106,27 @@ class SearchAgent(Judge):
         Returns the best actions [N], and each action's expected score [N, A], which is -inf if the search followed
         no line that begins with it. An estimate may lie a little outside 0 to 1.
         """
-        self.game.check_observations(observations)  # It checks even under `choose`, as compiled code checks no index.
         actions, values = np.zeros(len(masks), np.intp), np.empty(masks.shape)
         for rows, game, state in self._rebuilt(observations):
-            actions[rows], values[rows] = self._search(game, self.style, state.records, masks[rows])
-        allowed = masks[np.arange(len(masks)), actions]  # It is false if the caller's mask bars every line.
-        return np.where(allowed, actions, masks.argmax(axis=1)), values
+            lines, values[rows] = self._search(game, self.style, state.records, masks[rows])
+            actions[rows] = lines[:, 0]
+        return actions, values
 
     def _search(self, game: Any, style: Array, records: Array, masks: Bools) -> tuple[Ints, Array]:
-        """Do as `search` does, for the `records` [N] of one compiled game, with the search's settings in `style`."""
-        actions, values = np.zeros(len(masks), np.intp), np.empty(masks.shape)
+        """Return the best lines [N, MAX_LINE] and the values that `search` does, in one compiled game's `records` [N].
+
+        `style` has the search's settings. A line is followed by NO_ACTION.
+        """
+        lines, values = np.empty((len(masks), MAX_LINE), np.intp), np.empty(masks.shape)
         tables = self._tables
 
         def search_rows(*batches: Array) -> None:
-            choose_actions(game.setting, *tables, style, *workspace(), *batches)  # Each thread has its own workspace.
+            choose_lines(game.setting, *tables, style, *workspace(), *batches)  # Each thread has its own workspace.
 
-        share_rows(self.game.threads, 1, search_rows, records, masks, actions, values)
-        return actions, values
+        share_rows(self.game.threads, 1, search_rows, records, masks, lines, values)
+        barred = ~masks[np.arange(len(masks)), lines[:, 0]]  # The caller's mask has barred every line there.
+        lines[barred, 0], lines[barred, 1:] = masks[barred].argmax(axis=1), NO_ACTION
+        return lines, values
 
     def _values_after(self, game: Any, state: Any, actions: Ints) -> Array:
         """Play legal `actions` [K] in `state`, and return the values [K] of the best lines that a narrow beam finds.
@@ -132,12 +140,13 @@ class SearchAgent(Judge):
         narrow["beam"] = _NARROW_BEAM
         if len(going):
             after = state.take(going)
-            choices, found = self._search(game, narrow, after.records, game.legal(after))
-            values[going] = found[np.arange(len(going)), choices]
+            lines, found = self._search(game, narrow, after.records, game.legal(after))
+            values[going] = found[np.arange(len(going)), lines[:, 0]]
         return values
 
     def _rebuilt(self, observations: Floats) -> Iterator[tuple[Ints, Any, Any]]:
         """Yield, for each set of rule options in the observations, its rows, its compiled game and its matches."""
+        self.game.check_observations(observations)  # It checks even under `choose`, as compiled code checks no index.
         options = observations[:, _RULES]
         for rules in set(map(tuple, options.astype(int).tolist())):
             rows, game = np.flatnonzero((options == rules).all(axis=1)), self._game_under(*rules)
@@ -160,6 +169,66 @@ class SearchAgent(Judge):
             flags = dict(zip(("advanced", "off_ball_fouls", "row_tackles"), map(bool, rules[1:]), strict=True))
             self._games[rules] = Football(half_length=rules[0], board=self.game.board, **flags).fastest()
         return self._games[rules]
+
+
+class Champion(SearchAgent):
+    """`champion`: it searches once a turn, and then follows its line.
+
+    The line is kept in the memory that a `Seat` holds for the match, and never in the agent. So `act`, which has no
+    memory, searches at each decision.
+    """
+
+    revision = 4
+    capabilities = Capabilities(native=True, observations="flat", remembers=True, plans=True)
+
+    def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array]) -> None:
+        super().__init__(game, seed, weights, TURN_BEAM)
+
+    def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
+        """Return the next action [N] of each match's kept line.
+
+        It searches anew if the line has ended, if the position is not the one that the line expects, or if the mask
+        bars that action.
+        """
+        seen = observation_keys(observations).tolist()
+        actions = np.array(list(map(_next_in_line, memories, seen)), np.intp)
+        lost = np.flatnonzero((actions == NO_ACTION) | ~masks[np.arange(len(masks)), actions])
+        actions[lost] = masks[lost].argmax(axis=1)  # A lone legal action needs no search.
+        for row in lost.tolist():
+            memories[row].pop(_LINE, None)
+        if len(searched := lost[np.count_nonzero(masks[lost], axis=1) > 1]):
+            for places, game, state in self._rebuilt(observations[searched]):
+                rows = searched[places]
+                lines, _ = self._search(game, self.style, state.records, masks[rows])
+                actions[rows] = lines[:, 0]
+                for row, rest in zip(rows.tolist(), _rest_of_lines(game, state, lines), strict=True):
+                    memories[row][_LINE] = rest
+        return actions
+
+
+def _next_in_line(memory: Memory, position: int) -> int:
+    """Take the next action off a match's kept line. Return NO_ACTION if it has none for the position with this hash."""
+    line = memory.get(_LINE)
+    expected, action = line.pop() if line else (None, NO_ACTION)
+    return action if position == expected else NO_ACTION
+
+
+def _rest_of_lines(game: Any, state: Any, lines: Ints) -> list[list[tuple[int, int]]]:
+    """Return what is to be kept of the `lines` [N, MAX_LINE] that begin in `state`.
+
+    That is each action after the first, with the hash of the observation in which it is due. The last comes first.
+    """
+    lengths = np.count_nonzero(lines != NO_ACTION, axis=1)
+    expected, rows = np.zeros(lines.shape, np.uint64), np.arange(len(lines))
+    for place in range(1, lengths.max()):
+        going = np.flatnonzero(lengths[rows] > place)
+        rows, state = rows[going], state.take(going)
+        game.step(state, lines[rows, place - 1])
+        expected[rows, place] = observation_keys(game.observe(state))
+    return [
+        list(zip(positions[length - 1 : 0 : -1], actions[length - 1 : 0 : -1], strict=True))
+        for positions, actions, length in zip(expected.tolist(), lines.tolist(), lengths.tolist(), strict=True)
+    ]
 
 
 class Staller(SearchAgent):

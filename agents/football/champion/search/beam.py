@@ -41,7 +41,7 @@ from .workspace import (
     add_ending,
     add_node,
     begin_search,
-    first_action,
+    write_line,
 )
 
 STYLE = np.dtype(
@@ -57,7 +57,7 @@ _ZOBRIST = np.array([np.uint64(pow(0x9E3779B97F4A7C15, 3 + 2 * slot, 2**64)) for
 
 
 @kernel
-def choose_actions(
+def choose_lines(
     setting: Array,
     boards: Array,
     networks: Array,
@@ -67,13 +67,13 @@ def choose_actions(
     log: Array,
     matches: Array,
     masks: Bools,
-    actions: Ints,
+    lines: Ints,
     values: Array,
 ) -> None:
-    """Search each of `matches` [N] for the best action that `masks` [N, A] allows, and write it into `actions` [N].
+    """Search each of `matches` [N] for the best line that begins with an action which `masks` [N, A] allows.
 
-    `values` [N, A] gets each action's expected score, or -inf if the search followed no line that begins with it.
-    An action that ends the turn at once always has a value.
+    `lines` [N, MAX_LINE] gets that line's actions. `values` [N, A] gets each action's expected score, or -inf if the
+    search followed no line that begins with it. An action that ends the turn at once always has a value.
     """
     pitch, board, network, style, work = setting[0], boards[0], networks[0], styles[0], works[0]
     for row in range(len(matches)):
@@ -81,10 +81,10 @@ def choose_actions(
         for action in range(ACTIONS):
             work.barred[action] = not masks[row, action]
         if is_dead_ball(matches[row]):
-            actions[row] = choose_dead_ball(pitch, board, network, work, nodes, log)
+            write_line(work, ROOT, choose_dead_ball(pitch, board, network, work, nodes, log), lines[row])
         else:
             search(pitch, board, network, style, work, nodes, log, _turn_key(matches[row]))
-            actions[row] = first_action(work, work.best_node, work.best_action)
+            write_line(work, work.best_node, work.best_action, lines[row])
         for action in range(ACTIONS):
             values[row, action] = work.action_values[action] - GOAL_BONUS * lead(matches[row])
 

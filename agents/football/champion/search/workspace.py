@@ -18,7 +18,7 @@ import threading
 
 import numpy as np
 
-from .....envs.core.arrays import Array
+from .....envs.core.arrays import Array, Ints
 from .....envs.core.compiled.state import Struct
 from .....envs.core.compiler import inlined
 from .....envs.football.actions import ACTION_COUNT, SLOTS
@@ -29,6 +29,8 @@ from ..nnue.inference import ACTIVATIONS, aligned_zeros
 
 ACTIONS = int(ACTION_COUNT)
 MAX_BEAM, MAX_NODES, TRANSPOSITIONS = 512, 2**14, 2**14
+MAX_LINE = 32  # A search reports so many actions of its best line. Hardly any turn is longer.
+NO_ACTION = -1  # fills the places after a line's end
 _POINTS_LEFT = 7 + MAX_RATING  # A turn has from 0 points left up to a six plus the taker's skill.
 _MAX_ENDINGS = MAX_NODES * (3 + SLOTS)  # A node may have a plain end, a shot, a header, and a cross to each slot.
 
@@ -104,6 +106,20 @@ def add_node(work: Struct, nodes: Array, parent: int, action: int, copy_of: int)
 def first_action(work: Struct, node: int, action: int) -> int:
     """Return the first action of the line that goes to `node` and plays `action` there."""
     return action if node == ROOT else work.first_action[node]
+
+
+@inlined
+def write_line(work: Struct, node: int, action: int, line: Ints) -> None:
+    """Fill `line` [MAX_LINE] with the actions that go from the root to `node`, then `action`, and then NO_ACTION."""
+    depth, earlier = 0, node
+    while earlier != ROOT:
+        depth, earlier = depth + 1, work.parent[earlier]
+    for place in range(MAX_LINE):
+        line[place] = action if place == depth else NO_ACTION
+    for place in range(depth - 1, -1, -1):
+        if place < MAX_LINE:
+            line[place] = work.action[node]
+        node = work.parent[node]
 
 
 @inlined
