@@ -77,7 +77,7 @@ def test_a_run_folder_that_is_written_after_loading_changes_nothing(name, tmp_pa
     agent, shown = load_agent(str(folder), game), decisions(game)
     with (folder / "agent.safetensors").open("r+b") as file:  # in place, which would reach a mapped file too
         file.write(bytes((folder / "agent.safetensors").stat().st_size))
-    expected = load_agent("champion", game).preferences(*shown)
+    expected = load_agent(SHIPPED[name], game).preferences(*shown)
     for each in *copies(agent), agent:
         np.testing.assert_array_equal(each.preferences(*shown), expected)
 
@@ -86,7 +86,7 @@ def test_footballs_search_keeps_the_weights_that_it_was_given():
     game, weights = make_game("football"), football.read_weights(CHAMPION)
     agent, shown = football.SearchAgent(game, 0, weights), decisions(game)
     weights["heads.weight"][:] = 0
-    np.testing.assert_array_equal(agent.preferences(*shown), load_agent("champion", game).preferences(*shown))
+    np.testing.assert_array_equal(agent.preferences(*shown), load_agent(CHAMPION, game).preferences(*shown))
 
 
 def test_each_thread_searches_in_scratch_memory_of_its_own():
