@@ -18,7 +18,7 @@ TORCH := $(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url "$(TORCH_INDEX)" t
 PYTEST := "$(BIN)/pytest" --numprocesses $(WORKERS) --dist worksteal --durations 10
 TOUCH := "$(BIN)/python" -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
-.PHONY: install train test test-slow lint types
+.PHONY: install train test test-slow lint types docs
 
 install: .venv/.product
 
@@ -40,6 +40,9 @@ lint: .venv/.dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/lint-imports" --no-cache
 
+docs: .venv/.docs
+	"$(BIN)/python" -m docs.site.build
+
 # mypy cannot follow the package mapping in pyproject.toml, so it reads the source through links.
 types: .venv/.dev
 	mkdir -p build/typing/bordsport
@@ -59,8 +62,13 @@ $(PIP):
 	$(INSTALL) --editable ".[test]"
 	$(TOUCH) $@ .venv/.product
 
+.venv/.docs: pyproject.toml constraints.txt | $(PIP)
+	$(TORCH)
+	$(INSTALL) --editable ".[docs]"
+	$(TOUCH) $@ .venv/.product
+
 .venv/.dev: pyproject.toml constraints.txt | $(PIP)
 	$(TORCH)
 	$(INSTALL) --editable ".[dev]"
 	$(INSTALL) --no-deps tianshou
-	$(TOUCH) $@ .venv/.test .venv/.product
+	$(TOUCH) $@ .venv/.docs .venv/.test .venv/.product

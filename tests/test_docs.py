@@ -1,7 +1,8 @@
 """Every sample in the README and the manual runs, page by page and from top to bottom, in an empty folder.
 
 A shell sample marked title="slow" has only its flags checked. Those marked title="ray" run in the Ray tests, and
-those marked title="setup" are how CI itself installs and tests the project.
+those marked title="setup" are how CI itself installs and tests the project. The tutorials show their samples at full
+size, and run here at a small one.
 """
 
 import re
@@ -16,13 +17,33 @@ import typer
 from bordsport.scripts import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))
 BLOCK = re.compile(r'^```(python|sh)(?: title="(\w+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 TYPED_FILE = re.compile(r"^cat > (\S+) <<'END'\n(.*?)^END$", re.MULTILINE | re.DOTALL)
+# How to shrink a tutorial's samples. A flag that is given twice takes its last value.
+SMALL_SIZES = {
+    r"^bordsport train .*": r"\g<0> --steps 20000 --envs 256 --checkpoints 1 --eval-games 100 --final-games 100",
+    r"^bordsport (match|rate) .*": r"\g<0> --games 40",
+    r"\b(rollouts|total_timesteps)=[\d_]+": r"\1=200",
+    r"\bprecision=[\d.]+": "precision=0.1",
+}
 
 
 def read(page):
     return page.read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def samples(page):
+    text = read(page)
+    if page in TUTORIALS:
+        for full, small in SMALL_SIZES.items():
+            text = re.sub(full, small, text, flags=re.MULTILINE)
+    return BLOCK.findall(text)
 
 
 def commands(block):
@@ -39,12 +60,16 @@ def parse_only(arguments):
     return command.make_context(name, arguments)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(read(page))], ids=lambda page: page.name)
+def as_case(page):
+    return pytest.param(page, marks=[pytest.mark.slow] if page in TUTORIALS else [])
+
+
+@pytest.mark.parametrize("page", [as_case(page) for page in PAGES if samples(page)], ids=name_of)
 def test_the_samples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "__main__"}
-    for language, title, block in BLOCK.findall(read(page)):
+    for language, title, block in samples(page):
         assert title in ("", "slow", "ray", "setup")
         for name, text in TYPED_FILE.findall(block):
             Path(name).write_text(text, encoding="utf-8")
@@ -59,7 +84,7 @@ def test_the_samples_run(page, tmp_path, monkeypatch):
                 subprocess.run([sys.executable if program == "python" else program, *arguments], check=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_links_lead_somewhere(page):
     for target, heading in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', read(page)):
         linked = page.parent / target if target else page
@@ -70,4 +95,4 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+    assert [name for name in map(name_of, PAGES[1:]) if f"({name})" not in read(PAGES[0])] == []
