@@ -38,9 +38,10 @@ def stored_class(version: Any, where: str) -> type[Game[Any]]:
 
 
 def make_game(game: str | Game[Any], /, **options: Any) -> Game[Any]:
-    """Return the engine of a game under these rule options. An unknown game or a bad option is an InputError.
+    """Return a game under these rule options. An unknown game or a bad option is an InputError.
 
-    `game` is a name, a version or a Game. A Game is returned as it is, or made again if any options are given.
+    `game` is a name such as "hockey", an env version such as "hockey_v0", or a game from this function. A game is
+    returned as it is, or made again if any options are given.
     """
     if not isinstance(game, Game):
         return _construct(game_class(game), options)

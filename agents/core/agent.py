@@ -15,10 +15,11 @@ from .picking import pick
 
 
 class Agent(ABC):
-    """A player that sees observations and masks, and nothing else.
+    """The base class of agents, which see observations and masks and nothing else.
 
-    A subclass writes `choose`, and takes all its randomness from the keys that it is given there. In environments and
-    the arena the keys belong to the match, so that a match is the same in any batch. `seed` gives those of `act`.
+    A subclass writes `choose`, and takes all its randomness from the `keys` that it is given there. In environments
+    and the arena those keys come from the match's seed, so that a match is the same in any batch. When you call `act`
+    yourself, they come from `seed`.
     """
 
     capabilities = Capabilities()
@@ -54,9 +55,9 @@ class Agent(ABC):
 
     @abstractmethod
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
-        """Do as `act` does, without checks, for N ≥ 1 live matches. `keys` [N] are 64 fresh random bits for each.
+        """Return actions [N] for N ≥ 1 unfinished matches. Unlike `act`, this trusts its arguments.
 
-        It must not change its arguments.
+        `keys` [N] hold 64 fresh random bits for each decision. The method must not change its arguments.
         """
 
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:

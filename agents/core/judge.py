@@ -22,8 +22,8 @@ _ABOVE_ZERO = 1e-12  # The choice has at least this value, so that the other act
 class ValuedTurn:
     """A player's actions up to the next card, the next roll or the other player's decision, with their value."""
 
-    actions: list[int]
-    value: float
+    actions: list[int]  # the turn's actions, in order
+    value: float  # the score that the player can expect after them
 
 
 class Judge(NativeAgent):

@@ -20,7 +20,10 @@ _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .numbers b
 
 
 class InputError(ValueError):
-    """What the user gave cannot be used. Any other exception from bordsport is a bug, and keeps its traceback."""
+    """The error for bad input, such as an unknown option or an illegal action. It is a subclass of ValueError.
+
+    Any other exception from bordsport is a bug, and the command shows its traceback.
+    """
 
 
 class _Brief(Repr):

@@ -15,12 +15,12 @@ from .layout import Field, Layout
 class Features:
     """The features of N positions and of their K legal actions, which are in order of position and then of action."""
 
-    state: Floats  # [N, S]
+    state: Floats  # [N, S] the S features of each position
     rows: Ints  # [K] the position that each legal action belongs to
-    actions: Ints  # [K]
-    per_action: Floats  # [K, D]
-    state_names: tuple[str, ...]  # [S]
-    action_names: tuple[str, ...]  # [D]
+    actions: Ints  # [K] the number of each legal action
+    per_action: Floats  # [K, D] the D features of each legal action
+    state_names: tuple[str, ...]  # [S] the names of the columns of `state`
+    action_names: tuple[str, ...]  # [D] the names of the columns of `per_action`
 
 
 @dataclass(frozen=True)

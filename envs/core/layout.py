@@ -48,5 +48,8 @@ class Layout:
         return make("Starts", self.slices)(*(part.start for part in self.slices.values()))
 
     def read(self, observations: Array, name: str) -> Array:
-        """Return a view [..., *field.shape] of the field `name` in `observations` [..., F]."""
+        """Return the field `name` of flat `observations` [..., F], as a view.
+
+        The result has the observations' leading axes, followed by the field's own shape.
+        """
         return observations[..., self.slices[name]].reshape(observations.shape[:-1] + self.fields[name].shape)

@@ -33,36 +33,36 @@ _ENDINGS = {"duel": "a duel", "offside": "offside"}  # ways for a turn to end th
 class Play:
     """One action of a line, with the points that it costs and the points that it leaves."""
 
-    action: int
-    words: str
-    cost: int
-    points_left: int
-    play: str  # in the notation
+    action: int  # the action's number
+    words: str  # the action in words
+    cost: int  # the action points that it costs
+    points_left: int  # the action points that are left after it
+    play: str  # the play in the text notation
 
 
 @dataclass(frozen=True)
 class AdvisedTurn:
     """One of an agent's `best_turns`."""
 
-    actions: list[int]
-    value: float
-    play: str  # all its actions in the notation
-    goal_chance: float
+    actions: list[int]  # the turn's actions, in order
+    value: float  # the score that the player can expect after them
+    play: str  # the whole turn in the text notation
+    goal_chance: float  # the probability that the turn scores a goal
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What `advise_football` returns."""
+    """The plays that an agent would make for the rest of a Football turn, as `advise_football` returns them."""
 
-    position: dict[str, Any]
+    position: dict[str, Any]  # the position that the advice is for
     table: str  # the position as text
-    line: tuple[Play, ...]  # up to the next roll of a die, or the other side's next decision
-    ends_in: str | None  # "a duel" or "offside"
-    goal_chance: float
+    line: tuple[Play, ...]  # the plays, up to the next roll of a die or the other side's next decision
+    ends_in: str | None  # "a duel" or "offside" if the line ends in one, and otherwise None
+    goal_chance: float  # the probability that the line scores a goal
     worth: float | None  # the expected score of the match: 1 for a win, a half for a draw
-    ci95: tuple[float, float] | None  # if the worth is from rollouts
-    rollouts: int  # 0 if it is the agent's own estimate
-    turns: tuple[AdvisedTurn, ...]  # the best first. It is empty for an agent that values no actions.
+    ci95: tuple[float, float] | None  # the 95% interval of `worth`, if that comes from rollouts
+    rollouts: int  # the number of rollouts behind `worth`, or 0 if it is the agent's own estimate
+    turns: tuple[AdvisedTurn, ...]  # the agent's best turns in order, or none if it does not value actions
     play: str  # the line in the notation. At a dead ball it is the first choice alone, as each is a turn of its own.
 
 

@@ -38,15 +38,15 @@ class LineupAdvice:
 
     lineup: list[str]  # eleven names, by slot
     points: list[str]  # where each of them starts, such as "d1"
-    bench: list[str]
+    bench: list[str]  # the names of the reserves
     pitch: str  # player 0's half as text, with each slot's number on its point
     lineups: list[list[str] | None]  # the rule option that sets this lineup against the opponent's
-    score: float
-    ci95: Interval
+    score: float  # this lineup's score
+    ci95: Interval  # the 95% interval of `score`
     games: int  # the fresh games that this lineup played
-    given_score: float  # of the lineup that was given. Between equal teams and agents it is exactly 0.5.
-    gain: float  # over that
-    gain_ci95: Interval
+    given_score: float  # the given lineup's score. Between equal teams and agents it is exactly 0.5.
+    gain: float  # `score` less `given_score`
+    gain_ci95: Interval  # the 95% interval of `gain`
 
 
 def advise_lineup(

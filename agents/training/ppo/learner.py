@@ -66,9 +66,9 @@ def train(
 class Exploit:
     """A best response to an agent."""
 
-    folder: Path
-    steps: int
-    result: MatchResult  # the response's, on seeds it had not met. It is a lower bound on what the agent gives away.
+    folder: Path  # the response's run folder
+    steps: int  # the number of decisions that it trained on
+    result: MatchResult  # its result against the agent on new seeds, which the true best response can at least match
 
 
 def exploit(
