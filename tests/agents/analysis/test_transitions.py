@@ -24,6 +24,7 @@ def test_the_arrays_are_what_the_self_play_env_gives(game, reward):
             row += 1
     assert row == len(data.actions)
     assert data.rewards.any()
+    assert np.array_equal(sample.decisions([])[["match", "action"]].T, [data.matches, data.actions])
 
 
 def test_records_under_several_rules_keep_their_order_and_unfinished_ones_are_truncated(tmp_path, monkeypatch):
