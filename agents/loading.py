@@ -117,15 +117,20 @@ def _load(name: AgentName, game: Game[Any], seed: int) -> LoadedAgent:
 
 
 def _built_in(name: str, setting: str | None, game: Game[Any], seed: int) -> NativeAgent:
-    entry = built_in_agents(game)[name]
+    agents = built_in_agents(game)
+    entry = agents[name]
     if setting is None:
         if hides_a_file(name):
             warnings.warn(f"{name} is the built-in agent; for your own of that name, write ./{name}", stacklevel=5)
         return from_entry(entry, game, seed)
+    if f"{name}:{setting}" in agents:
+        return from_entry(agents[f"{name}:{setting}"], game, seed)
     kind = resolve_name(entry) if isinstance(entry, str) else None
     if kind is None or kind.setting is None:
+        settings = [other.partition(":")[2] for other in agents if other.startswith(f"{name}:")]
+        takes = f"only the setting {' or '.join(settings)}" if settings else "no setting"
         advice = f"for a module of that name, write {name}.py:{setting}"
-        raise InputError(f"{game.name}'s {name} takes no setting, so '{name}:{setting}' is no agent; {advice}")
+        raise InputError(f"{game.name}'s {name} takes {takes}, so '{name}:{setting}' is no agent; {advice}")
     value = int(setting) if setting.isdecimal() and len(setting) < 10 else setting
     agent: NativeAgent = kind(game, seed, **{kind.setting: value})
     return agent

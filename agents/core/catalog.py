@@ -50,6 +50,7 @@ class Catalog:
     lens: str | None = None  # for analysis
     luck: tuple[str, Path] | None = None  # its `Luck`, and that class's weights, which are frozen as `rate` needs them
     judge: Entry | None = None  # the `Judge` whose values a review goes by
+    deep_judge: Entry | None = None  # a slower and better one, for advice and for the mistakes that a review lists
     benchmark: Suite | None = None  # what `rate` plays against
 
 

@@ -9,6 +9,7 @@ WEIGHTS = Path(__file__).with_name("weights")
 CHAMPION_V0 = WEIGHTS / "champion-v0"  # The benchmark's scale rests on the folders named -v0, so they never change.
 CHAMPION = CHAMPION_V0  # Better weights get a folder of their own, which is then named here.
 _CHAMPION_AGENT = (f"{__name__}.champion.agents:Champion", CHAMPION)
+_DEEP_AGENT = (f"{__name__}.champion.deep:DeepChampion", CHAMPION)
 
 register(
     "football",
@@ -19,6 +20,7 @@ register(
             "fortress": f"{__name__}.scripted.fortress:Fortress",
             "ppo": WEIGHTS / "ppo",
             "champion": _CHAMPION_AGENT,
+            "champion:deep": _DEEP_AGENT,
             "staller": (f"{__name__}.champion.agents:Staller", CHAMPION),
             **levels(f"{__name__}.champion.agents:Level", CHAMPION, _CHAMPION_AGENT),
             # Frozen. Before you change the play of a class that one of these uses, give it a copy of its own.
@@ -66,6 +68,7 @@ register(
         lens=f"{__name__}.analysis.lens:FootballLens",
         luck=(f"{__name__}.champion.luck:FootballLuck", CHAMPION_V0),
         judge=_CHAMPION_AGENT,
+        deep_judge=_DEEP_AGENT,
         benchmark=SUITE,
     ),
 )

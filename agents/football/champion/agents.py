@@ -66,7 +66,8 @@ class SearchAgent(Judge):
         """Return the first action [N] of each match's best line. A lone legal action needs no search."""
         actions: Ints = masks.argmax(axis=1)
         if len(rows := np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)):
-            actions[rows] = self.search(observations[rows], masks[rows])[0]
+            for places, game, state in self._rebuilt(observations[rows]):
+                actions[rows[places]] = self._best_lines(game, state.records, masks[rows[places]])[:, 0]
         return actions
 
     def search_values(self, observations: Floats, masks: Bools, wanted: Bools) -> tuple[Ints, Array]:
@@ -81,15 +82,15 @@ class SearchAgent(Judge):
             places, actions = np.nonzero(others[rows] & game.legal(state))  # Compiled rules trust their actions.
             for part in blocks(len(actions), _FOLLOWED_AT_ONCE):
                 at = rows[places[part]], actions[part]
-                values[at] = np.maximum(values[at], self._values_after(game, state.take(places[part]), actions[part]))
+                _, found = self._search_after(game, state.take(places[part]), actions[part])
+                values[at] = np.maximum(values[at], found)
         return choices, np.where(values > -np.inf, values, np.nan)
 
     def search_turns(self, observation: Floats, mask: Bools, count: int) -> list[ValuedTurn]:
         """Return the best `count` distinct lines that the beam search follows to the end of the turn."""
         ((_, game, state),) = self._rebuilt(observation[None])
-        self._search(game, self.style, state.records, mask[None])  # A lone match is searched in this thread.
-        turns = [ValuedTurn(actions, min(max(value, 0.0), 1.0)) for actions, value in islice(distinct_turns(), count)]
-        if turns:
+        ranked = islice(self._ranked_turns(game, state.records, mask), count)
+        if turns := [ValuedTurn(actions, min(max(value, 0.0), 1.0)) for actions, value in ranked]:
             return turns
 
         # The caller's mask leaves only what the search prunes, such as an offside pass or a foul.
@@ -101,7 +102,7 @@ class SearchAgent(Judge):
         return [ValuedTurn(actions, float(self.preferences(observation[None], start.mask)[0, actions[0]]))]
 
     def search(self, observations: Floats, masks: Bools) -> tuple[Ints, Array]:
-        """Search each match under the rule options in its observation.
+        """Run the beam search in each match, under the rule options in its observation.
 
         Returns the best actions [N], and each action's expected score [N, A], which is -inf if the search followed
         no line that begins with it. An estimate may lie a little outside 0 to 1.
@@ -111,6 +112,15 @@ class SearchAgent(Judge):
             lines, values[rows] = self._search(game, self.style, state.records, masks[rows])
             actions[rows] = lines[:, 0]
         return actions, values
+
+    def _best_lines(self, game: Any, records: Array, masks: Bools) -> Ints:
+        """Return the lines [N, MAX_LINE] that the agent plays in one compiled game's `records` [N]."""
+        return self._search(game, self.style, records, masks)[0]
+
+    def _ranked_turns(self, game: Any, record: Array, mask: Bools) -> Iterator[tuple[list[int], float]]:
+        """Return the actions and the value of each distinct turn in one match's `record` [1], the best first."""
+        self._search(game, self.style, record, mask[None])  # A lone match is searched in this thread.
+        return distinct_turns()
 
     def _search(self, game: Any, style: Array, records: Array, masks: Bools) -> tuple[Ints, Array]:
         """Return the best lines [N, MAX_LINE] and the values that `search` does, in one compiled game's `records` [N].
@@ -128,21 +138,22 @@ class SearchAgent(Judge):
         lines[barred, 0], lines[barred, 1:] = masks[barred].argmax(axis=1), NO_ACTION
         return lines, values
 
-    def _values_after(self, game: Any, state: Any, actions: Ints) -> Array:
-        """Play legal `actions` [K] in `state`, and return the values [K] of the best lines that a narrow beam finds.
+    def _search_after(self, game: Any, state: Any, actions: Ints) -> tuple[Ints, Array]:
+        """Play legal `actions` [K] in `state`, and return the best lines [K, MAX_LINE] from there and their values [K].
 
-        An action that ends the turn gets -inf, since the first search has valued it over all the dice.
+        The beam is narrow. An action that ends the turn gets no line and -inf, since the first search has valued it.
         """
         minutes, in_turn = state.minute.copy(), state.phase < Phase.TAKER  # The later phases lie between turns.
         game.step(state, actions)
         going = np.flatnonzero(in_turn & (state.phase < Phase.TAKER) & (state.minute == minutes) & ~state.done)
-        values, narrow = np.full(len(actions), -np.inf), self.style.copy()
+        lines, values = np.full((len(actions), MAX_LINE), NO_ACTION, np.intp), np.full(len(actions), -np.inf)
+        narrow = self.style.copy()
         narrow["beam"] = _NARROW_BEAM
         if len(going):
             after = state.take(going)
-            lines, found = self._search(game, narrow, after.records, game.legal(after))
-            values[going] = found[np.arange(len(going)), lines[:, 0]]
-        return values
+            lines[going], found = self._search(game, narrow, after.records, game.legal(after))
+            values[going] = found[np.arange(len(going)), lines[going, 0]]
+        return lines, values
 
     def _rebuilt(self, observations: Floats) -> Iterator[tuple[Ints, Any, Any]]:
         """Yield, for each set of rule options in the observations, its rows, its compiled game and its matches."""
@@ -181,8 +192,8 @@ class Champion(SearchAgent):
     revision = 4
     capabilities = Capabilities(native=True, observations="flat", remembers=True, plans=True)
 
-    def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array]) -> None:
-        super().__init__(game, seed, weights, TURN_BEAM)
+    def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array], beam: int = TURN_BEAM) -> None:
+        super().__init__(game, seed, weights, beam)
 
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the next action [N] of each match's kept line.
@@ -199,7 +210,7 @@ class Champion(SearchAgent):
         if len(searched := lost[np.count_nonzero(masks[lost], axis=1) > 1]):
             for places, game, state in self._rebuilt(observations[searched]):
                 rows = searched[places]
-                lines, _ = self._search(game, self.style, state.records, masks[rows])
+                lines = self._best_lines(game, state.records, masks[rows])
                 actions[rows] = lines[:, 0]
                 for row, rest in zip(rows.tolist(), _rest_of_lines(game, state, lines), strict=True):
                     memories[row][_LINE] = rest

@@ -26,7 +26,7 @@ from ..nnue.equity import GOAL_BONUS, equity, equity_at, goal_value, lead, minut
 from ..nnue.features import SAVE
 from ..nnue.inference import advantage, evaluate
 from .wall import is_walled_in, next_break
-from .workspace import ACTIONS, DEAD_BALL, ROOT, TRIAL, add_ending, begin_search
+from .workspace import ACTIONS, DEAD_BALL, OUTCOMES, ROOT, TRIAL, add_ending, begin_search
 
 DISCOUNT = 0.98  # for each turn. It applies to the NNUE's advantage alone, so a lead keeps its value.
 _NOISE = 0.02  # A substitution that seems to gain fewer goals than this is the NNUE's error as likely as not.
@@ -71,7 +71,10 @@ def is_dead_ball(match: Struct) -> bool:
 def ending_value(
     pitch: Struct, board: Struct, network: Struct, work: Struct, nodes: Array, log: Array, node: int, action: int
 ) -> float:
-    """Return the value, to the mover in `node`, of an action that ends its turn or is a dead-ball decision."""
+    """Return the value, to the mover in `node`, of an action that ends its turn or is a dead-ball decision.
+
+    Its outcomes stay in `nodes` from OUTCOMES on, as `settled_value` leaves them, and their weights in `work`.
+    """
     player, trial = nodes[node].to_move, nodes[TRIAL]
 
     # Step 1. Try the action once, to count its dice: none, the keeper's one, or those of a duel.
@@ -80,7 +83,7 @@ def ending_value(
 
     # Step 2. Average over the scripts. Neighbouring scripts often have the same outcome, which is valued only once.
     weighted_values = weights = value = 0.0
-    outcome = -1
+    outcome, work.outcome_count = -1, 0
     for script in range(len(_DUELS) if is_duel else scripts):
         stage = _try(pitch, nodes, log, node, action, _DUELS[script] if is_duel else _FACES[script])
         if trial.rolls > _DUELS.shape[1]:
@@ -88,7 +91,10 @@ def ending_value(
         if outcome != _outcome(trial):
             outcome = _outcome(trial)
             value = settled_value(pitch, board, network, work, trial, log, stage, player)
+            nodes[OUTCOMES + work.outcome_count], work.outcome_weight[work.outcome_count] = nodes[TRIAL], 0
+            work.outcome_count += 1
         weight = 6 - abs(script - 5) if is_duel else 1  # the number of rolls that give this difference
+        work.outcome_weight[work.outcome_count - 1] += weight
         weighted_values, weights = weighted_values + weight * value, weights + weight
     return weighted_values / weights
 
@@ -116,7 +122,10 @@ def _outcome(match: Struct) -> int:
 def settled_value(
     pitch: Struct, board: Struct, network: Struct, work: Struct, match: Struct, log: Array, stage: int, player: int
 ) -> float:
-    """Return the value to `player` of a match that is between two turns, at `stage`. It changes `match`."""
+    """Return the value to `player` of a match that is between two turns, at `stage`.
+
+    It changes `match`. If the value is the NNUE's, the next turn has then begun with a six. Otherwise it has no points.
+    """
     # Step 1. Play on to the next turn, with no substitutions, the left corner and the most skilled taker.
     match.injured[OWN] = match.injured[OTHER] = False
     if stage == INJURIES:

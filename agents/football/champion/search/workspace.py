@@ -30,6 +30,7 @@ from ..nnue.inference import ACTIVATIONS, aligned_zeros
 ACTIONS = int(ACTION_COUNT)
 MAX_BEAM, MAX_NODES, TRANSPOSITIONS = 512, 2**14, 2**14
 MAX_LINE = 32  # A search reports so many actions of its best line. Hardly any turn is longer.
+MAX_OUTCOMES = 11  # A duel has at most one outcome for each difference of its two dice, and a shot has fewer.
 NO_ACTION = -1  # fills the places after a line's end
 _POINTS_LEFT = 7 + MAX_RATING  # A turn has from 0 points left up to a six plus the taker's skill.
 _MAX_ENDINGS = MAX_NODES * (3 + SLOTS)  # A node may have a plain end, a shot, a header, and a cross to each slot.
@@ -38,7 +39,8 @@ _MAX_ENDINGS = MAX_NODES * (3 + SLOTS)  # A node may have a plain end, a shot, a
 CHILD = 0  # where an action is tried, before it is known whether it is kept
 TRIAL = 1  # where the end of a turn is played out with one roll of the dice
 DEAD_BALL = 2  # where a piece is taken off, to see how much it is missed
-ROOT = 3  # the position that is searched
+OUTCOMES = 3  # the first of MAX_OUTCOMES places, for the positions that the last valued ending can lead to
+ROOT = OUTCOMES + MAX_OUTCOMES  # the position that is searched
 
 # A line is a series of actions from the root. A candidate is a paid play that waits in the beam to be expanded.
 # An ending is the last action of a line that goes to the end of the turn.
@@ -63,6 +65,8 @@ WORK = np.dtype(
         ("mask", np.uint8, ACTIONS),  # the legal actions in the node that is being expanded
         ("barred", np.uint8, ACTIONS),  # set by the caller: the actions that it forbids at the root
         ("action_values", np.float64, ACTIONS),  # the value of the best line that begins with each action, or -inf
+        ("outcome_count", np.int64),  # the number of outcomes of the last valued ending
+        ("outcome_weight", np.int64, MAX_OUTCOMES),  # the number of rolls that give each of them
         ("ending_count", np.int64),  # the number of endings that have been valued
         ("ending_node", np.int16, _MAX_ENDINGS),  # the nodes that they are played from
         ("ending_action", np.int16, _MAX_ENDINGS),  # their actions
