@@ -38,7 +38,7 @@ def review(
         for _ in reviewed.work():
             advance(1)
     if as_json:
-        print_json(reviewed.result())
+        print_json(vars(reviewed.result()) | {"mistakes": reviewed.mistakes()})
     else:
         _report(reviewed)
 
@@ -78,12 +78,12 @@ def _report(reviewed: "RecordReview") -> None:
     rows = [(side.name, f"{100 * side.luck:+z.0f}", f"{100 * side.loss:.0f}") for side in found.players]
     print_table(("", "luck", "lost by mistakes"), rows)
     print_line(found.verdict(home))
-    mistakes = found.costliest()
+    mistakes = reviewed.mistakes()
     for move in mistakes:
         print()
         print_line(f"Move {move.number} cost {record.players[move.player]} {100 * move.loss:.1f} points: {move.words}")
         print_line(f"Better: {move.best_words}")
-        print_line("The turn from there was '{}', and the judge's is '{}'.".format(*reviewed.both_turns(move)))
+        print_line(f"The turn from there was '{move.turn}', and the judge's is '{move.best_turn}'.")
         for line in record.game.text(reviewed.steps[move.number - 1].matches.state, 0).splitlines():
             print_line(f"    {line}")
     if not mistakes:

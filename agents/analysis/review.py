@@ -1,8 +1,11 @@
 """The review of a match: what each decision cost, what luck gave, and an account that adds up to the result.
 
-The judge is the game's strongest agent. Every figure is in expected score, where a win is 1 and a draw a half. The
+The judge is the game's champion. Every figure is in expected score, where a win is 1 and a draw a half. The
 "chances" at a moment are player 0's expected score by the judge. A decision's loss is how much less it is worth than
 the judge's own choice. Luck is what a card or roll was worth beyond its mean (see `core/luck.py`).
+
+A game may also have a deep judge, which is better but too slow to go through a whole match. It gives a second opinion
+on the mistakes that a review lists.
 """
 
 from collections.abc import Iterator, Mapping
@@ -19,18 +22,21 @@ from ...envs.core.notation import notation_for
 from ...envs.core.playout import STOP
 from ...envs.records import Record, replay, turns_of
 from ..core.catalog import catalog_for
-from ..core.judge import Judge
+from ..core.judge import Judge, ValuedTurn
 from ..core.luck import luck_for
 from ..loading import from_entry
 from .lens import lens_for
 
+LEAST_LOSS = 0.005  # A smaller loss may be the judge's own error.
+_SUSPECTS = 4  # For each mistake that is to be listed, the deep judge looks at no more than so many moves.
 _ROUNDING = 1e-6  # a play that loses less than this is as good as the best
 _NOBODY = -1  # in place of a player, once a match is over
 
 
-def judge_for(game: Game[Any]) -> Judge:
-    """Load the agent whose values a review goes by. Raises an InputError if the game has none."""
-    if (entry := catalog_for(game).judge) is None:
+def judge_for(game: Game[Any], deep: bool = False) -> Judge:
+    """Load the game's judge, or with `deep` its deep judge if it has one. Raises an InputError if it has no judge."""
+    catalog = catalog_for(game)
+    if (entry := catalog.deep_judge if deep and catalog.deep_judge else catalog.judge) is None:
         raise InputError(f"{game.version} has no agent that can judge a match")
     judge = from_entry(entry, game, 0)
     assert isinstance(judge, Judge)
@@ -166,6 +172,19 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Mistake:
+    """A move that a review lists, as the deep judge sees it."""
+
+    number: int  # from 1
+    player: int
+    loss: float
+    words: str
+    turn: str  # the rest of the turn from this move on, in the notation
+    best_words: str
+    best_turn: str
+
+
+@dataclass(frozen=True)
 class Side:
     """One player's totals over a match."""
 
@@ -176,7 +195,7 @@ class Side:
 
 @dataclass(frozen=True)
 class MatchReview:
-    """The review of one match. Its fields are the keys of `bordsport review --json`."""
+    """The review of one match. Its fields and `mistakes` are the keys of `bordsport review --json`."""
 
     moves: list[Move]
     players: list[Side]
@@ -187,8 +206,8 @@ class MatchReview:
         """Return player 0's chances before each move, and at the end."""
         return [*(move.chances for move in self.moves), self.chances]
 
-    def costliest(self, each: int = 3, least: float = 0.005) -> list[Move]:
-        """Return each side's `each` worst mistakes, the worst first. A loss below `least` may be the judge's error."""
+    def costliest(self, each: int = 3, least: float = LEAST_LOSS) -> list[Move]:
+        """Return each side's `each` costliest moves that lose at least `least`, the costliest first."""
         ranked = sorted((move for move in self.moves if move.loss >= least), key=lambda move: -move.loss)
         kept = [move for player in (0, 1) for move in [own for own in ranked if own.player == player][:each]]
         return sorted(kept, key=lambda move: -move.loss)
@@ -217,6 +236,7 @@ class RecordReview(Review):
         self.record, self.steps = record, list(replay(record))  # step n is the match after n moves
         seeds, actions = np.array([record.seed], np.uint64), np.array([record.actions], np.intp)
         super().__init__(record.game, seeds, actions, record.start)
+        self._deep_judge = judge_for(self._game, deep=True)
 
     def result(self) -> MatchReview:
         """Return the review. `work` must have run to its end."""
@@ -233,13 +253,42 @@ class RecordReview(Review):
         sides = list(map(Side, record.players, losses, (account.luck, -account.luck)))
         return MatchReview(moves, sides, account.result, account)
 
-    def both_turns(self, move: Move) -> tuple[str, str]:
-        """Return the rest of the turn from a move on, in the notation: as it was played, and as the judge would."""
-        notation, before = notation_for(self._game), self.steps[move.number - 1].matches
-        turn = next(turn for turn in reversed(turns_of(self.record, self.steps)) if turn.move <= move.number)
+    def mistakes(self, each: int = 3) -> list[Mistake]:
+        """Return each side's `each` worst mistakes as the deep judge sees them, the worst first.
 
-        def choose(match: Matches) -> int:
-            return move.best if match is before else int(self._judge.act(match.observe(), match.mask)[0])
+        It looks at the costliest moves in order, until it has confirmed so many. `work` must have run to its end.
+        """
+        notation, turns, found = notation_for(self._game), turns_of(self.record, self.steps), list[Mistake]()
+        for move in self.result().costliest(_SUSPECTS * each):
+            if sum(mistake.player == move.player for mistake in found) == each:
+                continue
+            loss, better = self.second_opinion(move.number - 1, move.number, move.loss)
+            if loss >= LEAST_LOSS:
+                before = self.steps[move.number - 1].matches.state
+                turn = next(turn for turn in reversed(turns) if turn.move <= move.number)
+                played = notation.write(before, 0, turn.actions[move.number - turn.move :])
+                best = self.record.game.describe(before, 0, better[0]), notation.write(before, 0, better)
+                found.append(Mistake(move.number, move.player, loss, move.words, played, *best))
+        return sorted(found, key=lambda mistake: -mistake.loss)
 
-        played, better = turn.actions[move.number - turn.move :], notation.rest_of_turn(before, choose)
-        return notation.write(before.state, 0, played), notation.write(before.state, 0, better)
+    def second_opinion(self, start: int, stop: int, loss: float) -> tuple[float, list[int]]:
+        """Ask the deep judge about the record's `actions[start:stop]`, which lie in one turn and seemed to cost `loss`.
+
+        Returns what they cost, and the best way to play the rest of that turn. They cost nothing if it begins with
+        them. Otherwise `loss` stands if the game has only one judge.
+        """
+        played, best = list(self.record.actions[start:stop]), self._best_turn(start)
+        if best.actions[: len(played)] == played:
+            return 0.0, best.actions
+        if catalog_for(self._game).deep_judge is None:
+            return loss, best.actions
+        before, after = (self.steps[moves].matches.state for moves in (stop - 1, stop))
+        goes_on = notation_for(self._game).goes_on(before, after)
+        reached = self._best_turn(stop) if goes_on else self._best_turn(stop - 1, only=played[-1])
+        return max(best.value - reached.value, 0.0), best.actions
+
+    def _best_turn(self, moves: int, only: int | None = None) -> ValuedTurn:
+        """Return the deep judge's turn after so many moves. With `only`, the turn must begin with that action."""
+        matches = self.steps[moves].matches
+        mask = matches.mask[0] if only is None else np.arange(self._game.action_count) == only
+        return self._deep_judge.best_turns(matches.observe()[0], mask, 1)[0]

@@ -20,7 +20,7 @@ def advise(
     match: Annotated[int | None, _number("In records: which match, from 1.")] = None,
     move: Annotated[int | None, _number("In a record: advise in place of this move, as replay numbers them.")] = None,
     minute: Annotated[int | None, _number("In a record: advise from the start of this turn.")] = None,
-    agent: Annotated[str, typer.Option(help=f"The agent to ask. {AGENT_HELP}")] = "champion",
+    agent: Annotated[str, typer.Option(help=f"The agent to ask. {AGENT_HELP}")] = "champion:deep",
     rollouts: Annotated[
         int | None,
         _number("Find the worth by playing so many matches on. By default 400, or the agent's own estimate."),
@@ -32,6 +32,7 @@ def advise(
 ) -> None:
     """Give the best plays for a turn of Football, with their costs, chance of a goal, value and alternatives."""
     from ...agents.analysis import advise_football
+    from ...agents.football.analysis.advice import rollout_stand_in
     from ...envs.games import make_game
 
     make_game("football", **(rules := parse_rules(rule)))  # so that no rule is taken for one of the other keywords
@@ -54,7 +55,8 @@ def advise(
     if advice.worth is None:
         return
     if advice.ci95:
-        worth = f"{with_interval(advice.worth, advice.ci95)}, over {advice.rollouts:,} matches that {agent} played on"
+        player = rollout_stand_in(agent) or agent
+        worth = f"{with_interval(advice.worth, advice.ci95)}, over {advice.rollouts:,} matches that {player} played on"
     else:
         worth = f"{advice.worth:.3f}, as {agent} estimates it"
     print_line(f"Worth: {worth}")

@@ -64,7 +64,7 @@ class Suggestion:
 
 def _warm_up(game: Game[Any]) -> None:
     opening = Matches(game.fastest(), as_seeds(0))
-    judge_for(opening.game).best_turns(opening.observe()[0], opening.mask[0], 2)
+    judge_for(opening.game, deep=True).best_turns(opening.observe()[0], opening.mask[0], 2)
     judge_for(opening.game).preferences(opening.observe(), opening.mask)
     luck_by_move(opening.game, as_seeds(0), opening.mask.argmax(axis=1)[None])
 

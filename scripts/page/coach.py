@@ -1,7 +1,7 @@
 """What the page teaches: an adviser's hint, the best turns in a position, and the review of a match.
 
-The *judge* is the game's strongest agent. A *turn* is a player's plays up to the next card, the next roll or the other
-player's decision, as in `envs/core/notation.py`.
+`agents/analysis/review.py` describes the *judge* and the *deep judge*. A *turn* is a player's plays up to the next
+card, the next roll or the other player's decision, as in `envs/core/notation.py`.
 """
 
 import time
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.analysis.review import RecordReview, judge_for
+from ...agents.analysis.review import LEAST_LOSS, RecordReview, judge_for
 from ...agents.core.agent import Agent
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
@@ -23,7 +23,6 @@ from .controls import Controls, Play, controls_for
 
 HINTED_CHOICES = 5
 BEST_TURNS = 4
-LEAST_LOSS = 0.005  # A smaller loss may be the judge's own error.
 _SECONDS_AT_A_TIME = 0.4  # A review tells its progress after working for so long.
 
 
@@ -54,9 +53,9 @@ def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
 
 
 def best_turns(controls: Controls) -> list[dict[str, Any]]:
-    """Return the judge's best few turns from a position, the best first, each with its plays and expected score."""
+    """Return the deep judge's best few turns from a position, the best first, each with its plays and value."""
     matches = controls.matches
-    turns = judge_for(matches.game).best_turns(matches.observe()[0], matches.mask[0], BEST_TURNS)
+    turns = judge_for(matches.game, deep=True).best_turns(matches.observe()[0], matches.mask[0], BEST_TURNS)
     return [{"value": turn.value, "plays": _told(_plays(controls, turn.actions))} for turn in turns]
 
 
@@ -125,25 +124,23 @@ class Reviewer:
         return {"played": _told(played), "better": _told(better)}
 
     def _working(self) -> Iterator[int]:
-        """Go through the match twice: to judge each move, and to find a better turn for each that cost something."""
+        """Go through the match twice: to judge each move, and for a second opinion on each costly turn."""
         yield from self._review.work()
         review, record, steps = self._review.result(), self._review.record, self._review.steps
-        notation, judge, mistakes = notation_for(record.game), judge_for(record.game), []
+        notation, mistakes = notation_for(record.game), []
         for turn in notation.turns([step.matches.state for step in steps], record.actions):
             move = turn.move - 1  # So many moves come before the turn.
             loss = sum(each.loss for each in review.moves[move : move + len(turn.actions)])
             if loss < LEAST_LOSS:
                 continue
-            controls = controls_for(record.game)(steps[move].matches, self._scene)
-            actions = notation.rest_of_turn(
-                controls.matches, lambda match: int(judge.choose(match.observe(), match.mask, as_seeds(0))[0])
-            )
-            if tuple(actions) == turn.actions:  # The judge has differed from itself, within its own error.
+            yield len(record.actions) + move
+            loss, actions = self._review.second_opinion(move, move + len(turn.actions), loss)
+            if loss < LEAST_LOSS:
                 continue
+            controls = controls_for(record.game)(steps[move].matches, self._scene)
             played, better = self._turns[move] = _plays(controls, turn.actions), _plays(controls, actions)
             about = {"clock": controls.clock(), "missed": _missed(played, better)}
             mistakes.append({"move": move, "player": turn.player, "loss": loss} | about)
-            yield len(record.actions) + move
         self._result = {
             "chances": review.curve(),
             "players": [{"luck": side.luck, "loss": side.loss} for side in review.players],

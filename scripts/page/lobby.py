@@ -32,7 +32,7 @@ MAX_RECORD_MOVES = 20_000
 DEFAULT_NAMES = ("Red", "Blue")
 # A game's default opponent and default adviser are the first of these that it has. Every game has `random`.
 _OPPONENTS = ("heuristic", "random")
-_ADVISERS = ("champion", "solver", "ppo", *_OPPONENTS)
+_ADVISERS = ("champion:deep", "champion", "solver", "ppo", *_OPPONENTS)
 
 
 class Full(Exception):

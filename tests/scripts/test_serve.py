@@ -59,6 +59,14 @@ def test_a_whole_match_is_played_by_the_agents_own_turns(module, agent, rules):
             env.step(action)
 
 
+def test_the_deep_champion_answers_with_its_best_turn():
+    env = football_v0.env()
+    env.reset(seed=1)
+    request, seen = {"game": "football", "agent": "champion:deep", "position": env.position()}, env.last()[0]
+    (turn,) = load_agent("champion:deep", "football").best_turns(seen["observation"], seen["action_mask"], 1)
+    assert connect().post("/v1/move", json=request).json()["actions"] == turn.actions
+
+
 def test_the_same_request_gets_the_same_answer_and_chance_differs_by_position_and_seed():
     def plays(requests):
         return [client.post("/v1/move", json=ASK | {"agent": "random"} | each).json()["play"] for each in requests]

@@ -14,7 +14,7 @@ from bordsport.envs.football.actions import Action
 from bordsport.envs.football.state import Phase
 from tests.agents.football.champion.test_champion import OWN, THEIRS, table
 
-JUDGES = [("hockey", "champion"), ("hockey", "solver"), ("football", "champion")]
+JUDGES = [("hockey", "champion"), ("hockey", "solver"), ("football", "champion"), ("football", "champion:deep")]
 OFFSIDE = {"pieces": [[*OWN[:8], "c11", "d8", "d7"], THEIRS], "ball": "d8", "points": 5, "minute": 40}
 
 
@@ -40,9 +40,9 @@ def shown(**position):
     return seen["observation"], seen["action_mask"]
 
 
-def values_at(**position):
+def values_at(name="champion", **position):
     observation, mask = shown(**position)
-    return load_agent("champion", "football").action_values([observation], [mask])[0]
+    return load_agent(name, "football").action_values([observation], [mask])[0]
 
 
 @pytest.mark.parametrize(("game", "name"), JUDGES)
@@ -87,26 +87,29 @@ def test_a_football_value_is_close_to_the_full_searchs_after_the_action():
     assert np.abs(errors).mean() < values[moves].std() / 2
 
 
-def test_in_the_last_minute_each_value_is_what_can_still_be_scored():
+@pytest.mark.parametrize("name", ["champion", "champion:deep"])
+def test_in_the_last_minute_each_value_is_what_can_still_be_scored(name):
     pieces = [[*OWN[:9], "d9", "d7"], ["a11", *THEIRS[1:]]]  # The goal is open.
-    values = values_at(pieces=pieces, ball="d9", points=1, minute=90, score=[1, 1])
+    values = values_at(name, pieces=pieces, ball="d9", points=1, minute=90, score=[1, 1])
     walks_off, steps_elsewhere = Action.STEP + 8 * 9 + 2, Action.STEP + 8 * 1
     assert values[[Action.SHOOT, steps_elsewhere, walks_off, Action.END]] == pytest.approx([1, 1, 0.5, 0.5])
 
 
-def test_an_offside_pass_has_a_value_and_is_a_turn_if_nothing_else_is_allowed():
-    values, (observation, mask) = values_at(**OFFSIDE), shown(**OFFSIDE)
+@pytest.mark.parametrize("name", ["champion", "champion:deep"])
+def test_an_offside_pass_has_a_value_and_is_a_turn_if_nothing_else_is_allowed(name):
+    values, (observation, mask) = values_at(name, **OFFSIDE), shown(**OFFSIDE)
     assert 0.2 < values[Action.SHORT_PASS] < np.nanmax(values) - 0.01
     only = np.arange(len(mask)) == Action.SHORT_PASS
-    (turn,) = load_agent("champion", "football").best_turns(observation, only, 3)
+    (turn,) = load_agent(name, "football").best_turns(observation, only, 3)
     assert (turn.actions, turn.value) == ([Action.SHORT_PASS], values[Action.SHORT_PASS])
 
 
-def test_a_value_does_not_depend_on_what_else_is_asked_or_on_threads():
-    agent, found = load_agent("champion", "football"), decisions("football")
+@pytest.mark.parametrize(("name", "count"), [("champion", 24), ("champion:deep", 6)])
+def test_a_value_does_not_depend_on_what_else_is_asked_or_on_threads(name, count):
+    agent, found = load_agent(name, "football"), decisions("football").take(np.arange(count))
     together = agent.action_values(found.observe(), found.mask)
     np.testing.assert_array_equal(agent.action_values(found.observe()[3:4], found.mask[3:4]), together[3:4])
-    threaded = load_agent("champion", found.game.with_threads(2))
+    threaded = load_agent(name, found.game.with_threads(2))
     np.testing.assert_array_equal(threaded.action_values(found.observe(), found.mask), together)
     first = found.observe()[0], found.mask[0], 3
     assert threaded.best_turns(*first) == agent.best_turns(*first)

@@ -135,7 +135,7 @@ def test_the_best_turns_are_the_champions_and_a_match_goes_on_from_the_position(
     wanted = table("football", *edits)
     turns = client.post("/api/tables?advice=true", json=wanted).json()["turns"]
     match = edited("football", *edits).match()
-    best = load_agent("champion", match.game).best_turns(match.observe()[0], match.mask[0], 4)
+    best = load_agent("champion:deep", match.game).best_turns(match.observe()[0], match.mask[0], 4)
     told = [([play["action"] for play in turn["plays"]], turn["value"]) for turn in turns]
     assert (told, turns[0]["plays"][-1]["play"]) == ([(turn.actions, turn.value) for turn in best], "shoot")
     view = client.post("/api/tables/play", json=wanted | {"seats": [PERSON, HEURISTIC]}).json()

@@ -46,6 +46,7 @@ def test_the_menu_is_the_ladder(monkeypatch):
     assert {name: game["agents"] for name, game in games.items()} == {
         name: [agent for agent in built_in_agents(name) if "-v0" not in agent] for name in ("hockey", "football")
     }
+    assert (games["hockey"]["adviser"], games["football"]["adviser"]) == ("champion", "champion:deep")
 
 
 def test_a_saved_match_is_stepped_through_as_it_was_played(game):

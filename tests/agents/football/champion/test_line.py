@@ -37,7 +37,7 @@ def play_turn(seat, match):
     return actions
 
 
-@pytest.mark.parametrize("name", ["champion", "level-10"])
+@pytest.mark.parametrize("name", ["champion", "level-10", "champion:deep"])
 @pytest.mark.parametrize("backend", ["numpy", "numba"])
 def test_one_search_gives_the_whole_of_its_best_turn(name, backend):
     agent, searched = counting(name)
@@ -90,10 +90,11 @@ def test_with_an_empty_memory_it_plays_as_act_does_under_any_rules():
     np.testing.assert_array_equal(actions, agent.act(observations, masks))
 
 
-def test_a_match_is_the_same_in_any_batch_and_on_any_threads():
+@pytest.mark.parametrize(("name", "pairs"), [("champion", 3), ("champion:deep", 2)])
+def test_a_match_is_the_same_in_any_batch_and_on_any_threads(name, pairs):
     def actions(game, seeds):
-        agent = load_agent("champion", game)
+        agent = load_agent(name, game)
         return [row[row >= 0].tolist() for row in play_pairs(game, agent, agent, seeds, keep_actions=True).actions]
 
-    seeds = as_seeds(0, 3)
+    seeds = as_seeds(0, pairs)
     assert actions(GAME.with_threads(2), seeds) == [each for seed in seeds for each in actions(GAME, seed[None])]
