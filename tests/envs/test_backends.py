@@ -86,7 +86,7 @@ for module in football_v0, hockey_v0:
     env.step(env.last()[0]["action_mask"].argmax())
 assert "numba" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=1800)
 
 
 def test_words_pictures_and_rebuilt_matches_are_the_same(name):

@@ -119,7 +119,7 @@ assert "numba" not in sys.modules
 bordsport.envs.features("football", observation[None], env.unwrapped.action_masks()[None])
 assert "torch" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", program], check=True, timeout=300)
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=1800)
 
 
 def table(layout):

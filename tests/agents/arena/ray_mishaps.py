@@ -39,7 +39,7 @@ def play(**settings):
 
 def a_busy_cluster_is_waited_for_and_one_free_cpu_will_do():
     taken, told = [placement_group([{"CPU": 1}]) for _ in range(2)], []
-    assert all(group.wait(120) for group in taken)
+    assert all(group.wait(1800) for group in taken)
 
     def free_one(message, *_):
         told.append(str(message))

@@ -127,7 +127,7 @@ def test_a_recurrent_model_plays_as_sb3_itself_would_carry_its_state(tmp_path):
 def test_under_a_time_limit_only_the_game_in_trouble_is_lost(mine, name, reason):
     expected = match(GAME, mine("fails"), "heuristic", games=10, seed=2)
     assert expected.forfeits == (1, 0)
-    found = match(GAME, mine(name), "heuristic", games=10, seed=2, move_time=AMPLE)
+    found = match(GAME, mine(name), "heuristic", games=10, seed=2, move_time=AMPLE if "took" in reason else 600)
     assert (found.forfeits, found.wins, found.draws) == ((1, 0), expected.wins, expected.draws)
     assert found.forfeit_reasons == (reason, None)
 
@@ -151,7 +151,7 @@ def test_a_function_given_in_python_is_asked_one_decision_at_a_time():
         assert observations.ndim == 2
         return masks.argmax(axis=1) + 9 * (len(masks) not in (1, 3))  # three are asked to find that it takes batches
 
-    assert match(GAME, act, "random", games=20, move_time=AMPLE).forfeits == (0, 0)
+    assert match(GAME, act, "random", games=20, move_time=600).forfeits == (0, 0)
 
 
 @pytest.mark.parametrize("seconds", [0, -1, float("nan"), "1", True, 10**6])

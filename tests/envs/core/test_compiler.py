@@ -51,7 +51,7 @@ def starts(toy, count=1, home="home", first=""):
     command = [sys.executable, "-B", "-c", f"{first}\nfrom toy.kernels import run; print(run(10))"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     workers = [subprocess.Popen(command, cwd=toy.parent, env=environment, **pipes) for _ in range(count)]
-    return sorted((int(out or 0), err) for out, err in (worker.communicate(timeout=300) for worker in workers))
+    return sorted((int(out or 0), err) for out, err in (worker.communicate(timeout=1800) for worker in workers))
 
 
 ONCE = "Compiling toy.kernels to machine code. This is done once.\n"

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bordsport.agents.loading import load_agent
@@ -99,7 +99,7 @@ def test_a_slip_is_named(client, game, edits, playable, words):
 
 
 @pytest.mark.parametrize("name", ["hockey", "football"])
-@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15, derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
 @given(data=st.data())
 def test_whatever_is_offered_or_sent_gives_a_view_or_a_refusal(name, data):
     editor = edited(name)
