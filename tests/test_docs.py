@@ -61,7 +61,7 @@ def parse_only(arguments):
 
 
 def as_case(page):
-    return pytest.param(page, marks=[pytest.mark.slow] if page in TUTORIALS else [])
+    return pytest.param(page, marks=[] if page.name == "README.md" else [pytest.mark.slow])
 
 
 @pytest.mark.parametrize("page", [as_case(page) for page in PAGES if samples(page)], ids=name_of)

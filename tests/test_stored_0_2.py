@@ -45,6 +45,7 @@ def resume_champion(**given):
     return train_champion(out="champion-run", resume=True, **given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "resume"),
     [

@@ -16,6 +16,7 @@ from tests.agents.football.champion.test_champion import OWN, THEIRS, play_turn,
 STORED = Path(__file__).parents[1] / "stored" / "0.1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "games", "rules"), [("hockey", 400, {}), ("football", 30, {"half_length": 20})])
 def test_a_higher_level_wins(game, games, rules):
     for higher, lower in ("level-1", "random"), ("level-5", "level-1"), ("level-9", "level-4"):

@@ -81,6 +81,7 @@ def sometimes_fails(game):
     return act
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "games", "rules"),
     [
@@ -99,6 +100,7 @@ def test_whole_matches_have_no_luck_on_average_even_with_forfeits(name, games, r
     assert own.mean() == pytest.approx(result.adjusted_score, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "other", "gain"), [("hockey", "ppo", 8), ("football", "long-ball", 1.5)])
 def test_the_interval_narrows_and_the_plain_score_stays(name, other, gain):
     plain, adjusted = (match(name, "heuristic", other, games=600, batch=600, adjust_luck=way) for way in (False, True))

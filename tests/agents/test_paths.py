@@ -100,6 +100,7 @@ def test_a_table_that_is_open_in_a_spreadsheet_does_not_stop_the_run(monkeypatch
     assert Path("run/progress.csv").exists()
 
 
+@pytest.mark.slow
 def test_a_folder_called_tensorboard_is_not_the_package():
     os.mkdir("tensorboard")
     program = f"""

@@ -56,6 +56,7 @@ def assert_same(state, game, table):
         assert state.observation_tensor(player) == state.information_state_tensor(player) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "parameters"),
     [

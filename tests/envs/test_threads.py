@@ -121,6 +121,7 @@ def goes_on(envs):
     return run(envs, 3, None), any(each.name.startswith("bordsport") for each in threading.enumerate())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("way", ["deepcopy", "pickle", *WAYS_TO_START])
 def test_copies_and_subprocesses_go_on_alike_with_threads_of_their_own(way):

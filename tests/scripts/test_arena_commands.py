@@ -156,6 +156,7 @@ def test_bad_input_gets_its_cause_and_no_traceback(run, line, message):
     assert "Traceback" not in error
 
 
+@pytest.mark.slow
 def test_an_agent_that_ends_its_worker_forfeits_and_the_other_pairings_are_whole(run):
     line = "tournament hockey random noisy.py:act {} --games 2 --rule periods=1 --jobs 2 --json"
     crashed, calm = (json.loads(run(line.format(third))) for third in ("noisy.py:crash", "heuristic"))
@@ -189,6 +190,7 @@ def test_sweep_crosses_the_values_and_prints_one_table(run, tmp_path):
     assert (tmp_path / "runs/hockey-sweep-1/curves.png").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="kills by signal")
 def test_one_worker_two_workers_and_a_kill_give_the_same_result(run, tmp_path):
     line = "tournament hockey noisy.py:stalling random heuristic --games 200 --rule periods=1 --json"

@@ -38,6 +38,7 @@ def test_a_port_that_is_taken_is_named():
         play(port=taken.getsockname()[1], browser=False)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="interrupts by signal")
 def test_an_agent_that_hangs_holds_up_neither_the_server_nor_ctrl_c_and_the_match_goes_on_later(tmp_path):
     (tmp_path / "mine.py").write_text(
@@ -85,6 +86,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="interrupts by signal")
 def test_ctrl_c_does_not_wait_for_work_that_cannot_be_stopped_such_as_a_compile(tmp_path):
     command = [sys.executable, "-c", ENDLESS_HINT, "play", "--port", "0", "--no-browser", "--keep", tmp_path]

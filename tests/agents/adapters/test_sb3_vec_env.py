@@ -151,6 +151,7 @@ def learner(name, game):
     return MaskablePPO("MlpPolicy", env, n_steps=steps, batch_size=128, learning_rate=3e-3, seed=0, **SHORT_SIGHT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["single", "batch"])
 def test_stock_maskable_ppo_learns_hockey(name):
     """Random play gets 0 ± 0.05, and this learner about 0.5."""

@@ -33,6 +33,7 @@ def test_a_share_has_wilsons_interval_and_a_score_the_arenas():
     assert 0.99 < average(frame, "score").low.item() < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("score", [0.5, 0.97])
 @pytest.mark.parametrize("column", ["score", "adjusted_score", "goal_chance"])
 def test_with_several_rows_a_seed_scores_stay_within_0_and_1_and_hold_the_truth(column, score):

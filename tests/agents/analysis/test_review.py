@@ -65,6 +65,7 @@ def test_a_pass_that_is_offside_is_judged_too():
     assert 0.01 < move.loss < 0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "rules"), [("hockey", {"periods": 1}), ("football", {"half_length": 8})])
 def test_luck_and_play_explain_the_result(game, rules, tmp_path):
     match(game, "champion", "heuristic", games=10, records=tmp_path / "games.jsonl", **rules)
@@ -99,6 +100,7 @@ def test_a_weaker_squad_begins_behind():
     assert f"Ann began at {100 * weak.account.start:.0f}." in weak.verdict("Ann")
 
 
+@pytest.mark.slow
 def test_a_substitution_that_is_put_off_again_and_again_is_charged_once(monkeypatch):
     def never_substitutes(observations, masks):
         may_substitute = masks[:, Action.END] & masks[:, Action.SUBSTITUTE :].any(axis=1)

@@ -120,6 +120,7 @@ def test_rollouts_are_paired_and_do_not_depend_on_the_batch(monkeypatch):
     assert (others.gain_high - others.gain_low < others.high - others.low).all()
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_endgame_values_as_often_as_they_claim():
     solver = Solver(make_game("hockey", periods=1), exact_deck=4)
     sample = simulate("hockey", "heuristic", games=2200, seed=3, periods=1)

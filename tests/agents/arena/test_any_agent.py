@@ -115,6 +115,7 @@ def test_a_recurrent_model_plays_as_sb3_itself_would_carry_its_state(tmp_path):
     assert remembered > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
@@ -141,11 +142,13 @@ def test_a_late_answer_forfeits_and_our_own_agents_have_no_limit(mine):
     }
 
 
+@pytest.mark.slow
 def test_an_agent_that_never_answers_is_not_called_outside_its_process(mine, tmp_path, monkeypatch):
     monkeypatch.setattr("bordsport.agents.external.timed.WARM_UP_SECONDS", 0.1)
     assert match(GAME, mine("never"), "random", games=2, move_time=0.01, out=tmp_path / "out").forfeits == (2, 0)
 
 
+@pytest.mark.slow
 def test_a_function_given_in_python_is_asked_one_decision_at_a_time():
     def act(observations, masks):
         assert observations.ndim == 2

@@ -17,6 +17,7 @@ HOCKEY, FOOTBALL = (catalog_for(game).benchmark for game in ("hockey", "football
 STORED = Path(__file__).parents[2] / "stored" / "0.1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games", "agents"),
     [
@@ -30,6 +31,7 @@ def test_the_interval_holds_the_truth_nineteen_times_in_twenty(game, games, agen
     assert 0.93 <= rate_coverage(600, suite, games, variance=ADJUSTED_VARIANCE[game], **agents) <= 0.975
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", SEED_SPREADS)
 def test_so_does_that_for_two_to_ten_agents(spread):
     found = [method_coverage(1500, FOOTBALL, agents, spread) for agents in range(2, 11)]
@@ -43,12 +45,14 @@ def test_one_failed_run_in_ten_hardly_widens_it_and_it_stays_on_the_scale():
     assert interquartile_mean(HOCKEY, runs[:2]).ci95 == scale_ends(HOCKEY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("member", HOCKEY.members[1::2], ids=lambda member: member.name)
 def test_a_member_gets_its_own_rating_back(member):
     found = rate("hockey", member.name, games=600, seed=3)
     assert abs(found.rating - member.rating) < np.ptp(found.ci95) < 120
 
 
+@pytest.mark.slow
 def test_the_games_add_up_and_go_where_they_tell_most():
     weak, strong = (rate("hockey", name, games=400) for name in ("random", "five-line"))
     assert sum(each.games for each in weak.opponents) == weak.games == strong.games == 400
@@ -76,6 +80,7 @@ def test_an_agent_that_always_fails_is_at_the_end_of_the_scale():
     assert (found.forfeits, "ZeroDivisionError" in found.forfeit_reason) == (60, True)
 
 
+@pytest.mark.slow
 def test_several_agents_give_the_interquartile_mean():
     found = rate("hockey", ["random", "heuristic", "heuristic", "heuristic:9", "five-line"], games=40)
     assert [run.agent for run in found.runs][1:3] == ["heuristic", "heuristic (2)"]
@@ -84,6 +89,7 @@ def test_several_agents_give_the_interquartile_mean():
     assert found.games == 200
 
 
+@pytest.mark.slow
 def test_workers_and_a_resume_change_nothing(tmp_path):
     def interrupt(_):
         if len(told := interrupt.__dict__.setdefault("told", [])) == 8:
@@ -125,6 +131,7 @@ def test_refusals(game, agent, games, words):
         rate(game, agent, games=games)
 
 
+@pytest.mark.slow
 def test_a_sweep_can_end_in_ratings(tmp_path, monkeypatch):
     monkeypatch.setitem(vars(catalog_for("hockey")), "benchmark", HOCKEY._replace(games=12))
     settings = {"steps": 1024, "envs": 64, "checkpoints": 1, "eval_games": 2, "final_games": 2, "seeds": 2}

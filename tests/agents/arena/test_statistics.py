@@ -17,10 +17,12 @@ from bordsport.agents.arena.tally import Tally
 from tests.agents.arena.simulation import coverage, simulate_tally
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth_in_1000_simulated_tournaments():
     assert coverage(1000, agents=3, games=1000) == pytest.approx((0.95, 0.95), abs=0.02)
 
 
+@pytest.mark.slow
 def test_stopping_at_a_precision_keeps_them_honest():
     assert coverage(300, precision=0.03) == pytest.approx((0.95, 0.95), abs=0.02)
 

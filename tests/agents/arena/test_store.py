@@ -12,6 +12,7 @@ from bordsport.envs import InputError
 resource = pytest.importorskip("resource")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [1024, 32_768], ids=["at the start", "midway"])
 def test_a_write_error_is_no_damage_and_a_resume_finishes_the_match(room, tmp_path):
     options = {"games": 2000, "batch": 20, "periods": 1}

@@ -81,6 +81,7 @@ def test_each_agent_keeps_its_lineup_and_the_random_squad_that_it_drew(tmp_path)
     assert drawn[0] != drawn[2]
 
 
+@pytest.mark.slow
 def test_workers_a_time_limit_and_a_resume_change_nothing(tmp_path):
     def play(**more):
         return match(UNEQUAL, "random", first_legal, games=12, batch=4, **{"own_teams": True} | more)

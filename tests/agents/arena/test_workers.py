@@ -3,9 +3,12 @@ import sys
 import time
 import warnings
 
+import pytest
+
 from bordsport.agents.arena.workers import workers
 
 
+@pytest.mark.slow
 def test_a_worker_that_grows_is_replaced_without_a_word():
     def grow(number):
         """As when the first network's turn comes and torch is imported. joblib looks at memory once a second."""

@@ -104,6 +104,7 @@ def test_two_agents_each_have_their_own_helper_module():
     assert result.goals_for > result.goals_against == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read", ["int(open('least.txt').read())", "__import__('numpy').loadtxt('least.txt')"])
 def test_a_data_file_that_has_changed_before_a_worker_reads_it_is_refused(read):
     write({"mine.py": f"LEAST = {read}\n{SHOOTER}", "least.txt": "9"})
@@ -162,12 +163,14 @@ def test_a_copy_of_an_env_goes_on_alike_and_leaves_the_original_alone(duplicate,
     assert go_on(duplicate(env)) == go_on(env) == go_on(begun(opponent))
 
 
+@pytest.mark.slow
 def test_a_slow_first_call_is_not_counted():
     slow = "import functools, time\nwarm_up = functools.cache(lambda: time.sleep(6))\n"
     write({"mine.py": f"{slow}def act(seen, mask):\n    warm_up()\n    print('thinking')\n    return 0"})
     assert play("mine.py:act", games=2, move_time=4).forfeits == (0, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="a worker tells by its parent's id")
 @pytest.mark.parametrize("options", ["jobs=3", "move_time=1000"])
 def test_no_process_outlives_a_killed_command(options):
@@ -195,6 +198,7 @@ def test_no_process_outlives_a_killed_command(options):
     assert (bool(children), alive) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_model_built_from_the_users_own_class_reaches_the_workers():
     write({"mine.py": "import torch\nclass Bent(torch.nn.Tanh):\n    pass"})
     own = {"activation_fn": importlib.import_module("mine").Bent}
@@ -202,6 +206,7 @@ def test_a_model_built_from_the_users_own_class_reaches_the_workers():
     assert play("model.zip", jobs=2, progress=lambda _: write({"mine.py": ""})) == play("model.zip")
 
 
+@pytest.mark.slow
 def test_a_network_that_is_given_as_a_class_is_not_imported_again():
     write({"mine.py": NETWORK})
     given = importlib.import_module("mine").Net
@@ -264,6 +269,7 @@ def test_a_run_records_its_networks_code_and_tells_when_that_has_changed():
     assert (len(resumed["notes"]), resumed["agents"][-1]["files"]["mine.py"] == digest) == (1, False)
 
 
+@pytest.mark.slow
 def test_a_sweep_rates_the_network_that_it_trained(monkeypatch):
     def spoil(*_):
         write({"mine.py": "raise RuntimeError"})

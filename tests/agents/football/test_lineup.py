@@ -46,6 +46,7 @@ def test_the_search_finds_the_best_lineup_through_the_noise_that_a_seed_shares()
     assert (shot[best[10]], shot[best[3]], tackle[best[9]]) == (8, 7, 6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "games", "half_length"), [("heuristic", 600, 20), ("champion", 24, 2)])
 def test_hidden_talent_is_found(agent, games, half_length):
     told = []

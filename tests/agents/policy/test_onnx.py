@@ -93,6 +93,7 @@ class Net(nn.Module):
 """
 
 
+@pytest.mark.slow
 def test_a_network_of_ones_own():
     Path("net.py").write_text(NETWORK)
     run = train("hockey", network="net.py:Net", steps=500, envs=64, checkpoints=1, eval_games=2, final_games=2)
@@ -184,6 +185,7 @@ def test_telemetry_is_off_before_onnxruntime_starts():
     assert subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stdout == "1\n"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:action .* is illegal")
 @pytest.mark.parametrize(
     ("game", "algorithm", "policy", "options", "settings"),

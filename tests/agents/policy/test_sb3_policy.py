@@ -61,6 +61,7 @@ def best(player, observations, masks=None):
     return player.predict(observations, action_masks=masks, deterministic=True)[0]
 
 
+@pytest.mark.slow
 def test_the_manuals_sample_learns_football(tmp_path, monkeypatch):
     """Cut short. A new network already beats random play, so only `heuristic` shows what it has learnt."""
     monkeypatch.chdir(tmp_path)
@@ -166,6 +167,7 @@ def test_what_is_saved_or_copied_plays_the_same(game, tmp_path):
     assert (loaded.learn(24).policy.parameters_to_vector() != model.policy.parameters_to_vector()).any()
 
 
+@pytest.mark.slow
 def test_a_fresh_process_loads_it_with_its_board(tmp_path):
     envs = sb3("football", 2, board=SMALL)
     model = learner(sb3_policy(envs.game), envs).learn(16)

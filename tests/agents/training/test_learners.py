@@ -48,6 +48,7 @@ def weights(folder):
     return read_arrays(Path(folder, "agent.safetensors"))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_stopped_run_resumes_to_the_same_agent_and_keeps_each_checkpoint_as_one(name):
     game, rules, command, settings = LEARNERS[name]
@@ -88,6 +89,7 @@ def test_a_run_that_has_lost_its_checkpoint_keeps_its_agent():
     np.testing.assert_equal(weights("run"), trained)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_sweep_reads_its_agents_once_and_its_workers_get_those(jobs):
     train("hockey", out="first", rules=HOCKEY, **PPO, **BRIEF)
@@ -105,6 +107,7 @@ def test_a_sweep_reads_its_agents_once_and_its_workers_get_those(jobs):
         assert "rival" in run.scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_sweep_reads_the_users_network_once(jobs):
     Path("mine.py").write_text(NETWORK)

@@ -4,6 +4,8 @@ Another CPU rounds otherwise, and its run is then as different as one from anoth
 measures enough to pass from any seed, and a comment says what is usual.
 """
 
+import pytest
+
 from bordsport.agents import exploit, train
 
 BRIEF = {"checkpoints": 1, "eval_games": 2}
@@ -19,6 +21,7 @@ def test_hockey_is_learnt(tmp_path):
     assert run.scores["heuristic"].score > 0.4  # about 0.51
 
 
+@pytest.mark.slow
 def test_football_is_learnt(tmp_path):
     settings = BRIEF | {"envs": 256, "rollout": 16, "final_games": 200, "rules": {"half_length": 15}}
     new, trained = (train("football", out=tmp_path / str(steps), steps=steps, **settings) for steps in (1, 200_000))

@@ -81,6 +81,7 @@ def test_a_class_learns_and_its_run_is_an_agent():
     assert match("hockey", run.agent, "random", games=400, jobs=1).score > 0.85  # about 0.96
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "rules"), [("hockey", {"periods": 1}), ("football", {"half_length": 3})])
 def test_a_resumed_run_equals_an_unbroken_one_also_if_the_file_has_moved(game, rules):
     def stop(progress):
@@ -126,6 +127,7 @@ def test_it_serves_as_an_opponent_and_as_a_start():
         train("hockey", out="other", start_from="ppo", network="mine.py:Net")
 
 
+@pytest.mark.slow
 def test_another_process_plays_it_by_name_and_from_a_pickle():
     run = train("hockey", out="run", network="mine.py:Net", **HOCKEY)
     Path("agent.pickle").write_bytes(pickle.dumps(load_agent(run.agent, "hockey")))

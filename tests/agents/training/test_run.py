@@ -80,6 +80,7 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(finished, tmp_path, af
     assert all(np.array_equal(whole[name], pieced[name]) for name in whole)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "rules"), [("hockey", {"periods": 1}), ("football", {"half_length": 3})])
 def test_with_threads_a_seed_still_gives_one_agent_and_resuming_changes_nothing(tmp_path, game, rules):
     def stop(progress):
@@ -110,6 +111,7 @@ def test_a_run_from_before_a_setting_goes_on_as_it_began(folder):
     assert settings.items() >= earlier.items()
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_an_agent_and_resumes(tmp_path):
     flags = "--steps 10000000 --envs 64 --rollout 8 --checkpoints 1000 --eval-games 2 --final-games 2 --rule periods=1"
     command = [sys.executable, "-m", "bordsport.scripts.cli", "train", "hockey", "--out", str(tmp_path), *flags.split()]

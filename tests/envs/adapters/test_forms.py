@@ -107,6 +107,7 @@ def test_the_manual_lists_the_planes():
     assert listed == [(name, field.meaning) for part in (ON_POINTS, EVERYWHERE) for name, field in part.fields.items()]
 
 
+@pytest.mark.slow
 @each_form
 @pytest.mark.parametrize("with_mask", [False, True])
 def test_a_model_is_fed_the_form_that_it_was_trained_on(name, form, with_mask, tmp_path, backend):

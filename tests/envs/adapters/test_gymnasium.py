@@ -121,6 +121,7 @@ def test_a_vector_wrapper_counts_the_rewards(game):
     assert any(returns)
 
 
+@pytest.mark.slow
 def test_async_vector_env_runs_in_fresh_processes(game):
     options = {"opponent": "heuristic"}
     ours = vector(game, 2, **options)

@@ -40,6 +40,7 @@ def last_legal(masks):
     return masks.shape[-1] - 1 - masks[..., ::-1].argmax(axis=-1)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_pettingzoos_render_test(game):
     from pettingzoo.test import render_test
@@ -47,6 +48,7 @@ def test_pettingzoos_render_test(game):
     render_test(lambda render_mode: aec(game, render_mode), {"svg": lambda picture: picture.startswith("<svg")})
 
 
+@pytest.mark.slow
 def test_record_video(game, tmp_path):
     from moviepy import VideoFileClip
 

@@ -74,6 +74,7 @@ def test_a_cache_folder_that_cannot_be_made_costs_only_time(toy):
     assert "at every start, until NUMBA_CACHE_DIR" in said
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_full_disk_after_an_upgrade_neither_stops_the_program_nor_brings_back_old_code(toy):
     assert starts(toy) == [(11, ONCE)]
@@ -84,6 +85,7 @@ def test_a_full_disk_after_an_upgrade_neither_stops_the_program_nor_brings_back_
     assert starts(toy) + starts(toy) == [(12, ONCE), (12, "")]
 
 
+@pytest.mark.slow
 def test_code_from_source_that_changed_after_its_import_is_not_kept(toy):
     edit = "import pathlib, toy.constants; pathlib.Path('toy/constants.py').write_text('STAKE = 5')"
     ((answer, said),) = starts(toy, first=edit)
@@ -92,6 +94,7 @@ def test_code_from_source_that_changed_after_its_import_is_not_kept(toy):
     assert starts(toy) == [(15, ONCE)]
 
 
+@pytest.mark.slow
 @posix_only
 def test_an_empty_cut_or_altered_file_is_compiled_again(toy):
     starts(toy)

@@ -144,6 +144,7 @@ def test_engine_equals_reference_in_the_smallest_batches(size):
     assert compare({"half_length": 12}, size, steps=250, seed=size)["ended"] > 0
 
 
+@pytest.mark.slow
 def test_engine_equals_reference_in_a_large_batch_where_the_rare_rules_occur():
     seen = compare({"row_tackles": True, "half_length": 35}, size=40, steps=400, seed=1)
     rare = (

@@ -131,6 +131,7 @@ def test_an_adviser_that_fails_is_a_message(mine):
     lobby.shut()
 
 
+@pytest.mark.slow
 def test_a_kept_match_goes_on_only_with_the_agent_that_began_it(mine, tmp_path):
     name, folder = mine("hockey_only"), tmp_path / "kept"
     view = start(connect(new_lobby(name, folder=folder)), seats=[{"agent": name}] * 2)
@@ -161,6 +162,7 @@ def test_an_agent_plays_as_it_was_read_at_the_start_under_any_rules(tmp_path):
     lobby.shut()
 
 
+@pytest.mark.slow
 def test_an_agent_has_its_memory_of_a_match_after_a_restart(tmp_path):
     (file := tmp_path / "counting.py").write_text(COUNTING.replace("LOG", repr(str(tmp_path / "log"))))
     seats, counts = ({"agent": f"{file}:Counting"}, PERSON), []

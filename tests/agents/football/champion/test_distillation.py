@@ -40,6 +40,7 @@ def test_a_widened_network_is_the_same_policy(matches):
     assert wide.values(shown[0]) == pytest.approx(narrow.values(shown[0]), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_poor_network_learns_from_the_teacher(matches, tmp_path):
     poor = make_network(GAME, 16, 1)
     poor.scorer[-1].weight.data *= -0.1  # it now shuns the ball and the goal

@@ -36,6 +36,7 @@ def test_its_folder_is_an_agent_that_has_moved_on_from_champion(run):
     assert json.loads((run.folder / "settings.json").read_text())["rules"]["board"]["files"] == 5
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_agent_on_any_threads(run, tmp_path):
     def stop(progress):
         if progress.rows and progress.steps:
@@ -48,6 +49,7 @@ def test_a_stopped_run_resumes_to_the_same_agent_on_any_threads(run, tmp_path):
     assert same(tmp_path, run.folder)
 
 
+@pytest.mark.slow
 def test_it_learns_from_nothing_to_judge_much_as_champion_does(tmp_path):
     """Untrained weights correlate by about 0.2."""
     settings = QUICK | {"steps": 200_000, "checkpoints": 1, "learning_rate": 0.005, "stalling": 0}
