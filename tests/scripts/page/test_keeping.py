@@ -110,7 +110,7 @@ def test_code_is_offered_only_for_the_games_that_it_can_play(mine, monkeypatch):
     monkeypatch.setattr("bordsport.scripts.page.roster._TRIAL_SECONDS", 600)  # A late answer would hide a failure.
     games = connect(new_lobby(mine("hockey_only"), mine("anywhere"))).get("/api/menu").json()["games"]
     offered = {
-        name: [agent.rpartition(":")[2] for agent in game["agents"] if ":" in agent] for name, game in games.items()
+        name: [agent.rpartition(":")[2] for agent in game["agents"] if ".py:" in agent] for name, game in games.items()
     }
     assert offered == {"hockey": ["hockey_only", "anywhere"], "football": ["anywhere"]}
 
