@@ -60,10 +60,13 @@ register(
         best_response={
             "start_from": "ppo",
             "steps": 2_000_000,
-            "envs": 768,
-            "batch_size": 768,
-            "rollout": 32,
-            "learning_rate": 0.001,
+            "envs": 2048,  # From here on, these are the settings of that agent's last stage of training.
+            "batch_size": 2048,
+            "learning_rate": 0.0007,
+            "gamma": 0.995,
+            "gae_lambda": 0.75,
+            "entropy": 0.025,
+            "shaping": 1.0,
         },
         lens=f"{__name__}.analysis.lens:FootballLens",
         luck=(f"{__name__}.champion.luck:FootballLuck", CHAMPION_V0),
