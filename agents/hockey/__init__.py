@@ -8,9 +8,8 @@ from .benchmark import SUITE
 WEIGHTS = Path(__file__).with_name("weights")
 # The benchmark's scale rests on the folders named -v0, so they never change.
 CHAMPION_V0, PPO_V0 = WEIGHTS / "champion-v0", WEIGHTS / "ppo-v0"
-# Better weights get a folder of their own, which is then named here.
-CHAMPION = CHAMPION_V0
-PPO = PPO_V0
+CHAMPION = WEIGHTS / "champion"
+PPO = PPO_V0  # Better weights get a folder of their own, which is then named here.
 
 register(
     "hockey",
@@ -30,7 +29,7 @@ register(
             "ppo-v0": PPO_V0,
             "champion-v0": CHAMPION_V0,
         },
-        searches={"hockey-value-1": f"{__name__}.champion.agents:Champion"},
+        searches=dict.fromkeys(("hockey-value-1", "hockey-value-2"), f"{__name__}.champion.agents:Champion"),
         networks={"hockey-mlp-1": f"{__name__}.network:HockeyNetwork"},
         torch_features=f"{__name__}.network:state_features",
         chance_baseline=f"{__name__}.chance_baseline:chance_baseline",
@@ -67,6 +66,7 @@ register(
             "checkpoints": 4,
             "eval_games": 2000,
         },
+        relaxation=f"{__name__}.champion.bound:Relaxation",
         lens=f"{__name__}.analysis.lens:HockeyLens",
         luck=(f"{__name__}.champion.luck:HockeyLuck", CHAMPION_V0),
         judge=(f"{__name__}.champion.agents:Champion", CHAMPION, 8),  # exact from so many cards

@@ -17,6 +17,7 @@ from .adam import Adam
 from .folder import Parts
 from .named_agents import NamedAgents
 from .settings import RunSettings
+from .soap import Soap
 
 S = TypeVar("S", bound=RunSettings)
 
@@ -45,7 +46,7 @@ class Learner(ABC, Generic[S]):
 
     # A subclass's constructor sets these three, and may set the others.
     network: nn.Module
-    optimiser: Adam
+    optimiser: Adam | Soap
     shape: Mapping[str, Any]  # the network's "architecture", "width" and number of "critics", for agent.json
     device = "cpu"
     network_class: str | None = None  # the name of the user's own network class, if it trains one

@@ -2,7 +2,6 @@
 
 import pickle
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from unittest.mock import Mock
@@ -17,6 +16,7 @@ from bordsport.agents.football.champion import agents as football
 from bordsport.agents.football.champion.search.workspace import workspace
 from bordsport.agents.hockey import CHAMPION as HOCKEY_CHAMPION
 from bordsport.agents.hockey.champion import agents as hockey
+from bordsport.agents.hockey.champion import weights as hockey_weights
 from bordsport.envs import make_game
 from bordsport.envs.core.chance import as_seeds
 
@@ -55,7 +55,7 @@ def arrays_in(thing):
     ],
 )
 def test_it_reads_once_and_its_copies_play_alike_in_memory_of_their_own(name, kind, arguments, monkeypatch):
-    module, game = sys.modules[kind.__module__], make_game(name)
+    module, game = {"hockey": hockey_weights, "football": football}[name], make_game(name)
     monkeypatch.setattr(module, "read_arrays", reads := Mock(wraps=module.read_arrays))
     agent, shown = kind(game, 0, SHIPPED[name], *arguments), decisions(game)
     assert reads.call_count == 1

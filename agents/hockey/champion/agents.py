@@ -5,9 +5,7 @@ goals than the opponent that player can expect in the rest of the period.
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,16 +19,12 @@ from ....envs.core.threads import run_tasks
 from ....envs.hockey.state import Action
 from ...core.agent import NativeAgent
 from ...core.judge import Judge
-from ...storage.agent_files import WEIGHTS, describe_agent, misfit
-from ...storage.files import read_arrays
 from .attack import expected_margins
 from .endgame import MAX_DECK, solve_endgames
-from .outlook import expected_scores, lead_at_most, period_payoffs
+from .outlook import expected_scores, period_payoffs
 from .table import Table, integers
-from .value import FEATURES, LEAD_BOUNDS, LEADS, Layers, play_values
+from .weights import AnyNetwork, as_arrays, read_network
 
-ARCHITECTURE = "hockey-value-1"  # It is stored with the weights, and changes whenever the features or the layers do.
-LAYER_SIZES = (FEATURES, 128, 64, 64, len(LEADS))
 _ROUNDING = 1e-6  # Plays this close in value count as equal, so that the order of a sum cannot decide between them.
 _OVERSIGHT = (0.625, 0.59, 0.545, 0.495, 0.44, 0.37, 0.3, 0.22, 0.135)  # by level: the probability of missing a play
 _BLOCK = 2048  # the most matches that one thread assesses at a time
@@ -52,6 +46,10 @@ class Planner(Judge):
     @abstractmethod
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """Estimate each play's value and margin without search. Both are [N, A], with NaN where a play is illegal."""
+
+    def period_payoffs(self, observations: Floats) -> Array:
+        """Return the expected score [N, 3] if the period ends a goal worse than now, as now, or a goal better."""
+        return period_payoffs(observations)
 
     def exact(self, observations: Floats) -> Bools:
         """Return flags [N] for where the values are the true expected scores under the best play of both sides."""
@@ -81,7 +79,7 @@ class Planner(Judge):
         values, margins = self.estimate(observations, masks)
         ending = self.exact(observations) | (integers(observations, "deck_size") <= self._EARLIER_PERIODS_DECK)
         if len(rows := np.flatnonzero(ending & masks.any(axis=1))):
-            payoffs = period_payoffs(observations[rows])
+            payoffs = self.period_payoffs(observations[rows])
             values[rows] = np.where(masks[rows], payoffs[:, 1:2], np.nan)
             undecided = payoffs[:, 0] < payoffs[:, 2]  # Elsewhere one goal cannot change the result.
             rows, seen = rows[undecided], observations[rows[undecided]]
@@ -112,58 +110,30 @@ class Solver(Planner):
         return values, margins
 
 
-def as_arrays(layers: Layers) -> dict[str, Array]:
-    """Name each layer's weights and biases, as files store them."""
-    parts = ("weights", "biases")
-    return {f"{part}.{n}": array for n, layer in enumerate(layers) for part, array in zip(parts, layer, strict=True)}
-
-
-def as_layers(arrays: Mapping[str, Array]) -> Layers:
-    """Turn the result of `as_arrays` back into layers."""
-    return [(arrays[f"weights.{number}"], arrays[f"biases.{number}"]) for number in range(len(arrays) // 2)]
-
-
-def read_layers(folder: Path, game: Game[Any]) -> Layers:
-    """Read the value network in an agent's folder. Raise InputError if it is damaged or for another env version."""
-    describe_agent(folder, game)
-    arrays, _ = read_arrays(folder / WEIGHTS)
-    shapes: dict[str, tuple[int, ...]] = {}
-    for number, (inputs, outputs) in enumerate(pairwise(LAYER_SIZES)):
-        shapes |= {f"weights.{number}": (inputs, outputs), f"biases.{number}": (outputs,)}
-    if {name: array.shape for name, array in arrays.items()} != shapes:
-        raise misfit(folder)
-    return as_layers(arrays)
-
-
 class Champion(Planner):
     """`champion`: it takes the play that leaves the best table, by a value network that was learnt in self-play."""
 
     _EARLIER_PERIODS_DECK = 3
 
-    def __init__(self, game: Game[Any], seed: int, weights: Path | Layers, exact_deck: int = 6) -> None:
-        """`weights` is an agent's folder, such as a run of `train-champion`, or the network's layers."""
+    def __init__(self, game: Game[Any], seed: int, weights: Path | AnyNetwork, exact_deck: int = 6) -> None:
+        """`weights` is an agent's folder, such as a run of `train-champion`, or the network itself."""
         super().__init__(game, seed, exact_deck)
-        self._layers = read_layers(weights, game) if isinstance(weights, Path) else weights
+        self.network = read_network(weights, game) if isinstance(weights, Path) else weights
 
     def weights(self) -> dict[str, Array]:
         """Return the network's arrays by name, as they are stored."""
-        return as_arrays(self._layers)
+        return as_arrays(self.network)
 
     def estimate(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
-        """Return each play's value and margin [N, A], by the network.
-
-        The network knows only last periods. In an earlier one, the later periods' margin counts as an unknown part of
-        the lead, and the network's outputs for all leads are averaged.
-        """
-        rows, actions = masks.nonzero()
-        by_lead = play_values(self._layers, Table.seen_in(observations), integers(observations, "drawn"), rows, actions)
-        at_most = lead_at_most(observations, LEAD_BOUNDS)
+        """Return each play's value and margin [N, A], by the network."""
+        plays = masks.nonzero()
         values, margins = np.full((2, *masks.shape), np.nan)
-        # The last two terms are the probability of a lead above all of `LEADS`, which wins.
-        values[rows, actions] = np.einsum("kl,kl->k", by_lead, np.diff(at_most)[rows]) + 1 - at_most[rows, -1]
-        # Each goal that is to come turns one more of the leads from a loss into a win.
-        margins[rows, actions] = by_lead.sum(axis=1) - len(LEADS) / 2
+        values[plays], margins[plays] = self.network.estimate(observations, *plays)
         return values, margins
+
+    def period_payoffs(self, observations: Floats) -> Array:
+        """Return the payoffs [N, 3] that agree with the network's values."""
+        return self.network.period_payoffs(observations)
 
 
 class Level(NativeAgent):

@@ -13,7 +13,7 @@ import numpy as np
 from ....envs.core.arrays import Array, Ints
 from ....envs.core.checks import InputError
 from ....envs.hockey.state import Action
-from .table import BITS, LEGAL, RANKS, Table
+from .table import BITS, LEGAL, RANKS, TURNS_TO_SHOOT, Table
 
 MAX_DECK = 8
 
@@ -22,7 +22,6 @@ _FULL = 31
 _RINKS = np.arange(32)
 _GAPS = 5 - np.bitwise_count(_RINKS).astype(np.intp)  # the number of gaps
 _OPEN = LEGAL[:, 0, Action.SHOOT]  # whether a shot is legal
-_TURNS_TO_SHOOT = np.where(_OPEN, 1, np.where(_RINKS == _FULL, 3, 2))  # the fewest, with the shot's own turn
 _KNOCKED = np.array([0, *BITS])  # by action: the place that it empties
 
 
@@ -31,7 +30,7 @@ def _simplest_rinks() -> Ints:
 
     A rink that cannot be shot at in time is as good as full. With one turn left, only the number of gaps matters.
     """
-    simplest = np.where(np.arange(MAX_DECK // 2 + 1)[:, None] >= _TURNS_TO_SHOOT, _RINKS, _FULL)
+    simplest = np.where(np.arange(MAX_DECK // 2 + 1)[:, None] >= TURNS_TO_SHOOT, _RINKS, _FULL)
     for gaps in range(1, 6):
         alike = _RINKS[_OPEN & (gaps == _GAPS)]
         simplest[1, alike] = alike[0]
@@ -112,7 +111,7 @@ class _Search:
         values: Array = self.payoffs[nodes.side, nodes.margin]
         own_turns, their_turns = (deck + 1) // 2, deck // 2
         nodes = nodes._replace(theirs=_SIMPLEST[own_turns][nodes.theirs], own=_SIMPLEST[their_turns][nodes.own])
-        may_shoot = (_TURNS_TO_SHOOT[nodes.theirs] <= own_turns) | (_TURNS_TO_SHOOT[nodes.own] <= their_turns)
+        may_shoot = (TURNS_TO_SHOOT[nodes.theirs] <= own_turns) | (TURNS_TO_SHOOT[nodes.own] <= their_turns)
         if len(live := may_shoot.nonzero()[0]):
             nodes, where = nodes.take(live).distinct()
             rows, cards, probabilities, after = self._show(nodes, deck)
@@ -126,7 +125,7 @@ class _Search:
         saved, scored = self.payoffs[nodes.side, nodes.margin], self.payoffs[nodes.side, nodes.margin + 1]
         values: Array = saved + (scored - saved) * np.bitwise_count(beaten) / (deck + 2)
         left = deck - 1 - _GAPS[nodes.theirs]  # the deck after the new goalie and the refill
-        if len(answered := (_TURNS_TO_SHOOT[nodes.own] <= (left + 1) // 2).nonzero()[0]):
+        if len(answered := (TURNS_TO_SHOOT[nodes.own] <= (left + 1) // 2).nonzero()[0]):
             rows, goalies, probabilities, after = self._show(nodes.take(answered), deck)
             goals = (beaten[answered][rows] >> goalies) & 1
             after = after._replace(margin=after.margin + goals)

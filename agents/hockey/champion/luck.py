@@ -1,4 +1,4 @@
-"""Hockey's luck, measured by a champion's values: that of a shot, of the cards that are laid out, and of the draw.
+"""Hockey's luck, measured by `champion-v0`'s values: that of a shot, of the cards that are laid out, and of the draw.
 
 The luck of a card is the value of what came, less the mean value of what could have come. Whatever is unseen is equally
 likely to lie anywhere, so each of these cards is a plain draw from the unseen ones.
@@ -16,10 +16,11 @@ from ....envs.core.game import Game
 from ....envs.hockey.cards import ACE, LOWEST, PACK
 from ....envs.hockey.state import Action
 from ...core.luck import Luck
-from .agents import read_layers
 from .outlook import lead_at_most
-from .table import BITS, RANKS, Table, integers
-from .value import LEAD_BOUNDS, LEADS, table_values, with_shot
+from .table import BITS, RANKS, Table, integers, rank_counts
+from .value import with_shot
+from .value_v0 import LEAD_BOUNDS, LEADS, ValueNetworkV0
+from .weights import read_network
 
 _LAYOUTS = 4  # This many random ways to fill the gaps, and their opposites, stand for all. Any number is unbiased.
 _FACE_UP = 10  # the face-up places of both rinks
@@ -33,7 +34,7 @@ class HockeyLuck(Luck):
 
     def __init__(self, game: Game[Any], weights: Path) -> None:
         super().__init__(game, weights)
-        self._layers = read_layers(weights, game)
+        self._network = ValueNetworkV0(read_network(weights, game).layers)
 
     def of_opening(self, state: Any) -> Array:
         """Return the luck [N] of the deal and the first draw."""
@@ -45,7 +46,7 @@ class HockeyLuck(Luck):
         if len(rows := np.flatnonzero(actions == Action.SHOOT)):
             seen, shooters = self.game.observe(before.take(rows)), before.to_move[rows]
             table, scored = Table.seen_in(seen), after.score[rows, shooters] > before.score[rows, shooters]
-            values = table_values(self._layers, table.after(np.arange(len(rows)), actions[rows]))
+            values = self._network.table_values(table.after(np.arange(len(rows)), actions[rows]))
             goal_value = _mean_over_leads(seen, with_shot(values, np.ones(len(rows), np.float32)) - values)
             luck[rows] = (scored - table.goal_probabilities(integers(seen, "drawn"))) * goal_value * (1 - 2 * shooters)
             gaps[rows, :5] = table.theirs == 0
@@ -75,7 +76,7 @@ class HockeyLuck(Luck):
         """Return the mover's luck [N] in drawing the ranks `drawn` [N] from `table`, in which they are still unseen."""
         # Step 1. Value each play that some card allows, once for all ranks. A shot's goal is valued apart.
         rows, actions = table.legal(np.full(len(table), ACE)).nonzero()
-        by_lead = table_values(self._layers, table.after(rows, actions))
+        by_lead = self._network.table_values(table.after(rows, actions))
         values = np.full((len(table), len(Action)), -_BARRED)
         weights = _lead_probabilities(seen)[rows]
         values[rows, actions] = np.einsum("kl,kl->k", by_lead, weights)
@@ -103,7 +104,7 @@ class HockeyLuck(Luck):
         """
         # Step 1. Put the new cards back. The pool is all that could have been laid out, sorted by rank.
         cards = np.hstack([table.own, table.theirs])
-        pool = table.unseen + _counts(cards * gaps)
+        pool = table.unseen + rank_counts(cards * gaps)
         size = pool.sum(axis=1).astype(np.intp)[:, None, None]
 
         # Step 2. Shuffle each pool `_LAYOUTS` times, by sorting random numbers, and deal the first cards to the gaps.
@@ -117,19 +118,11 @@ class HockeyLuck(Luck):
 
         # Step 3. Value the actual layout, which comes first, against the mean of the others.
         layouts = np.hstack([cards[:, None], np.where(gaps[:, None], others, cards[:, None])])
-        unseen = (pool[:, None] - _counts(layouts * gaps[:, None])).reshape(-1, len(RANKS))
+        unseen = (pool[:, None] - rank_counts(layouts * gaps[:, None])).reshape(-1, len(RANKS))
         flat, decks = layouts.reshape(-1, _FACE_UP), (table.deck + 1).repeat(layouts.shape[1])
-        by_lead = table_values(self._layers, Table(flat[:, :5], flat[:, 5:], unseen, decks, np.zeros(len(flat), bool)))
+        by_lead = self._network.table_values(Table(flat[:, :5], flat[:, 5:], unseen, decks, np.zeros(len(flat), bool)))
         by_lead = by_lead.reshape(len(table), -1, len(LEADS))
         return _mean_over_leads(seen, by_lead[:, 0] - by_lead[:, 1:].mean(axis=1))
-
-
-def _counts(cards: Ints) -> Floats:
-    """Count the cards of each rank: ranks [..., places], with 0 for no card, give counts [..., 13]."""
-    starts = (ACE + 1) * np.arange(cards[..., 0].size).reshape(*cards.shape[:-1], 1)
-    tally = np.bincount((starts + cards).ravel(), minlength=starts.size * (ACE + 1))
-    counts: Floats = tally.reshape(*cards.shape[:-1], -1)[..., LOWEST:].astype(np.float32)
-    return counts
 
 
 def _lead_probabilities(seen: Floats) -> Array:

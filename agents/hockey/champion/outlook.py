@@ -36,11 +36,14 @@ def _later_at_most() -> Array:
     return probabilities
 
 
-def lead_at_most(observations: Floats, leads: Ints) -> Array:
-    """Return the probability [N, K] that the lead plus the later periods' margin is at most each of `leads` [K]."""
+def lead_at_most(observations: Floats, leads: Ints, periods: Ints | None = None) -> Array:
+    """Return the probability [N, K] that the lead plus the later periods' margin is at most each of `leads` [K].
+
+    `periods` [N] are how many of the later periods count. By default all do.
+    """
     margins = np.clip(leads - lead(observations)[:, None], -_REACH, _REACH) + _REACH
-    periods_left, opened = integers(observations, "periods_left"), integers(observations, "opened")
-    probabilities: Array = _later_at_most()[periods_left[:, None], opened[:, None], margins]
+    periods = integers(observations, "periods_left") if periods is None else periods
+    probabilities: Array = _later_at_most()[periods[:, None], integers(observations, "opened")[:, None], margins]
     return probabilities
 
 

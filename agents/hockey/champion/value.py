@@ -1,120 +1,156 @@
-"""The champion's value network, a small multilayer perceptron in numpy.
+"""The champion's value network, a multilayer perceptron in numpy.
 
-It values an afterstate: the table as a play leaves it, before the next draw. It has one output for each lead, which is
-the expected score of the player who has just acted, if this is the match's last period. It sees a card only as the
-probability that an unseen card beats it, which is all that a rank means.
+It values an afterstate: the table as a play leaves it, before the next draw. Each output is the expected score of the
+player who has just acted, with one lead and in one `Stage` of the match. The network's training and the bound on the
+best response both look one event ahead of it, at the next draw or at a shot's refill.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ....envs.core.arrays import Bools, Floats, Ints
-from ....envs.hockey.state import FULL_DECK
-from .table import MIRROR, RANKS, Table
+from ....envs.core.arrays import Array, Floats, Ints, blocks
+from .features import FEATURES, features
+from .outlook import lead_at_most
+from .table import RANKS, Table, integers
 
-LEADS = np.arange(-4, 5)  # The network has one output for each. A greater lead is taken to hold.
-LEAD_BOUNDS = np.arange(-5, 5)  # Differences of a distribution function at these give the probabilities of `LEADS`.
 Layers: TypeAlias = Sequence[tuple[Floats, Floats]]  # each layer's weights [inputs, outputs] and biases [outputs]
-
-_AT_THE_END = ((np.sign(LEADS) + 1) / 2).astype(np.float32)  # the score by lead when the deck has run out
-_RINK_FEATURES = 16
-_DECKS = np.arange(FULL_DECK + 2)[:, None]
-# By the size of the deck: that size one-hot up to 20, scaled, and its parity, which decides who draws last.
-_DECK_FEATURES = np.hstack([np.arange(1, 21) == _DECKS, _DECKS / 20 - 1, _DECKS % 2]).astype(np.float32)
-FEATURES = 2 * _RINK_FEATURES + 6 + _DECK_FEATURES.shape[1]
-_ROWS_AT_ONCE = 2048  # so that the layers stay in the processor's cache
+ROWS_AT_ONCE = 2048  # so that the layers stay in the processor's cache
+MAX_LEAD = 5
+LEADS = np.arange(-MAX_LEAD, MAX_LEAD + 1)  # A greater lead is taken to hold.
+_LEAD_BOUNDS = np.arange(-MAX_LEAD - 1, MAX_LEAD + 1)  # A distribution function's differences at these are by lead.
 
 
-def _rink_features(beatable: Floats, gaps: Bools, refilling: Bools, out: Floats) -> Bools:
-    """Write the features of N rinks into `out` [16, N], and return their gaps [5, N] after mirroring.
+class Stage(IntEnum):
+    """What follows the present period, for one player. Whoever opens a period has a slight edge in it."""
 
-    `beatable` [5, N] is the probability that an unseen card beats each place. `gaps` [5, N] says which places are
-    empty, and `refilling` [N] whether those are about to be filled.
-    """
-    # Mirror each rink so that its weaker side comes first. A gap is weaker than any card.
-    weakness = np.where(gaps, np.float32(2), beatable)
-    mirrored = (weakness[4] > weakness[3]) | ((weakness[4] == weakness[3]) & (weakness[2] > weakness[0]))
-    gaps = np.where(mirrored, gaps[MIRROR], gaps)
-    beatable = np.where(gaps, np.float32(0.5), np.where(mirrored, beatable[MIRROR], beatable))
-    empty = gaps & ~refilling
-
-    # Estimate the draws that it takes to beat each card, and each defender with the easier midfielder before him.
-    draws = ~empty / (beatable + np.float32(0.03))
-    draws_to_open = np.minimum(draws[[0, 2]], draws[1]) + draws[3:]
-
-    out[:5], out[5:10] = 4 * beatable - 2, empty
-    out[10:12] = 6 / (2 + draws_to_open) - 1
-    out[12] = out[10:12].max(axis=0)
-    out[13], out[14] = empty[3], empty[:3].any(axis=0)  # whether the rink is open, and whether a defender is uncovered
-    out[15] = empty[3] * (empty.sum(axis=0) - 2)  # how many more cards than the fewest a shot's refill would use up
-    return gaps
+    LAST = 0
+    ONE_MORE_TO_OPEN = 1
+    ONE_MORE_TO_ANSWER = 2
+    TWO_MORE = 3  # Each side opens one of them.
 
 
-def features(table: Table) -> Floats:
-    """Return the network's inputs [N, FEATURES]: both rinks, the gaps to be refilled, the unseen cards and the deck."""
-    out = np.empty((FEATURES, len(table)), np.float32)
-    at_least, row_starts = table.at_least(), 16 * np.arange(len(table))
-    theirs, own = (np.ascontiguousarray(rink.T) for rink in (table.theirs, table.own))
-    gaps = _rink_features(at_least.take(row_starts + theirs), theirs == 0, table.refilling, out[:16])
-    _rink_features(at_least.take(row_starts + own), own == 0, np.zeros(len(table), bool), out[16:32])
-    out[32:37] = gaps & table.refilling
-    # The probability that two unseen cards have the same rank, scaled. A tie goes to the attacker.
-    out[37] = 10 * np.einsum("nr,nr->n", table.unseen, table.unseen) / np.einsum("nr->n", table.unseen) ** 2 - 1
-    out[38:] = _DECK_FEATURES.take(table.deck, axis=0).T
-    return out.T
+OPPONENTS_STAGE = np.array([Stage.LAST, Stage.ONE_MORE_TO_ANSWER, Stage.ONE_MORE_TO_OPEN, Stage.TWO_MORE])
+ALL_STAGES = slice(None)
+FINAL_SCORES = ((np.sign(LEADS) + 1) / 2).astype(np.float32)  # by lead
 
 
-def table_values(layers: Layers, table: Table) -> Floats:
-    """Return the expected score [N, leads] of the player who has just acted, with each of `LEADS`."""
-    values = np.empty((len(table), len(LEADS)), np.float32)
-    for start in range(0, len(table), _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(table)))
-        signal = features(table.take(rows))
-        for number, (weights, biases) in enumerate(layers):
-            if number:
-                np.maximum(signal, 0, out=signal)
-            signal = signal @ weights
-            signal += biases
-        values[start : start + len(rows)] = 0.5 + 0.5 * np.tanh(signal / 2)  # a sigmoid that cannot overflow
-    values[table.deck == 0] = _AT_THE_END
-    return values
+def stages(periods_left: Ints, opened: Ints) -> Ints:
+    """Return the `Stage` [N] of players who `opened` [N] the present period or not. More periods count as two."""
+    return np.where(periods_left >= 2, Stage.TWO_MORE, periods_left * (1 + opened))
+
+
+def forward(layers: Layers, signal: Floats) -> Floats:
+    """Return the outputs [N, outputs] for these inputs [N, inputs], through ReLU layers and a last sigmoid."""
+    for number, (weights, biases) in enumerate(layers):
+        if number:
+            np.maximum(signal, 0, out=signal)
+        signal = signal @ weights
+        signal += biases
+    outputs: Floats = 0.5 + 0.5 * np.tanh(signal / 2)  # a sigmoid that cannot overflow
+    return outputs
 
 
 def with_shot(values: Floats, goal_probabilities: Floats) -> Floats:
-    """Return `values` [N, leads] as they are before a shot's result is known. A goal raises the lead by one."""
-    with_goal = np.ones_like(values)
-    with_goal[:, :-1] = values[:, 1:]
-    mixed: Floats = values + goal_probabilities[:, None] * (with_goal - values)
+    """Return `values` [N, ..., leads] as they are before a shot's result is known. A goal raises the lead by one."""
+    shots = np.flatnonzero(goal_probabilities)
+    saved = values[shots]
+    scored = np.ones_like(saved)
+    scored[..., :-1] = saved[..., 1:]
+    mixed = values.copy()
+    mixed[shots] = saved + goal_probabilities[shots].reshape(-1, *[1] * (values.ndim - 1)) * (scored - saved)
     return mixed
 
 
-def play_values(layers: Layers, table: Table, drawn: Ints, rows: Ints, actions: Ints) -> Floats:
-    """Return the expected score [K, leads] of playing `actions` [K] in `rows` [K], with the ranks `drawn` [N]."""
-    after = table.after(rows, actions)
-    return with_shot(table_values(layers, after), table.goal_probabilities(drawn)[rows] * after.refilling)
+def for_opponent(values: Floats) -> Floats:
+    """Turn one player's `values` [..., stages, leads] into the other's."""
+    turned: Floats = 1 - values[..., OPPONENTS_STAGE, ::-1]
+    return turned
 
 
-def values_by_reply(layers: Layers, table: Table) -> Floats:
-    """Return `table_values` after one Bellman backup: the mean over the opponent's draw of its best play.
+class Draws(NamedTuple):
+    """K draws from N tables: one for each rank that a table has unseen. They are in the order of the tables."""
 
-    No table may be refilling or have an empty deck.
+    rows: Ints  # [K] the table
+    ranks: Ints  # [K]
+    values: Floats  # [K, stages, leads] the value of the best play with that card, to the player who drew it
+    means: Floats  # [N, stages, leads] the mean of each table's `values`, by the probabilities of the ranks
+
+
+@dataclass(frozen=True)
+class ValueNetwork:
+    """The network's weights, and what agents, training and the bound ask of them."""
+
+    architecture: ClassVar[str] = "hockey-value-2"  # It changes whenever the features or the layers do.
+    sizes: ClassVar[tuple[int, ...]] = (FEATURES, 160, 96, 64, len(Stage) * len(LEADS))
+    other_arrays: ClassVar[dict[str, tuple[int, ...]]] = {"period_ends": (len(Stage), len(LEADS))}
+
+    layers: Layers
+    period_ends: Floats  # [stages, leads] the expected score when the period is over and the next is not yet dealt
+
+    def table_values(self, table: Table, wanted: slice = ALL_STAGES) -> Floats:
+        """Return the expected score [N, stages, leads] of the player who has just acted, in the `wanted` stages."""
+        values = np.tile(self.period_ends[wanted], (len(table), 1, 1))
+        outputs = np.arange(self.sizes[-1]).reshape(self.period_ends.shape)[wanted].ravel()
+        layers = [*self.layers[:-1], (self.layers[-1][0][:, outputs], self.layers[-1][1][outputs])]
+        live = np.flatnonzero(~table.settled())
+        for part in blocks(len(live), ROWS_AT_ONCE):
+            values[live[part]] = forward(layers, features(table.take(live[part]))).reshape(-1, *values.shape[1:])
+        return values
+
+    def play_values(self, table: Table, drawn: Ints, rows: Ints, actions: Ints, wanted: slice = ALL_STAGES) -> Floats:
+        """Return the value [K, stages, leads] of playing `actions` [K] in `rows` [K], with the ranks `drawn` [N]."""
+        after = table.after(rows, actions)
+        return with_shot(self.table_values(after, wanted), table.goal_probabilities(drawn)[rows] * after.refilling)
+
+    def draw_values(self, table: Table, wanted: slice = ALL_STAGES) -> Draws:
+        """Value every card that the player can draw. No table may be refilling or have an empty deck."""
+        sources, rank_indices = table.unseen.nonzero()
+        before, drawn, cards = table.take(sources), RANKS[rank_indices], (np.arange(len(sources)), rank_indices)
+        probabilities = before.unseen[cards] / np.einsum("nr->n", before.unseen)
+        before.unseen[cards] -= 1
+        holding = Table(before.theirs, before.own, before.unseen, before.deck - 1, before.refilling)
+
+        rows, actions = holding.legal(drawn).nonzero()
+        best = _reduce_groups(np.maximum, self.play_values(holding, drawn, rows, actions, wanted), rows)
+        return Draws(sources, drawn, best, _reduce_groups(np.add, probabilities[:, None, None] * best, sources))
+
+    def estimate(self, observations: Floats, rows: Ints, actions: Ints) -> tuple[Array, Array]:
+        """Return the value and the margin [K] of playing `actions` [K] in the `rows` [K] of `observations`."""
+        by_stage = self.play_values(Table.seen_in(observations), integers(observations, "drawn"), rows, actions)
+        stage, weights, above = _outlook(observations)
+        values = np.einsum("kl,kl->k", by_stage[np.arange(len(rows)), stage[rows]], weights[rows]) + above[rows]
+        # Each goal that is to come turns one more of the leads from a loss into a win.
+        return values, by_stage[:, Stage.LAST].sum(axis=1) - len(LEADS) / 2
+
+    def period_payoffs(self, observations: Floats) -> Array:
+        """Return the expected score [N, 3] if the period ends a goal worse than now, as now, or a goal better."""
+        stage, weights, above = _outlook(observations)
+        ends = np.pad(self.period_ends, ((0, 0), (1, 1)), constant_values=(0, 1))[stage]
+        by_goal = np.stack([ends[:, :-2], ends[:, 1:-1], ends[:, 2:]], axis=1)
+        payoffs: Array = np.einsum("ngl,nl->ng", by_goal, weights) + above[:, None]
+        return payoffs
+
+
+def _outlook(observations: Floats) -> tuple[Ints, Array, Array]:
+    """Return the observers' stages [N], the weight [N, leads] of each lead, and that [N] of all greater leads.
+
+    Up to three periods, all the weight is on the present lead. The margin of any periods beyond those that the network
+    knows counts as an unknown part of the lead.
     """
-    # Make one position for each table and each rank that can be drawn from it.
-    sources, rank_indices = table.unseen.nonzero()
-    now, drawn, draws = table.take(sources), RANKS[rank_indices], (np.arange(len(sources)), rank_indices)
-    probabilities = now.unseen[draws] / np.einsum("nr->n", now.unseen)
-    now.unseen[draws] -= 1
-    replying = Table(now.own, now.theirs, now.unseen, now.deck - 1, now.refilling)
-
-    rows, actions = replying.legal(drawn).nonzero()
-    best = np.maximum.reduceat(play_values(layers, replying, drawn, rows, actions), _group_starts(rows))
-    for_opponent = np.add.reduceat(probabilities[:, None] * best, _group_starts(sources))
-    values: Floats = 1 - for_opponent[:, ::-1]  # The opponent's lead is the negative of the player's.
-    return values
+    periods_left = integers(observations, "periods_left")
+    at_most = lead_at_most(observations, _LEAD_BOUNDS, np.maximum(periods_left - 2, 0))
+    return stages(periods_left, integers(observations, "opened")), np.diff(at_most), 1 - at_most[:, -1]
 
 
-def _group_starts(sorted_rows: Ints) -> Ints:
-    """Return the index at which each run of equal row numbers begins."""
-    return np.flatnonzero(np.diff(sorted_rows, prepend=-1))
+def _reduce_groups(operation: np.ufunc, values: Floats, groups: Ints) -> Floats:
+    """Reduce the rows of `values` [K, ...] within each of the sorted `groups` [K], as `reduceat` does more slowly."""
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    sizes, reduced = np.diff(starts, append=len(groups)), values[starts]
+    for place in range(1, sizes.max(initial=0)):
+        longer = np.flatnonzero(sizes > place)
+        reduced[longer] = operation(reduced[longer], values[starts[longer] + place])
+    return reduced
