@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from .flags import AGENT_HELP, GameName
-from .output import print_json, print_line, with_interval
+from .flags import AGENT_HELP, GameName, parse_rules
+from .output import print_json, print_line, progress_bar, stray_output_to_stderr, with_interval
 from .runs import (
     show_run,
     tell_forfeits,
@@ -69,10 +69,22 @@ def exploit(
     envs: Envs = None,
     learning_rate: LearningRate = None,
     start_from: StartFrom = None,
+    bound: Annotated[
+        bool, typer.Option("--bound", help="Train nothing, but bound any strategy's score from above. Hockey only.")
+    ] = False,
+    games: Annotated[int | None, typer.Option(help="The matches that --bound is a mean over. Default: 30.")] = None,
     **flags: Any,
 ) -> None:
     """Train a best response to a frozen agent. Its score is a lower bound on how exploitable the agent is."""
-    with training(locals()) as (settings, keywords):
+    from ..envs import InputError
+
+    flags |= {"device": device, "envs": envs, "learning_rate": learning_rate, "start_from": start_from}
+    if bound:
+        _bound(game, agent, games, flags)
+        return
+    if games is not None:
+        raise InputError("--games goes with --bound; for a trained response, use --final-games")
+    with training({"flags": flags}) as (settings, keywords):
         from .. import agents
 
         done = agents.exploit(game, agent, **keywords, **settings)
@@ -84,3 +96,23 @@ def exploit(
     print_line(f"The response in {done.folder} scores {score} against {agent}")
     print_line(f"over {done.result.games:,} games. A stronger response may exist.")
     tell_forfeits({agent: done.result})
+
+
+def _bound(game: str, agent: str, games: int | None, flags: dict[str, Any]) -> None:
+    """Do the work of `exploit --bound`, given the command's other `flags`. Those for training are refused."""
+    from ..agents.arena.bound import DEFAULT_GAMES, exploit_bound
+    from ..envs import InputError, make_game
+
+    for name, value in flags.items():
+        if name not in ("seed", "rule", "as_json", "threads") and value is not None and value is not False:
+            raise InputError(f"--bound trains nothing, so --{name.replace('_', '-')} does not apply")
+    games, rules = DEFAULT_GAMES if games is None else games, parse_rules(flags["rule"])
+    with stray_output_to_stderr(), progress_bar("Bounding", games) as advance:
+        options = {"seed": flags["seed"] or 0, "jobs": flags["threads"], "progress": advance}
+        result = exploit_bound(make_game(game, **rules), agent, games=games, **options)
+    if flags["as_json"]:
+        print_json(result)
+        return
+    figure = with_interval(result.upper_bound, result.upper_ci95, digits=4)
+    print_line(f"No strategy can expect to score more than {figure} against {agent}.")
+    print_line(f"The bound is a mean over {result.games:,} games, with its 95% interval. The best score may be lower.")

@@ -47,6 +47,7 @@ class Catalog:
     shaping: str | None = None  # a function that gives a step's shaping reward, in goals
     training: Mapping[str, Any] = field(default_factory=dict)  # the tuned settings of `train`
     best_response: Mapping[str, Any] = field(default_factory=dict)  # those that `exploit` changes
+    relaxation: str | None = None  # the class that bounds the best response to an agent, for `exploit --bound`
     lens: str | None = None  # for analysis
     luck: tuple[str, Path] | None = None  # its `Luck`, and that class's weights, which are frozen as `rate` needs them
     judge: Entry | None = None  # the `Judge` whose values a review goes by

@@ -34,6 +34,20 @@ def test_json_is_all_that_is_printed(run):
     assert json.loads(run(f"exploit hockey random {SMALL} --json")[1])["folder"] == "runs/hockey-2"
 
 
+def test_a_bound_trains_nothing_and_shows_that_the_champion_gives_little_away(run, tmp_path):
+    result = json.loads(run("exploit hockey champion --bound --games 2 --rule periods=1 --json")[1])
+    low, high = result["upper_ci95"]
+    assert 0.48 < result["upper_bound"] < 0.53
+    assert low < result["upper_bound"] < high
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_bound_is_the_same_on_two_cores(run):
+    line = "exploit hockey heuristic --bound --games 2 --rule periods=1"
+    assert run(line)[1] == run(f"{line} --threads 2")[1] != run(f"{line} --seed 1")[1]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -42,6 +56,10 @@ def test_json_is_all_that_is_printed(run):
         ("train hockey --rule halves=2", "unknown key 'halves'"),
         ("train hockey --resume --out nowhere", "no folder nowhere"),
         ("exploit hockey self", "one frozen agent"),
+        ("exploit football champion --bound", "no upper bound"),
+        ("exploit hockey champion --bound --steps 100", "--steps does not apply"),
+        ("exploit hockey champion --bound --resume", "--resume does not apply"),
+        ("exploit hockey champion --games 10", "--games goes with --bound"),
     ],
 )
 def test_mistakes_get_one_line_and_leave_nothing(run, tmp_path, line, cause):
