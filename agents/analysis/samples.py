@@ -230,7 +230,7 @@ class Sample:
         return self._join((batch.events(wanted) for batch in self._batches), where)
 
     def review(self, *, where: Filter | None = None) -> pd.DataFrame:
-        """Return a frame with a row for each decision, as the game's strongest agent judges it.
+        """Return a frame with a row for each decision, as the game's judge sees it.
 
         A row has the judge's `best` action and its value as `worth`, the `loss` by the action that was played, and the
         `luck` that followed. All are in the player's expected score. `where` filters the rows, as in `decisions`.

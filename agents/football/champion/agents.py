@@ -229,7 +229,7 @@ def _rest_of_lines(game: Any, state: Any, lines: Ints) -> list[list[tuple[int, i
 
     That is each action after the first, with the hash of the observation in which it is due. The last comes first.
     """
-    lengths = np.count_nonzero(lines != NO_ACTION, axis=1)
+    lengths: Ints = (lines != NO_ACTION).sum(axis=1)
     expected, rows = np.zeros(lines.shape, np.uint64), np.arange(len(lines))
     for place in range(1, lengths.max()):
         going = np.flatnonzero(lengths[rows] > place)
