@@ -1,7 +1,7 @@
 """The command `bordsport advise card`, which makes Hockey's shooting card and measures a player who follows it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -41,7 +41,8 @@ def advise_card(
     if final_games:
         pair_count(final_games, "--final-games")
 
-    game, scores = make_game("hockey").fastest(), {}
+    game = make_game("hockey").fastest()
+    scores: dict[str, dict[str, Any]] = {}
     with progress_bar("Playing", None):
         card = cards.shooting_card(games, seed)
         for path in paths:

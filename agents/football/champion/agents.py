@@ -237,8 +237,8 @@ def _rest_of_lines(game: Any, state: Any, lines: Ints) -> list[list[tuple[int, i
         game.step(state, lines[rows, place - 1])
         expected[rows, place] = observation_keys(game.observe(state))
     return [
-        list(zip(positions[length - 1 : 0 : -1], actions[length - 1 : 0 : -1], strict=True))
-        for positions, actions, length in zip(expected.tolist(), lines.tolist(), lengths.tolist(), strict=True)
+        list(zip(expected[row, length - 1 : 0 : -1].tolist(), lines[row, length - 1 : 0 : -1].tolist(), strict=True))
+        for row, length in enumerate(lengths.tolist())
     ]
 
 

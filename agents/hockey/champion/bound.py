@@ -205,7 +205,7 @@ class Period:
 
     def _ask(self, holding: Table, goals: Ints, drawn: int, masks: Array) -> Ints:
         """Return the agent's actions [K], where it has drawn this rank. An agent that fails is an InputError."""
-        fields = {
+        fields: dict[str, Ints | Floats | int] = {
             "drawn": drawn,
             "their_rink": holding.theirs,
             "own_rink": holding.own,

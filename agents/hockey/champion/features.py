@@ -75,7 +75,7 @@ def basic_features(table: Table) -> Floats:
 
 def _attack_features(rink: Floats, turns: Ints) -> list[Floats]:
     """Return features [..., N] of the attack on a rink, from its basic ones [16, N] and the attacker's `turns` [N]."""
-    beatable, empty = (rink[:5] + 2) / 4, rink[5:10] > 0
+    beatable, empty = (rink[:5] + np.float32(2)) / np.float32(4), rink[5:10] > 0
     weakness = np.where(empty, np.float32(2), rink[:5])
     differences = np.abs(weakness[_PAIRS[0]] - weakness[_PAIRS[1]]) - 1
 
@@ -114,7 +114,8 @@ def _opening_probabilities(beatable: Floats, empty: Bools) -> Floats:
         right = right + right_back * (1 - right) + right_to_both * (both - right)
         both = both + either_back * (1 - both)
         probabilities[draws] = np.where(both_uncovered, both, np.where(empty[0], left, np.where(empty[2], right, none)))
-    return np.maximum(probabilities, empty[3])  # After mirroring, an open rink lacks its left defender.
+    probabilities[:, empty[3]] = 1  # After mirroring, an open rink lacks its left defender.
+    return probabilities
 
 
 def _tie_features(unseen: Floats) -> Floats:

@@ -123,8 +123,7 @@ def sample_cards(unseen: Floats, samples: int, cards: int, generator: np.random.
     places = (points * left).astype(np.int8)  # among the cards that are left, from the lowest
     for card in reversed(range(cards - 1)):  # Put each card back, so that the places are among all the unseen cards.
         places[..., card + 1 :] += places[..., card + 1 :] >= places[..., card, None]
-    ranks: Ints = LOWEST + sum(places >= up_to_rank[:, rank, None, None] for rank in range(len(RANKS) - 1))
-    return ranks
+    return np.asarray(LOWEST + sum(places >= up_to_rank[:, rank, None, None] for rank in range(len(RANKS) - 1)))
 
 
 def dealt(cards: Ints) -> Table:

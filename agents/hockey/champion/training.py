@@ -101,7 +101,8 @@ class HockeyChampionLearner(Learner[HockeyChampionSettings]):
             replay.append((torch.tensor(features(tables)).contiguous(), torch.tensor(targets).flatten(1)))
 
             rate = settings.learning_rate * (1 - steps / settings.steps)
-            self._fit(*map(torch.cat, zip(*replay, strict=True)), rate, generator)
+            all_inputs, all_targets = map(torch.cat, zip(*replay, strict=True))
+            self._fit(all_inputs, all_targets, rate, generator)
             if rate:
                 self.network.period_ends.copy_(torch.tensor(_period_ends(network, generator)))
             steps += len(tables)

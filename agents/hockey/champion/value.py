@@ -50,8 +50,7 @@ def forward(layers: Layers, signal: Floats) -> Floats:
             np.maximum(signal, 0, out=signal)
         signal = signal @ weights
         signal += biases
-    outputs: Floats = 0.5 + 0.5 * np.tanh(signal / 2)  # a sigmoid that cannot overflow
-    return outputs
+    return np.asarray(0.5 + 0.5 * np.tanh(signal / 2))  # a sigmoid that cannot overflow
 
 
 def with_shot(values: Floats, goal_probabilities: Floats) -> Floats:

@@ -61,6 +61,7 @@ class FootballChampionLearner(Learner[FootballChampionSettings]):
     command, settings_class, folder_suffix = "train-champion", FootballChampionSettings, "-champion"
     game: Any  # Football on its compiled back end
     network: ValueNetwork
+    optimiser: Adam
 
     def __init__(self, setup: Setup[FootballChampionSettings]) -> None:
         super().__init__(setup)
