@@ -150,8 +150,8 @@ def draw_page(card: ShootingCard) -> Figure:
     figure = Figure(figsize=(_WIDTH / _INCH, _HEIGHT / _INCH))
     page = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(_HEIGHT, 0))
     page.set_axis_off()
-    page.text(_MARGIN, 24, "Hockey: when to shoot", size=22, weight="bold")
-    page.text(_MARGIN, 29, fill(_INTRODUCTION, 92), size=10, va="top", linespacing=1.35)
+    page.text(_MARGIN, 22, "Hockey: when to shoot", size=22, weight="bold")
+    page.text(_MARGIN, 26.5, fill(_INTRODUCTION, 92), size=10, va="top", linespacing=1.35)
     for period, top in enumerate((56, 144)):
         page.text(_MARGIN, top, PERIODS[period], size=13, weight="bold")
         _draw_table(page, card.table(period), top + 2)
