@@ -121,7 +121,7 @@ def _built_in(name: str, setting: str | None, game: Game[Any], seed: int) -> Nat
     entry = agents[name]
     if setting is None:
         if hides_a_file(name):
-            warnings.warn(f"{name} is the built-in agent; for your own of that name, write ./{name}", stacklevel=5)
+            warnings.warn(f"{name} is the built-in agent; for your own of that name, write ./{name}", stacklevel=6)
         return from_entry(entry, game, seed)
     if f"{name}:{setting}" in agents:
         return from_entry(agents[f"{name}:{setting}"], game, seed)

@@ -47,9 +47,9 @@ def exploit_bound(
 ) -> Bound:
     """Return an upper bound on the expected score of any strategy against `agent`, with its 95% interval.
 
-    Only Hockey has such a bound, for up to three periods. `agent` is as for `match`, but its play must depend on the
-    observation alone, and on chance. `jobs` worker processes share the `games`, which does not change the result.
-    `progress` is called with 1 after each game. Bad input raises an InputError.
+    Only Hockey has such a bound, for up to three periods. `agent` is as for `match`, but it must play by the
+    observation and chance alone, and never forfeit. `jobs` worker processes share the `games`. `progress` is called
+    with 1 after each game. Bad input raises an InputError.
     """
     game = make_game(game, **rules).fastest()
     games, seed = whole_number("games", games, 2, MAX_GAMES), whole_number("seed", seed, 0, MAX_SEED)

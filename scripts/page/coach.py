@@ -13,6 +13,7 @@ import numpy as np
 
 from ...agents.analysis.review import LEAST_LOSS, RecordReview, judge_for
 from ...agents.core.agent import Agent
+from ...agents.core.judge import Judge
 from ...envs.core.chance import as_seeds, random_bits
 from ...envs.core.checks import InputError
 from ...envs.core.notation import notation_for
@@ -40,7 +41,8 @@ def hint(controls: Controls, agent: Agent, move: int) -> dict[str, Any]:
         raise InputError(f"the adviser failed: it weighs in the shape {np.shape(values)}, not {shown[1].shape}")
     weighed = [choice for choice in controls.choices() if np.isfinite(values[0, choice.action])]
     weighed.sort(key=lambda choice: -values[0, choice.action])
-    if agent.preference_kind != "probability":  # among equals, only the agent knows which it would take
+    # Among equals, only the agent knows which it would take. A judge gives its choice the highest value.
+    if agent.preference_kind != "probability" and not isinstance(agent, Judge):
         actions, forfeits = Seat(agent).decide(*shown, np.zeros(1, np.intp))
         if forfeits:
             raise InputError(f"the adviser failed: {forfeits[0]}")

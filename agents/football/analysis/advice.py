@@ -84,11 +84,11 @@ def advise_football(
     an unfinished match stands. Only the position is taken from it, so the dice to come are unknown. `match` is
     the record's number in its file, from 1.
 
-    The line's worth comes from `rollouts` matches that the agent plays on against itself, or that `champion` does for
-    the slow `champion:deep`. By default it is the agent's own estimate if it has one, and otherwise comes from 400. An
-    agent that has `best_turns` also lists up to `turns` of them. `rules` are the game's options, which a record has of
-    its own. Raises an InputError for a position that play cannot give, a file that cannot be read, or an agent that
-    fails.
+    The line's worth comes from `rollouts` matches that the agent plays on against itself. If `agent` is the name
+    "champion:deep", the quicker `champion` plays those. By default the worth is the agent's own estimate if it has one,
+    and otherwise comes from 400 rollouts. An agent that has `best_turns` also lists up to `turns` of them. `rules` are
+    the game's options, which a record has of its own. Raises an InputError for a position that play cannot give, a file
+    that cannot be read, or an agent that fails.
     """
     rollouts = None if rollouts is None else checked_rollouts(rollouts)
     turns = whole_number("turns", turns, 1, MAX_TURNS)

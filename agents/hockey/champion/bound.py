@@ -45,7 +45,7 @@ class Nodes(NamedTuple):
 
     rinks: Ints  # [K] both rinks, packed
     goals: Ints  # [K, 2]
-    credit: Array  # [K] the length of a path to the position, which is the responder's luck on it, negated
+    credit: Array  # [K] the length of a path to the position: minus the luck that the responder has had on it
 
     @classmethod
     def longest(cls, parts: list[Self]) -> Self:
@@ -72,8 +72,9 @@ class Nodes(NamedTuple):
 class Relaxation:
     """The game in which a responder who knows the order of the cards plays `agent`, and is charged for its luck.
 
-    The agent is only asked for its moves, so the bound holds for it exactly as it plays. `network` measures the luck,
-    and is by default that of `champion`. A match of more than `MAX_PERIODS` periods is an InputError.
+    The agent is only asked for its moves, so the bound holds for it as it plays, provided that it never forfeits.
+    `network` measures the luck, and is by default that of `champion`. A match of more than `MAX_PERIODS` periods is an
+    InputError.
     """
 
     def __init__(self, game: Game[Any], agent: Agent, network: ValueNetwork | None = None) -> None:
@@ -166,8 +167,8 @@ class Period:
         # Step 3. A shot turns over the next cards, as the goalie and the refill, and their luck is charged too.
         if len(shots := np.flatnonzero(actions == Action.SHOOT)):
             shown = np.resize(cards[1:], MOST_SHOWN)  # If the deck runs out, the period ends, and any cards will do.
-            shooting, shot_rows = np.unique(table_rows[rows[shots]], return_index=True, return_inverse=True)[1:]
-            luck = self._luck_of_shot(after.take(shots[shooting]), drawn, shown, mover)
+            _, one_per_table, shot_rows = np.unique(table_rows[rows[shots]], return_index=True, return_inverse=True)
+            luck = self._luck_of_shot(after.take(shots[one_per_table]), drawn, shown, mover)
             charged = nodes.take(shots)
             charged = charged.charged(mover, _at_leads(luck, shot_rows, charged.leads(mover)))
             nodes.credit[shots] = charged.credit

@@ -34,7 +34,8 @@ _RARE = 0.1  # An outcome that is less probable keeps the NNUE's value.
 _TRIED_AT_ONCE = 8  # the number of lines against which step 2 tries killers
 # The optimism of step 1, in goals.
 _HOPE_IF_NEW = 0.02  # for a reply of a kind that has not been searched
-_HOPE_IF_KNOWN = 0.04  # for an opponent's reply, beside the others of its kind, as far as no killer dashes it
+# An opponent's reply is hoped to be this much weaker than is usual for its kind, unless a killer shows otherwise.
+_HOPE_IF_KNOWN = 0.04
 
 Tables = tuple[Array, Array, Array]  # `setting`, `boards` and `networks`, which `workspace.py` describes
 _NO_OUTCOMES = np.zeros((0, MAX_OUTCOMES), OUTCOME), np.zeros((0, MAX_OUTCOMES), MATCH)
