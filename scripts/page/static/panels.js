@@ -4,7 +4,7 @@ import { byId, make, sideMark } from "./dom.js";
 
 const HINT_TITLES = {
   choice: "would play",
-  probability: "would play these, so often",
+  probability: "would play with these probabilities",
   value: "expects these scores (a draw is 50%)",
 };
 
