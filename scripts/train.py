@@ -70,7 +70,7 @@ def exploit(
     learning_rate: LearningRate = None,
     start_from: StartFrom = None,
     bound: Annotated[
-        bool, typer.Option("--bound", help="Train nothing, but bound any strategy's score from above. Hockey only.")
+        bool, typer.Option("--bound", help="Train nothing, but give an upper bound on any strategy's score.")
     ] = False,
     games: Annotated[int | None, typer.Option(help="The matches that --bound is a mean over. Default: 30.")] = None,
     **flags: Any,
