@@ -236,7 +236,7 @@ class RecordReview(Review):
         self.record, self.steps = record, list(replay(record))  # step n is the match after n moves
         seeds, actions = np.array([record.seed], np.uint64), np.array([record.actions], np.intp)
         super().__init__(record.game, seeds, actions, record.start)
-        self._deep_judge = judge_for(self._game, deep=True)
+        self._deep_judge = judge_for(self._game, deep=True) if catalog_for(self._game).deep_judge else self._judge
 
     def result(self) -> MatchReview:
         """Return the review. `work` must have run to its end."""
@@ -280,7 +280,7 @@ class RecordReview(Review):
         played, best = list(self.record.actions[start:stop]), self._best_turn(start)
         if best.actions[: len(played)] == played:
             return 0.0, best.actions
-        if catalog_for(self._game).deep_judge is None:
+        if self._deep_judge is self._judge:
             return loss, best.actions
         before, after = (self.steps[moves].matches.state for moves in (stop - 1, stop))
         goes_on = notation_for(self._game).goes_on(before, after)

@@ -13,7 +13,7 @@ from ...envs.core.game import Game
 from ...envs.games import make_game
 from ..core.catalog import catalog_for
 from ..loading import as_agent, refuse_metered
-from .statistics import Interval, bounded, student_quantile
+from .statistics import Interval, bounded, student_margin
 from .workers import workers
 
 DEFAULT_GAMES, MAX_GAMES = 30, 10**6
@@ -69,8 +69,7 @@ def exploit_bound(
             if progress:
                 progress(1)
     scores.sort()  # Workers answer in any order, and the order of a sum decides its rounding.
-    margin = student_quantile(games - 1) * np.std(scores, ddof=1) / np.sqrt(games)
-    return Bound(*bounded(float(np.mean(scores)), margin), games)
+    return Bound(*bounded(float(np.mean(scores)), student_margin(scores)), games)
 
 
 def _best_score(relaxation: Relaxation, seed: int) -> float:

@@ -29,6 +29,11 @@ def student_quantile(degrees_of_freedom: float) -> float:
     return float(stdtrit(degrees_of_freedom, 0.975))
 
 
+def student_margin(samples: Sequence[float]) -> float:
+    """Return how far Student's interval for the mean of two or more independent `samples` reaches on each side."""
+    return float(student_quantile(len(samples) - 1) * np.std(samples, ddof=1) / np.sqrt(len(samples)))
+
+
 def bounded(mean: float, margin: float, lowest: float = 0.0, highest: float = 1.0) -> tuple[float, Interval]:
     """Return a mean and its interval of ± `margin`, both held within the values that the truth can have.
 
@@ -69,7 +74,7 @@ def mean_interval(scores: Sequence[float], games: int) -> Interval | None:
     if len(scores) < 2:
         return None
     mean = float(np.mean(scores))
-    by_runs = student_quantile(len(scores) - 1) * np.std(scores, ddof=1) / np.sqrt(len(scores))
+    by_runs = student_margin(scores)
     low, high = wilson_interval(mean, games)
     return max(float(mean - np.hypot(by_runs, mean - low)), 0.0), min(float(mean + np.hypot(by_runs, high - mean)), 1.0)
 

@@ -125,7 +125,7 @@ class SearchAgent(Judge):
     def _search(self, game: Any, style: Array, records: Array, masks: Bools) -> tuple[Ints, Array]:
         """Return the best lines [N, MAX_LINE] and the values that `search` does, in one compiled game's `records` [N].
 
-        `style` has the search's settings. A line is followed by NO_ACTION.
+        `style` has the search's settings. NO_ACTION fills the places after a line's end.
         """
         lines, values = np.empty((len(masks), MAX_LINE), np.intp), np.empty(masks.shape)
         tables = self._tables

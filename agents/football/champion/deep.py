@@ -21,7 +21,7 @@ DEEP_BEAM = 96  # A wider beam finds hardly anything more.
 CANDIDATES = 160  # So many of the beam search's best turns are considered.
 
 
-class _Thought(NamedTuple):
+class _Findings(NamedTuple):
     """What the searches have found in one match."""
 
     line: Ints  # [MAX_LINE] the best line
@@ -42,9 +42,9 @@ class DeepChampion(Champion):
         super().__init__(game, seed, weights, DEEP_BEAM)
 
     def search_values(self, observations: Floats, masks: Bools, wanted: Bools) -> tuple[Ints, Array]:
-        """Return the choices [N], and values [N, A] that are each of the best turn found which begins with the action.
+        """Return the choices [N] and the values [N, A]. An action's value is that of the best turn that begins with it.
 
-        Those turns are the candidates, and for every other `wanted` action the one that a narrow beam finds after it.
+        The turns considered are the candidates, and the turn that a narrow beam finds after each `wanted` action.
         """
         choices, values = np.zeros(len(masks), np.intp), np.empty(masks.shape)
 
@@ -59,7 +59,7 @@ class DeepChampion(Champion):
 
     def _value_actions(self, game: Any, match: Any, mask: Bools, wanted: Bools) -> tuple[int, Array]:
         """Do as `search_values` does, for one match. An action without a value gets -inf."""
-        line, first_values, turns, search = self._think(game, match.records, mask)
+        line, first_values, turns, search = self._search_with_replies(game, match.records, mask)
         others = np.flatnonzero(wanted & mask & game.legal(match)[0] & (np.arange(len(mask)) != line[0]))
         lines_after, values_after = self._search_after(game, match.take(np.zeros(len(others), np.intp)), others)
         first_values[others] = np.maximum(first_values[others], values_after)
@@ -80,25 +80,25 @@ class DeepChampion(Champion):
 
         def search_rows(rows: range) -> None:
             for row in rows:
-                lines[row], *_ = self._think(game, records[row : row + 1], masks[row])
+                lines[row], *_ = self._search_with_replies(game, records[row : row + 1], masks[row])
 
         share_rows(self.game.threads, 1, search_rows, range(len(masks)))
         return lines
 
     def _ranked_turns(self, game: Any, record: Array, mask: Bools) -> Iterator[tuple[list[int], float]]:
         """Return the actions and the value of each candidate in one match's `record` [1], the best first."""
-        _, _, turns, search = self._think(game, record, mask)
+        _, _, turns, search = self._search_with_replies(game, record, mask)
         if search is None:
             return distinct_turns()
         values = search.values().tolist()
         ranked = sorted(range(len(turns)), key=lambda turn: (turn != search.best, -values[turn]))
         return ((turns[turn], values[turn]) for turn in ranked)
 
-    def _think(self, game: Any, record: Array, mask: Bools) -> _Thought:
+    def _search_with_replies(self, game: Any, record: Array, mask: Bools) -> _Findings:
         """Search one match's `record` [1] and the replies, in this thread."""
         (line,), (first_values,) = self._search(game, self.style, record, mask[None])
         turns = [actions for actions, _ in islice(distinct_turns(), CANDIDATES)]
         if record["phase"][0] >= Phase.TAKER or not turns:
-            return _Thought(line, first_values, turns, None)
+            return _Findings(line, first_values, turns, None)
         search = ReplySearch((game.setting, *self._tables), record, turns)
-        return _Thought(as_lines([turns[search.best]], MAX_LINE)[0], first_values, turns, search)
+        return _Findings(as_lines([turns[search.best]], MAX_LINE)[0], first_values, turns, search)

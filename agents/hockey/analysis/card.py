@@ -24,6 +24,7 @@ from ...analysis.samples import simulate
 from ...core.judge import Judge
 from ...loading import load_agent
 from ...storage.files import replacing
+from ..champion.table import integers, lead
 from ..scripted.five_line import FiveLine
 
 PERIODS = ("Before the last period", "In the last period")
@@ -82,9 +83,8 @@ def cells_of(observations: Floats) -> tuple[Ints, Ints, Ints]:
     rows = np.count_nonzero(deck[:, None] < _FEWEST_CARDS, axis=1)
     rows[(deck <= 4) & own_rink_is_open] = _OWN_RINK_OPEN_ROW
     rows[deck <= 1] = _LAST_TURN_ROW
-    leads = LAYOUT.read(observations, "own_goals") - LAYOUT.read(observations, "their_goals")
     is_last_period = LAYOUT.read(observations, "periods_left") == 0
-    return is_last_period.astype(np.intp), rows, leads.clip(-2, 2).astype(np.intp) + 2
+    return is_last_period.astype(np.intp), rows, lead(observations).clip(-2, 2) + 2
 
 
 def fit_thresholds(observations: Floats, gains: Array) -> Ints:
@@ -93,7 +93,7 @@ def fit_thresholds(observations: Floats, gains: Array) -> Ints:
     The threshold is the rank for which the shots with that rank or better gain most in all. Of equal ones the lowest
     is taken, so a cell in which the match is already decided says to shoot with anything.
     """
-    cells, drawn = cells_of(observations), LAYOUT.read(observations, "drawn").astype(np.intp)
+    cells, drawn = cells_of(observations), integers(observations, "drawn")
     gain_by_rank, positions = np.zeros((*_SHAPE, ACE - LOWEST + 1)), np.zeros(_SHAPE)
     np.add.at(gain_by_rank, (*cells, drawn - LOWEST), gains)
     np.add.at(positions, cells, 1)
@@ -171,8 +171,8 @@ def _draw_table(page: Axes, cells: list[list[str]], top: float) -> None:
     centres = _MARGIN + _LABEL_WIDTH + column_width * (np.arange(len(LEADS)) + 0.5)
     edges = top + heading_height + _ROW_HEIGHT * np.arange(len(CARDS_LEFT) + 1)
     page.text(_MARGIN + 2, top + heading_height / 2, "Cards left in the deck", size=10, va="center")
-    for centre, lead in zip(centres, LEADS, strict=True):
-        page.text(centre, top + heading_height / 2, fill(lead, 9), size=10, ha="center", va="center")
+    for centre, heading in zip(centres, LEADS, strict=True):
+        page.text(centre, top + heading_height / 2, fill(heading, 9), size=10, ha="center", va="center")
     for row, (label, texts) in enumerate(zip(CARDS_LEFT, cells, strict=True)):
         if row % 2:
             page.fill_between((_MARGIN, right), edges[row], edges[row + 1], color="0.91", linewidth=0)

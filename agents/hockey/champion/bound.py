@@ -13,6 +13,7 @@ unseen, so the positions of a period make a small acyclic graph. The bound is it
 
 from collections import defaultdict
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from ...core.agent import Agent
 from .. import CHAMPION
 from .agents import Level, Planner
 from .table import MOST_SHOWN, RANKS, Table, rank_counts, sample_cards, sample_deals
-from .value import MAX_LEAD, ValueNetwork, stages, with_shot
+from .value import LEADS, LOOK_AHEADS_AT_ONCE, MAX_LEAD, ValueNetwork, stages, with_shot
 from .weights import read_network
 
 MAX_PERIODS = 3  # The network knows no more, so its charges would leave the bound of a longer match far too loose.
@@ -35,7 +36,6 @@ RESPONDER, AGENT = 0, 1
 
 # The mean values of a refill and of a deal are taken over samples. Their noise loosens the bound, but never breaks it.
 _REFILLS, _DEALS = 128, 32_768
-_TABLES_AT_ONCE = 256  # so that the arrays of a look ahead stay in the processor's cache
 _PLACE_SHIFTS = 4 * np.arange(10).reshape(2, 5)  # Both rinks are packed into one number, with four bits for a place.
 _GOAL_SHIFTS = 40 + 8 * np.arange(2)  # A position's key has both sides' goals above those bits.
 
@@ -81,9 +81,9 @@ class Relaxation:
         self.periods: int = game.options()["periods"]
         if self.periods > MAX_PERIODS:
             raise InputError(f"a bound is for a match of at most {MAX_PERIODS} periods, not {self.periods}")
-        shipped = network or read_network(CHAMPION, game)
-        assert isinstance(shipped, ValueNetwork)
-        self.network, self.seat = shipped, Seat(agent)
+        chosen = network or read_network(CHAMPION, game)
+        assert isinstance(chosen, ValueNetwork)
+        self.network, self.seat = chosen, Seat(agent)
         # These agents read only the lead, and not each side's goals, so positions with the same lead can be merged.
         self.by_lead = isinstance(agent, Planner | Level)
 
@@ -152,7 +152,8 @@ class Period:
         """
         # Step 1. Charge the luck of the draw. Positions that differ only in the score share a table.
         rinks, table_rows = np.unique(nodes.rinks, return_inverse=True)
-        drawn, luck = int(cards[0]), self._luck_of_draw(_tables(rinks, cards, mover), int(cards[0]), mover)
+        drawn = int(cards[0])
+        luck = self._luck_of_draw(_tables(rinks, cards, mover), drawn, mover)
         nodes = nodes.charged(mover, _at_leads(luck, table_rows, nodes.leads(mover)))
 
         # Step 2. The responder tries every legal play, and the agent makes its own.
@@ -169,18 +170,19 @@ class Period:
             shown = np.resize(cards[1:], MOST_SHOWN)  # If the deck runs out, the period ends, and any cards will do.
             _, one_per_table, shot_rows = np.unique(table_rows[rows[shots]], return_index=True, return_inverse=True)
             luck = self._luck_of_shot(after.take(shots[one_per_table]), drawn, shown, mover)
-            charged = nodes.take(shots)
-            charged = charged.charged(mover, _at_leads(luck, shot_rows, charged.leads(mover)))
-            nodes.credit[shots] = charged.credit
+            shooting = nodes.take(shots)
+            nodes.credit[shots] = shooting.charged(mover, _at_leads(luck, shot_rows, shooting.leads(mover))).credit
             nodes.goals[shots, mover] += shown[0] <= drawn
             after.theirs[shots] = after.take(shots).refilled(np.tile(shown, (len(shots), 1))).theirs
-        goals = nodes.goals - self.relaxation.by_lead * nodes.goals.min(axis=1, keepdims=True)
+
+        # Step 4. If the agent reads only the lead, take the trailing side's goals off both, so that more nodes merge.
+        goals = nodes.goals - nodes.goals.min(axis=1, keepdims=True) if self.relaxation.by_lead else nodes.goals
         return Nodes(packed(after, mover), goals, nodes.credit), after
 
     def _luck_of_draw(self, tables: Table, drawn: int, mover: int) -> Floats:
         """Return the mover's luck [N, leads] in drawing this rank."""
         luck = []
-        for rows in blocks(len(tables), _TABLES_AT_ONCE):
+        for rows in blocks(len(tables), LOOK_AHEADS_AT_ONCE):
             draws = self.relaxation.network.draw_values(tables.take(np.arange(len(tables))[rows]), self._stage(mover))
             luck.append(draws.values[draws.ranks == drawn] - draws.means)
         return np.concatenate(luck)[:, 0]
@@ -191,12 +193,12 @@ class Period:
         The `tables` are refilling, and all have the same unseen cards.
         """
         unseen, settled = int(tables.unseen[0].sum()), tables.settled()
-        luck = np.empty((len(tables), 2 * MAX_LEAD + 1), np.float32)
+        luck = np.empty((len(tables), len(LEADS)), np.float32)
         # Each unseen card is the goalie in equally many samples. Where the refill cannot matter, one each is exact.
-        for rows, repeats in (np.flatnonzero(settled), 1), (np.flatnonzero(~settled), -(-_REFILLS // unseen)):
+        for rows, repeats in (np.flatnonzero(settled), 1), (np.flatnonzero(~settled), ceil(_REFILLS / unseen)):
             (samples,) = sample_cards(tables.unseen[:1], repeats * unseen, MOST_SHOWN, self.generator)
             outcomes = np.vstack([shown, samples])
-            for part in blocks(len(rows), _TABLES_AT_ONCE):
+            for part in blocks(len(rows), LOOK_AHEADS_AT_ONCE):
                 count = len(rows[part])
                 refilled = tables.take(rows[part].repeat(len(outcomes))).refilled(np.tile(outcomes, (count, 1)))
                 scored = np.tile(outcomes[:, 0] <= drawn, count).astype(np.float32)
@@ -241,9 +243,8 @@ class Period:
 
 def packed(tables: Table, side: int) -> Ints:
     """Return both rinks as one number [N], for tables that are seen from this side."""
-    rinks: Ints = (tables.own << _PLACE_SHIFTS[side]).sum(axis=1) + (tables.theirs << _PLACE_SHIFTS[1 - side]).sum(
-        axis=1
-    )
+    own, theirs = tables.own << _PLACE_SHIFTS[side], tables.theirs << _PLACE_SHIFTS[1 - side]
+    rinks: Ints = (own + theirs).sum(axis=1)
     return rinks
 
 

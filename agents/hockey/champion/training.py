@@ -27,16 +27,15 @@ from ...training.soap import Soap
 from .agents import Champion
 from .features import features
 from .table import MOST_SHOWN, Table, sample_cards, sample_deals
-from .value import FINAL_SCORES, LEADS, Stage, ValueNetwork, for_opponent
+from .value import FINAL_SCORES, LEADS, LOOK_AHEADS_AT_ONCE, Stage, ValueNetwork, for_opponent
 from .weights import layers_in
 
 _EXPLORING = 0.1  # the share of the plays that are random, which brings tables that good players avoid
 _RANDOM_TABLES = 0.6  # the share of the tables that follow a random play, whether or not it was the one that was made
-_REFILLS = 34  # sampled for each table after a shot
-_DEALS = 4096  # sampled in each round, for the value of a period's end
-_REPLAY = 10  # rounds in which a target is learnt from
+_REFILLS = 34  # The target of a table after a shot is a mean over so many sampled refills.
+_DEALS = 4096  # The value of a period's end is a mean over so many deals, which each round samples anew.
+_REPLAY = 10  # The replay buffer holds the tables of so many rounds.
 _BATCH_A_MATCH = 10  # A minibatch has so many tables for each match in a round, so a small round has as many updates.
-_TABLES_AT_ONCE = 256  # so that the arrays of a look ahead stay in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,9 +158,9 @@ def bellman_targets(network: ValueNetwork, tables: Table, generator: np.random.G
     """Return the tables' values [N, stages, leads] from one event further on: the opponent's reply, or a refill."""
     targets = np.empty((len(tables), len(Stage), len(LEADS)), np.float32)
     quiet, shots = np.flatnonzero(~tables.refilling), np.flatnonzero(tables.refilling)
-    for part in blocks(len(quiet), _TABLES_AT_ONCE):
+    for part in blocks(len(quiet), LOOK_AHEADS_AT_ONCE):
         targets[quiet[part]] = for_opponent(network.draw_values(tables.take(quiet[part]).turned()).means)
-    for part in blocks(len(shots), _TABLES_AT_ONCE):
+    for part in blocks(len(shots), LOOK_AHEADS_AT_ONCE):
         rows = shots[part]
         shown = sample_cards(tables.unseen[rows], _REFILLS, MOST_SHOWN, generator).reshape(-1, MOST_SHOWN)
         values = network.table_values(tables.take(rows.repeat(_REFILLS)).refilled(shown))

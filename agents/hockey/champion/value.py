@@ -19,6 +19,7 @@ from .table import RANKS, Table, integers
 
 Layers: TypeAlias = Sequence[tuple[Floats, Floats]]  # each layer's weights [inputs, outputs] and biases [outputs]
 ROWS_AT_ONCE = 2048  # so that the layers stay in the processor's cache
+LOOK_AHEADS_AT_ONCE = 256  # Callers look one event ahead from so many tables at a time, for the same reason.
 MAX_LEAD = 5
 LEADS = np.arange(-MAX_LEAD, MAX_LEAD + 1)  # A greater lead is taken to hold.
 _LEAD_BOUNDS = np.arange(-MAX_LEAD - 1, MAX_LEAD + 1)  # A distribution function's differences at these are by lead.

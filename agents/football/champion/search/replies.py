@@ -13,8 +13,8 @@ is worth at least so much. The steps are:
 3. If its replies have been searched, it is the best line.
 4. Otherwise search them, keep the new killers, and go back to step 1.
 
-Replies are of one kind if the same player has the same points, with the ball in the same place and the same hands.
-Only then does one tell anything about another. A value is an expected score.
+Two replies are of one *kind* if the same player has the same action points in the same phase, and the ball lies on the
+same point with the same sides on it. Only then does one tell anything about the other. A value is an expected score.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ MAX_SEARCHED = 48  # No further line is searched after so many replies. This bou
 _RARE = 0.1  # An outcome that is less probable keeps the NNUE's value.
 _TRIED_AT_ONCE = 8  # the number of lines against which step 2 tries killers
 # The optimism of step 1, in goals.
-_HOPE_IF_NEW = 0.02  # for a reply of a kind that has not been searched
+_HOPE_IF_NEW = 0.02  # A reply of a kind that has not been searched is hoped to favour the root's player by this much.
 # An opponent's reply is hoped to be this much weaker than is usual for its kind, unless a killer shows otherwise.
 _HOPE_IF_KNOWN = 0.04
 
