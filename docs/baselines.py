@@ -37,7 +37,7 @@ BASELINES = {
         "python examples/imitation.py": 0,
     },
     "football": {
-        "bordsport train football": 2_700_000,
+        "bordsport train football": 2_500_000,
         "python examples/expectimax.py --game football": 2_000_000,
         "python examples/sb3_ppo.py --game football": 4_500_000,
         "python examples/sb3_ppo.py --game football --mlp": 4_500_000,
