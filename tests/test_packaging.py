@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tarfile
 import tomllib
 import zipfile
 from importlib.metadata import packages_distributions
@@ -25,15 +26,26 @@ def requirements(lines):
 
 
 @pytest.mark.slow
-def test_a_wheel_built_from_the_source_archive_holds_every_file(tmp_path):
+def test_the_source_archive_and_its_wheel_hold_every_file_and_no_other(tmp_path):
     for part in PARTS:
         shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    source = {f"bordsport/{path.relative_to(tmp_path).as_posix()}" for path in tmp_path.rglob("*") if path.is_file()}
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, tmp_path)
-    subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=tmp_path, check=True)
+    source = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
+    beside = {"CHANGELOG.md", "CITATION.cff", "LICENSE", "MANIFEST.in", "README.md", "pyproject.toml"}
+    (tmp_path / "tests").mkdir()
+    for name in (*beside, "tests/test_packaging.py"):
+        shutil.copy(ROOT / name, tmp_path / name)
+    command = [sys.executable, "-m", "build", "--no-isolation"]
+    built = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert built.returncode == 0, built.stdout
+    assert "is absent from the `packages`" not in built.stdout  # setuptools warns that it may stop packing such files.
+
+    with tarfile.open(next(tmp_path.glob("dist/*.tar.gz"))) as archive:
+        packed = {member.name.partition("/")[2] for member in archive if member.isfile()}
+    assert {name for name in packed if ".egg-info/" not in name} == source | beside | {"PKG-INFO", "setup.cfg"}
     with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == source
+        installed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        assert installed == {f"bordsport/{name}" for name in source}
+        assert f"bordsport-{PROJECT['version']}.dist-info/licenses/LICENSE" in wheel.namelist()
 
 
 def test_the_dependencies_are_the_packages_that_the_source_imports():
