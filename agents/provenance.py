@@ -80,13 +80,18 @@ def change(then: Source, now: Source, agent: LoadedAgent) -> str | None:
     differing, compared = _differences(then.decisions, now.decisions)
     # An agent with a random generator of its own differs from itself as well, and then the probe tells nothing.
     if differing > _NEAR_TIES and _differences(now.decisions, probe(agent, now))[0] == 0:
-        return f"it now decides otherwise in {differing} of {compared} fixed positions"
+        return f"it now plays a different action in {differing} of {compared} fixed positions"
     return None
 
 
 def change_note(name: str, cause: str) -> str:
-    """Return the words that tell of a built-in agent which a new release has changed."""
-    return f"the built-in agent {name} is another in bordsport {version('bordsport')}, as {cause}"
+    """Return the sentence, without its full stop, that says that this release has changed a built-in agent."""
+    return f"the built-in agent {name} plays differently in bordsport {version('bordsport')}, because {cause}"
+
+
+def not_the_same(name: str, cause: str) -> str:
+    """Return the sentence, without its full stop, that says that an agent of the user's has changed."""
+    return f"{name} is no longer the same agent, because {cause}"
 
 
 def provenance(sources: Iterable[tuple[str, Source]], notes: Iterable[str]) -> dict[str, Any]:

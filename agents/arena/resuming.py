@@ -4,7 +4,7 @@ import warnings
 from dataclasses import replace
 
 from ..external.agent import ExternalAgent
-from ..provenance import change, change_note
+from ..provenance import change, change_note, not_the_same
 from ..storage.digests import BUILT_IN, Source
 from ..storage.older_formats import source_in_plan_of_0_1
 from .plan import Plan
@@ -25,7 +25,7 @@ def resumed(plan: Plan, store: ResultStore) -> Plan:
     names = stored.get("agents", ())
     if len(names) != len(plan.entrants):
         store.require({"agents": data["agents"]})
-    notes, entrants = list(stored.get("notes", ())), []
+    notes, changes, entrants = list(stored.get("notes", ())), [], []
     for number, (name, entrant) in enumerate(zip(names, plan.entrants, strict=True)):
         what, now = f"agent {number + 1}'s source", entrant.source
         file = entrant.agent.file if isinstance(entrant.agent, ExternalAgent) else None
@@ -38,13 +38,14 @@ def resumed(plan: Plan, store: ResultStore) -> Plan:
             raise store.refusal("agents", f"number {number + 1} was {stored.get(what)}, and is now {entrant.given}")
         if cause := change(then, now, entrant.agent):
             if now.kind != BUILT_IN:
-                raise store.refusal(what, f"{entrant.given} is not as it was, as {cause}")
-            notes.append(f"{change_note(name, cause)}, so its games were played again")
+                raise store.refusal(what, not_the_same(entrant.given, cause))
+            changes.append(change_note(name, cause))
             for pairing in plan.affected_by(number):
                 store.forget(pairing)
         entrants.append(entrant._replace(name=name))
-    for note in notes[len(stored.get("notes", ())) :]:
-        warnings.warn(note.replace("were played", "are played"), stacklevel=2)
+    for changed in changes:
+        warnings.warn(f"{changed}. Its games will be played again.", stacklevel=2)
+        notes.append(f"{changed}. Its games were played again.")
     if names != data["agents"]:
         warnings.warn(f"the agents keep the names that they began with: {', '.join(names)}", stacklevel=2)
     return replace(plan, entrants=entrants, batch=stored.get("batch"), notes=notes)

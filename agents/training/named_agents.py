@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ...envs.core.checks import InputError
 from ...envs.core.game import Game
 from ..loading import LoadedAgent, as_agent, refuse_metered
-from ..provenance import change, change_note, probe, provenance, source_of
+from ..provenance import change, change_note, not_the_same, probe, provenance, source_of
 from ..storage.digests import BUILT_IN, NETWORK, Source
 from ..storage.older_formats import source_in_0_1
 
@@ -26,9 +26,7 @@ class History:
     """What a run or a sweep stores of its agents."""
 
     sources: dict[str, Source]  # what each was made of, by name
-    notes: list[
-        str
-    ]  # one for each time that a built-in agent or the network's code had changed when the work was resumed
+    notes: list[str]  # one for each change to a built-in agent or to the network's code that a resume has found
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON-ready data, which `NamedAgents.history` reads when the work is resumed."""
@@ -87,12 +85,12 @@ class NamedAgents:
             elif stored and (cause := change(then, now, self._agents[name])):
                 if now.kind != BUILT_IN:
                     raise InputError(
-                        f"cannot resume {folder}: {name} is not as it was, as {cause}; undo that, or begin anew "
-                        "(--start-from takes over a run's policy)"
+                        f"cannot resume {folder}: {not_the_same(name, cause)}; undo that, or start a new run "
+                        "(--start-from gives it this run's policy)"
                     )
                 note = change_note(name, cause)
             if note:
-                notes.append(f"{note}; training goes on with it after {progress}")
+                notes.append(f"{note}. After {progress}, training continues with the new version.")
                 warnings.warn(notes[-1], stacklevel=2)
             sources[name] = now
         return History(sources, notes)

@@ -80,7 +80,8 @@ class Roster:
         cause = then and change(then, now, self._as_read(name, game))
         if then and cause and not then.kind == now.kind == BUILT_IN:
             advice = 'Start the server with that one, or begin a new match here with "Set up from here"'
-            return _Absent(game, f"{name} is not the agent that began this match, as {cause}. {advice}"), then, ""
+            refusal = f"{name} is not the agent that began this match, because {cause}"
+            return _Absent(game, f"{refusal}. {advice}"), then, ""
         return self.agent(name, game), now, change_note(name, cause) if cause else ""
 
     def shut(self) -> None:

@@ -132,7 +132,7 @@ def test_an_object_is_known_by_its_networks_and_its_decisions():
     first = play(act)
     assert play(act, resume=True) == first
     order = order[::-1]
-    with pytest.raises(InputError, match="now decides otherwise"):
+    with pytest.raises(InputError, match="now plays a different action in"):
         play(act, resume=True)
     torch.nn.init.constant_(network.bias, 5)
     with pytest.raises(InputError, match="its weights have changed"):
@@ -169,11 +169,12 @@ def test_a_changed_built_in_agent_plays_its_games_again_and_no_others(release, i
     options = {"game": "hockey", "agents": field, "games": 40, "seed": 4}
     stored_copy("tournament") if release == "0.1" else tournament(**options, out="tournament")
     improve_heuristic()
-    with pytest.warns(UserWarning, match="built-in agent heuristic.* is another .* played again"):
+    told = r"heuristic.* plays differently in bordsport \S+, because its code has changed\. Its games will be played"
+    with pytest.warns(UserWarning, match=told):
         result = tournament(**options, out="tournament", resume=True, progress=done.append)
     assert result.pairings == tournament(**options).pairings
     assert done == ([20] * 6 if release == "0.1" else [40] + [20] * 4)
-    assert "its games were played again" in result.provenance["notes"][0]
+    assert "Its games were played again" in result.provenance["notes"][0]
     with warnings.catch_warnings(action="error"):
         assert tournament(**options, out="tournament", resume=True) == result
     assert json.loads(Path("tournament/results.json").read_bytes())["provenance"] == result.provenance
@@ -182,9 +183,9 @@ def test_a_changed_built_in_agent_plays_its_games_again_and_no_others(release, i
 def test_training_goes_on_against_a_changed_built_in_agent_and_records_it(improve_heuristic):
     stored_copy("hockey-run"), stored_copy("sweep")
     improve_heuristic()
-    with pytest.warns(UserWarning, match="heuristic is another .* training goes on with it after 30,578 decisions"):
+    with pytest.warns(UserWarning, match="heuristic plays differently .* After 30,578 decisions, training continues"):
         assert train("hockey", out="hockey-run", resume=True, steps=30_579).steps > 30_579
-    with pytest.warns(UserWarning, match="after 2 finished runs"):
+    with pytest.warns(UserWarning, match="After 2 finished runs"):
         sweep("hockey", seeds=1, seed=5, out="sweep", resume=True)
     for file in "hockey-run/scores.json", "sweep/results.json":
         stored = json.loads(Path(file).read_bytes())["provenance"]

@@ -138,7 +138,7 @@ def test_a_kept_match_goes_on_only_with_the_agent_that_began_it(mine, tmp_path):
     (tmp_path / "mine.py").write_text(AGENTS.replace("6, 0)", "0, 0)"))
     client = connect(new_lobby(name, folder=folder))
     refusal = client.post(path(view, "/advance"), json={"move": 0}).json()["detail"]
-    assert "is not the agent that began this match, as its file mine.py has changed" in refusal
+    assert "is not the agent that began this match, because its file mine.py has changed" in refusal
     assert client.get(path(view)).json() == view
     (tmp_path / "mine.py").write_text(AGENTS)
     lobby = new_lobby(name, folder=folder)
