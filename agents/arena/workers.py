@@ -3,6 +3,7 @@
 A task reaches a worker as one pickle, which holds its agents whole. The worker looks nothing up by name.
 """
 
+import multiprocessing
 import os
 import pickle
 import threading
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from multiprocessing.util import Finalize
 from typing import Any, TypeAlias
 
 from ...envs.core.checks import flag, whole_number
@@ -67,7 +69,7 @@ def _in_processes(jobs: int | None) -> Iterator[Spread]:
                 backend="loky",
                 return_as="generator_unordered",
                 batch_size=1,
-                initializer=_die_with,
+                initializer=_set_up_worker,
                 initargs=(os.getpid(),),
             )
         )
@@ -113,6 +115,20 @@ def _work(home: str, pickled: bytes) -> Any:
         os.chdir(home)
     function, arguments = pickle.loads(pickled)
     return function(*arguments)
+
+
+def _set_up_worker(parent: int) -> None:
+    """Make this worker end with its parent, and let agents use `multiprocessing` here as in the main process."""
+    _die_with(parent)
+    # joblib makes its own start method the default, and a process that an agent spawns would fail on that name.
+    multiprocessing.set_start_method(None, force=True)
+    # As a worker ends it waits for its children, and those of a pool that an agent has left open would never end.
+    Finalize(None, _end_children, exitpriority=0)
+
+
+def _end_children() -> None:
+    for child in multiprocessing.active_children():
+        child.terminate()
 
 
 def _die_with(parent: int) -> None:

@@ -167,11 +167,7 @@ class UserCode(SourceLoader):
     def _run(self) -> Self:
         """Import the named module from the held source, and note the data files that it reads or names."""
         search_last_in(self._root)
-        name = self._place
-        if _is_file(name):  # It gets a name that no other module has.
-            name = f"{Path(name).stem.replace('.', '_')}_{sha256(os.fsencode(name)).hexdigest()[:8]}"
-            if name not in self._specs:
-                self._hold(name, self._place, None)
+        name = self._name_the_file() if _is_file(self._place) else self._place
         is_the_users = self._hold_if_the_users(name)
         with self.noting_reads(), Caught() as caught, self:
             self._main = importlib.import_module(name)
@@ -192,6 +188,23 @@ class UserCode(SourceLoader):
         return self
 
     # Finding the files.
+
+    def _name_the_file(self) -> str:
+        """Hold the .py file that was named, and return the module name under which it is to run.
+
+        That is its usual name if a plain import would find this very file, since a process that the code spawns must
+        import it by name. Otherwise it is a name that no other module has. The code can import that one in either
+        case, as numba's cache may have stored it.
+        """
+        file = Path(self._place)
+        unique = f"{file.stem.replace('.', '_')}_{sha256(os.fsencode(file)).hexdigest()[:8]}"
+        if unique not in self._specs:
+            self._hold(unique, self._place, None)
+        usual = PathFinder.find_spec(file.stem) if self._find_at_the_top(file.stem) else None
+        if usual and usual.origin and Path(usual.origin).resolve() == file:
+            self._specs[file.stem] = self._specs[unique]
+            return file.stem
+        return unique
 
     def _hold_if_the_users(self, name: str) -> bool:
         """Read a module's source, without running it, unless it is a library's. Returns whether it is now held."""

@@ -3,6 +3,7 @@
 import copy
 import importlib
 import inspect
+import json
 import os
 import pickle
 import shutil
@@ -22,6 +23,7 @@ from stable_baselines3 import PPO
 
 from bordsport.agents import SB3VecEnv, load_agent, match, sweep, train
 from bordsport.agents.arena import benchmark
+from bordsport.agents.core.user_code import UserCode
 from bordsport.agents.provenance import change, source_of
 from bordsport.agents.storage.digests import weights_digest
 from bordsport.envs import InputError, make_game
@@ -102,6 +104,44 @@ def test_two_agents_each_have_their_own_helper_module():
         write({f"{folder}/agent.py": f"from helper import LEAST\n{SHOOTER}", f"{folder}/helper.py": helper})
     result = match(GAME, "a/agent.py:act", "b/agent.py:act", games=20)
     assert result.goals_for > result.goals_against == 0
+
+
+SPAWNS = """
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+pool = ProcessPoolExecutor(1, get_context("spawn"))
+def last(mask):
+    return int(mask.nonzero()[0][-1])
+def act(seen, mask):
+    return pool.submit(last, mask).result()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_file_may_spawn_processes_and_leave_its_pool_open(jobs):
+    write({"bots/mine.py": SPAWNS})
+    command = ["match", "hockey", "bots/mine.py:act", "random", "--games", "2", "--jobs", jobs, "--json"]
+    printed = subprocess.check_output([sys.executable, "-m", "bordsport.scripts.cli", *command], timeout=600)
+    assert json.loads(printed)["forfeits"] == [0, 0]
+
+
+def test_a_file_has_its_usual_module_name_unless_an_import_would_find_another():
+    files = ["a/twin.py", "b/twin.py", "a/random.py", "a/pytest.py"]
+    write(dict.fromkeys(files, ""))
+    names = [UserCode.load(file, Path.cwd()).attribute("__name__") for file in files]
+    assert [name == Path(file).stem for name, file in zip(names, files, strict=True)] == [True, False, False, False]
+
+
+def test_a_file_can_import_the_name_that_it_had_beside_a_namesake():
+    """numba's cache stores a function's module by name, and imports it when it is loaded."""
+    write({"a/twin.py": "", "b/twin.py": ""})
+    UserCode.load("a/twin.py", Path.cwd())
+    earlier = UserCode.load("b/twin.py", Path.cwd()).attribute("__name__")
+    os.remove("a/twin.py")
+    code = UserCode.load("twin.py", Path("b").absolute())
+    with code:
+        assert (code.attribute("__name__"), importlib.import_module(earlier).__file__) == ("twin", str(code.file))
 
 
 @pytest.mark.slow
