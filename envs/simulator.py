@@ -108,10 +108,10 @@ class States:
 class Outcomes:
     """The K positions that an action in each of N states can lead to."""
 
-    rows: Ints  # [K] in rising order: the state that each outcome comes from
-    probabilities: Array  # [K] float64; those of one row add up to 1
-    states: States  # K of them
-    exact: Bools  # [N] false where a row's outcomes are only a sample
+    rows: Ints  # [K] the number of the state that each outcome comes from, in rising order
+    probabilities: Array  # [K] each outcome's probability, as float64. Those from one state add up to 1.
+    states: States  # the K states that result
+    exact: Bools  # [N] False for each state whose outcomes are only a sample
 
 
 class Simulator:

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import typing
 from importlib import import_module
 from pathlib import Path
 
@@ -64,6 +65,30 @@ def test_the_results_attributes():
     found = {label: list(result_class(label).__annotations__) for label in RESULTS}
     found["Step"].remove("matches")  # the engine's state, which is private
     assert {label: quoted(names) for label, names in rows(SECTIONS["Results"])} == found
+
+
+def our_classes(annotation):
+    """Yield bordsport's classes in an annotation, such as `Record` in `Iterator[Record]`."""
+    kind = typing.get_origin(annotation) or annotation
+    if inspect.isclass(kind) and kind.__module__.startswith("bordsport."):
+        yield kind
+    for argument in annotation if isinstance(annotation, list) else typing.get_args(annotation):
+        yield from our_classes(argument)
+
+
+def test_every_class_that_a_public_function_returns_is_among_the_results():
+    public = [
+        find(module, quoted(name)[0].partition("(")[0]) for module in MODULES for name, _ in rows(SECTIONS[module])
+    ]
+    functions = [each for each in public if inspect.isroutine(each) and not hasattr(each, "__isabstractmethod__")]
+    annotations = [typing.get_type_hints(function)["return"] for function in functions]
+    assert typing.Any not in annotations  # which could hide a result
+    for label, names in rows(SECTIONS["Results"]):
+        annotations += map(typing.get_type_hints(result_class(label)).get, quoted(names))
+    returned = {kind for annotation in annotations for kind in our_classes(annotation)}
+    # These are objects to work with, whose methods the manual describes.
+    with_methods = {"Agent", "Game", "NetworkPolicy", "OpenSpielState", "Sample", "States", "TurnBasedEnv"}
+    assert {kind.__name__ for kind in returned - set(map(result_class, RESULTS))} == with_methods
 
 
 def test_the_commands_and_their_flags():

@@ -49,6 +49,7 @@ def action_worths(
     Args:
         position: a position, as `env.position()` gives it.
         agent: the agent that plays the rest of the match after each action, on the same cards or dice for all actions.
+            `champion:deep` is too slow for that, so `champion` plays in its place, on either side.
         opponent: the agent that plays the other side. By default it is `agent` again.
         actions: the actions to value. By default they are all the legal ones.
         rollouts: how many times to play on after each action. With 0 nothing is played, the values are the
@@ -126,8 +127,11 @@ def roll_out(
 
     A line is T actions by the player to move, of which only the last may lead to a card or roll. After it, `own` plays
     for that player and `other` for the opponent. Returns that player's scores [L, rollouts]. All lines have the same
-    seed in a column, so their differences are paired.
+    seed in a column, so their differences are paired. An agent that has a `rollout_stand_in` is replaced by it.
     """
+    own, other = (
+        as_agent(agent.rollout_stand_in, game, seed) if agent.rollout_stand_in else agent for agent in (own, other)
+    )
     scores = np.empty(len(lines) * rollouts)
     for part in blocks(len(scores), BATCH):
         line, rollout = np.divmod(np.arange(part.start, part.stop), rollouts)

@@ -28,11 +28,11 @@ class Relaxation(Protocol):
 
 @dataclass(frozen=True)
 class Bound:
-    """The most that any strategy can expect to score against an agent, as estimated from so many `games`."""
+    """The most that any strategy can expect to score against an agent, as `exploit_bound` estimates it."""
 
-    upper_bound: float
-    upper_ci95: Interval
-    games: int
+    upper_bound: float  # the estimate of the bound, where a win is 1 and a draw is 0.5
+    upper_ci95: Interval  # the 95% interval of `upper_bound`
+    games: int  # the number of games behind the estimate
 
 
 def exploit_bound(

@@ -24,6 +24,7 @@ class Agent(ABC):
 
     capabilities = Capabilities()
     preference_kind: Literal["choice", "probability", "value"] = "choice"  # What `preferences` returns.
+    rollout_stand_in: str | None = None  # The built-in agent that plays its rollouts, if it is too slow for them.
 
     def __init__(self, game: Game[Any], seed: int = 0) -> None:
         self.game = game

@@ -40,6 +40,7 @@ class ExternalAgent(Agent):
             self.adapted = _adapted(self._player, game, seed)  # The player as an `Agent`, without the guards.
         self.capabilities = replace(self.adapted.capabilities, native=False)
         self.preference_kind = self.adapted.preference_kind
+        self.rollout_stand_in = self.adapted.rollout_stand_in
 
     def try_out(self) -> None:
         """If the player is a plain function, call it a few times to find out whether it takes batches."""

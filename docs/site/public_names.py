@@ -14,11 +14,13 @@ MODULES = [title for title in SECTIONS if title.startswith("bordsport.")]
 # The results' classes are private, so the page gives each a label instead of its name.
 RESULTS = {
     "Features": "envs.core.features:Features",
+    "Outcomes": "envs.simulator:Outcomes",
     "Record": "envs.records:Record",
     "Step": "envs.records:Step",
     "Run": "agents.training.run:Run",
     "Progress report": "agents.training.run:Progress",
     "Best response": "agents.training.ppo.learner:Exploit",
+    "Upper bound": "agents.arena.bound:Bound",
     "Match result": "agents.arena.tally:MatchResult",
     "Tournament result": "agents.arena.tournament:TournamentResult",
     "Standing": "agents.arena.tournament:Standing",

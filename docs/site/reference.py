@@ -71,8 +71,10 @@ def _result_section(label: str, attributes: str) -> str:
     """Return a result's docstring, and a table of its attributes with the comment that each has in the source."""
     result = result_class(label)
     comments = dict(re.findall(r"^    (\w+): .*?  # (.*)", inspect.getsource(result), re.MULTILINE))
+    if bare := [name for name in quoted(attributes) if name not in comments]:
+        raise SystemExit(f"{result.__name__} is a public result, and needs a comment on {', '.join(bare)}")
     lines = [f"## {label}", "", str(inspect.getdoc(result)), "", "| Attribute | Meaning |", "|---|---|"]
-    lines += [f"| `{name}` | {comments.get(name, '')} |" for name in quoted(attributes)]
+    lines += [f"| `{name}` | {comments[name]} |" for name in quoted(attributes)]
     return "\n".join(lines) + "\n"
 
 

@@ -32,7 +32,6 @@ def advise(
 ) -> None:
     """Give the best plays for a turn of Football, with their costs, chance of a goal, value and alternatives."""
     from ...agents.analysis import advise_football
-    from ...agents.football.analysis.advice import rollout_stand_in
     from ...envs.games import make_game
 
     make_game("football", **(rules := parse_rules(rule)))  # so that no rule is taken for one of the other keywords
@@ -55,7 +54,7 @@ def advise(
     if advice.worth is None:
         return
     if advice.ci95:
-        player = rollout_stand_in(agent) or agent
+        player = advice.stand_in or agent
         worth = f"{with_interval(advice.worth, advice.ci95)}, over {advice.rollouts:,} matches that {player} played on"
     else:
         worth = f"{advice.worth:.3f}, as {agent} estimates it"

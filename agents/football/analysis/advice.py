@@ -64,6 +64,7 @@ class Advice:
     rollouts: int  # the number of rollouts behind `worth`, or 0 if it is the agent's own estimate
     turns: tuple[AdvisedTurn, ...]  # the agent's best turns in order, or none if it does not value actions
     play: str  # the line in the notation. At a dead ball it is the first choice alone, as each is a turn of its own.
+    stand_in: str | None  # the name of the quicker agent that played the rollouts in the agent's place, if one did
 
 
 def advise_football(
@@ -84,11 +85,11 @@ def advise_football(
     an unfinished match stands. Only the position is taken from it, so the dice to come are unknown. `match` is
     the record's number in its file, from 1.
 
-    The line's worth comes from `rollouts` matches that the agent plays on against itself. If `agent` is the name
-    "champion:deep", the quicker `champion` plays those. By default the worth is the agent's own estimate if it has one,
-    and otherwise comes from 400 rollouts. An agent that has `best_turns` also lists up to `turns` of them. `rules` are
-    the game's options, which a record has of its own. Raises an InputError for a position that play cannot give, a file
-    that cannot be read, or an agent that fails.
+    The line's worth comes from `rollouts` matches that the agent plays on against itself. For `champion:deep`, the
+    quicker `champion` plays those. By default the worth is the agent's own estimate if it has one, and otherwise comes
+    from 400 rollouts. An agent that has `best_turns` also lists up to `turns` of them. `rules` are the game's options,
+    which a record has of its own. Raises an InputError for a position that play cannot give, a file that cannot be
+    read, or an agent that fails.
     """
     rollouts = None if rollouts is None else checked_rollouts(rollouts)
     turns = whole_number("turns", turns, 1, MAX_TURNS)
@@ -103,18 +104,12 @@ def advise_football(
         rollouts = 0 if best or player.capabilities.metered else ROLLOUTS
     if rollouts:
         refuse_metered(player, "rollouts")
-        if stand_in := rollout_stand_in(agent):
-            player = as_agent(stand_in, game, seed)
         (scores,) = roll_out(game, position, np.array([[play.action for play in line]]), player, player, rollouts, seed)
         worth, ci95 = float(scores.mean()), scores_interval(scores)
     table, turn = game.text(start.state, 0), line if start.state.phase[0] < Phase.TAKER else line[:1]
     text = notation_for(game).write(start.state, 0, [play.action for play in turn])
-    return Advice(position, table, line, ends_in, chance, worth, ci95, rollouts, best, text)
-
-
-def rollout_stand_in(agent: Any) -> str | None:
-    """Return the name of the quicker agent that plays the rollouts for `agent`, or None if it plays its own."""
-    return "champion" if isinstance(agent, str) and agent.lower() == "champion:deep" else None
+    stand_in = player.rollout_stand_in if rollouts else None
+    return Advice(position, table, line, ends_in, chance, worth, ci95, rollouts, best, text, stand_in)
 
 
 def _best_turns(judge: Judge, start: Matches, count: int) -> tuple[AdvisedTurn, ...]:

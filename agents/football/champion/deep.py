@@ -37,6 +37,7 @@ class DeepChampion(Champion):
     """
 
     revision = 1
+    rollout_stand_in = "champion"
 
     def __init__(self, game: Football, seed: int, weights: Path | Mapping[str, Array]) -> None:
         super().__init__(game, seed, weights, DEEP_BEAM)

@@ -7,8 +7,9 @@ import pytest
 from typer.testing import CliRunner
 
 from bordsport.agents import load_agent, match
-from bordsport.agents.analysis import advise_football
+from bordsport.agents.analysis import action_worths, advise_football
 from bordsport.agents.analysis.review import RecordReview
+from bordsport.agents.football.champion.deep import DeepChampion
 from bordsport.agents.football.champion.search.replay import OUTCOME, replay_lines
 from bordsport.agents.football.champion.search.replies import as_lines
 from bordsport.agents.football.champion.search.workspace import MAX_OUTCOMES, workspace
@@ -88,9 +89,34 @@ def test_a_duels_outcomes_give_the_next_turn_to_either_side_and_add_up_to_its_va
 def test_advice_is_its_own_and_the_quicker_champion_plays_the_rollouts(tmp_path):
     advice, deep = advise_football(THREAT), best_turn("champion:deep", THREAT)
     assert ([play.action for play in advice.line], advice.worth) == (deep.actions, deep.value)
+    assert advice.stand_in is None
     (tmp_path / "position.json").write_text(json.dumps(THREAT))
     told = CliRunner().invoke(app, ["advise", "football", str(tmp_path / "position.json"), "--rollouts", "4"]).stdout
     assert "over 4 matches that champion played on" in told
+
+
+@pytest.mark.parametrize("form", ["name", "object", "attribute"])
+def test_it_plays_no_rollouts_however_it_is_given(form, tmp_path, monkeypatch):
+    (tmp_path / "deep.py").write_text(
+        "from bordsport.agents import load_agent\nagent = load_agent('champion:deep', 'football')"
+    )
+    deep = {
+        "name": "Champion:deep",
+        "object": load_agent("champion:deep", GAME),
+        "attribute": f"{tmp_path / 'deep.py'}:agent",
+    }[form]
+    minutes, search = set(), DeepChampion._search_with_replies
+
+    def noted(self, game, record, mask):
+        minutes.add(int(record["minute"][0]))
+        return search(self, game, record, mask)
+
+    monkeypatch.setattr(DeepChampion, "_search_with_replies", noted)
+    position = THREAT | {"minute": 88}
+    assert advise_football(position, agent=deep, rollouts=2).stand_in == "champion"
+    action_worths(GAME, position, agent=deep, actions=[Action.END], rollouts=2)
+    action_worths(GAME, position, opponent=deep, actions=[Action.END], rollouts=2)
+    assert minutes == {88}
 
 
 def test_a_review_lists_its_losses_and_its_better_turns(tmp_path):
