@@ -12,6 +12,7 @@ import typer
 
 from bordsport.agents.arena import reports
 from bordsport.agents.arena import store as ledger
+from bordsport.agents.external import endpoint
 from bordsport.agents.football.analysis import position_file
 from bordsport.agents.storage import agent_files
 from bordsport.agents.storage import files as storage
@@ -104,6 +105,7 @@ def test_the_formats_versions():
         "Record": records.VERSION,
         "Results": reports.VERSION,
         "Progress": ledger.VERSION,
+        "Chat log": endpoint.LOG_VERSION,
         "Match on the page": shelf.VERSION,
         "Board": files.BOARD_FORMAT,
         "Squad": files.SQUAD_FORMAT,

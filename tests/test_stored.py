@@ -4,9 +4,6 @@ Its commands wrote the samples, whose pictures and TensorBoard events are left o
 position are typed, as a user's are. Never change a sample: if a test here fails, so will someone's files.
 """
 
-import csv
-import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +13,9 @@ from bordsport.agents import load_agent, match, sweep, tournament, train
 from bordsport.agents.analysis import advise_football
 from bordsport.agents.storage.files import read_arrays
 from bordsport.agents.training.folder import Checkpoint
-from bordsport.envs import InputError, make_game
+from bordsport.envs import make_game
 from bordsport.envs.records import read_records, replay
+from tests.samples import assert_a_later_version_is_refused, data, holds, table, work_in_a_copy
 
 STORED = Path(__file__).with_name("stored") / "0.1"
 OWN_FILES = {"board": "board.toml", "squads": "squad.csv"}
@@ -55,29 +53,7 @@ SQUAD = [
 
 @pytest.fixture(autouse=True)
 def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
-
-
-def data(path, *without):
-    """A JSON file without some keys, and with fractions rounded, as their last digits depend on the platform."""
-    return json.loads(
-        Path(path).read_bytes(),
-        object_hook=lambda found: {key: value for key, value in found.items() if key not in without},
-        parse_float=lambda text: round(float(text), 4),
-    )
-
-
-def holds(new, old):
-    """Whether `new` has all that `old` has. A later release may add keys."""
-    if isinstance(old, dict):
-        return all(key in new and holds(new[key], value) for key, value in old.items())
-    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
-
-
-def table(path):
-    with open(path, newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, quoting=csv.QUOTE_NONNUMERIC))
-    return [{key: round(cell, 4) if isinstance(cell, float) else cell for key, cell in row.items()} for row in rows]
+    work_in_a_copy(STORED, tmp_path, monkeypatch)
 
 
 def test_the_board_and_the_squad():
@@ -223,6 +199,4 @@ def resume_hockey():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_later_version_is_refused(file, stated, opening):
-    Path(file).write_bytes(Path(file).read_bytes().replace(stated, stated[:-1] + b"9"))
-    with pytest.raises(InputError, match=r"(version|format)\b.*\b9\b"):
-        opening()
+    assert_a_later_version_is_refused(file, stated, opening)

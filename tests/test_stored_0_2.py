@@ -4,8 +4,6 @@ Never change a sample. Pictures and TensorBoard events are left out. The champio
 mostly zero, so that it packs small.
 """
 
-import shutil
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +11,23 @@ import pandas as pd
 import pytest
 
 from bordsport.agents import load_agent, match, rate, train
-from bordsport.agents.storage.files import read_arrays
-from bordsport.envs import InputError
 from tests.agents.training.learners import train_football_champion as train_champion
+from tests.samples import (
+    assert_a_later_version_is_refused,
+    assert_it_decides_as_it_did,
+    assert_the_run_resumes,
+    data,
+    holds,
+    work_in_a_copy,
+)
 from tests.scripts.page.client import connect, go_on, new_lobby, path
-from tests.test_stored import data, holds, table
 
 STORED = Path(__file__).with_name("stored") / "0.2"
 
 
 @pytest.fixture(autouse=True)
 def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
-    with tarfile.open("champion-run.tar.xz") as packed:
-        packed.extractall("champion-run", filter="data")
+    work_in_a_copy(STORED, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -35,10 +36,7 @@ def _in_a_copy(tmp_path, monkeypatch):
     + [(game, game + end) for game in ("hockey", "football") for end in (".zip", ".onnx")],
 )
 def test_an_agent_decides_as_it_did(game, name):
-    with np.load("decisions.npz") as stored:
-        observations, masks, actions = (stored[f"{name}/{part}"] for part in ("observations", "masks", "actions"))
-    assert len(actions) == 40
-    assert np.count_nonzero(load_agent(name, game).act(observations, masks) != actions) <= 1  # in a near tie
+    assert_it_decides_as_it_did(game, name)
 
 
 def resume_champion(**given):
@@ -56,18 +54,7 @@ def resume_champion(**given):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_run_resumes(folder, resume):
-    weights, log, settings = (Path(folder, name) for name in ("agent.safetensors", "progress.csv", "settings.json"))
-    before = read_arrays(weights), table(log), data(settings, "starts", "sources", "notes")
-    weights.unlink()
-    log.unlink()
-    run = resume()
-    np.testing.assert_equal(read_arrays(weights), before[0])
-    assert holds(table(log), before[1])
-    assert holds(data(settings), before[2])
-
-    longer = resume(steps=run.steps + 1)
-    assert longer.steps > run.steps
-    assert longer.log[: len(run.log)] == run.log
+    assert_the_run_resumes(folder, resume)
 
 
 @pytest.mark.parametrize(("folder", "stored"), [("rating", 200), ("half-rating", 106)])
@@ -108,6 +95,4 @@ def test_a_match_on_the_page_goes_on():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_later_version_is_refused(file, stated, opening):
-    Path(file).write_bytes(Path(file).read_bytes().replace(stated, stated[:-1] + b"9"))
-    with pytest.raises(InputError, match=r"version\b.*\b9\b"):
-        opening()
+    assert_a_later_version_is_refused(file, stated, opening)

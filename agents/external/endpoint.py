@@ -18,7 +18,7 @@ from ...envs.core.seat import Outage
 
 Conversation: TypeAlias = Sequence[Mapping[str, str]]  # Messages, each with its `role` and `content`.
 
-_LOG_HEADER = {"format": "bordsport-chat-log", "version": 1}
+LOG_FORMAT, LOG_VERSION = "bordsport-chat-log", 1
 _TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 _NO_KEY = "none"  # The client needs a key, although most local servers read none.
 _SHORTEST_SECRET = 8  # A shorter key is a placeholder, and striking it out would spoil ordinary words.
@@ -92,8 +92,9 @@ class Endpoint:
     def log(self, entry: Mapping[str, Any]) -> None:
         """Add a line of JSON to the file that `BORDSPORT_CHAT_LOG` names, if it names one."""
         if self._log_file:
+            line = json.dumps({"format": LOG_FORMAT, "version": LOG_VERSION, "model": self.model, **entry})
             with self._log_lock, self._log_file.open("a", encoding="utf-8") as file:
-                file.write(json.dumps({**_LOG_HEADER, "model": self.model, **entry}) + "\n")
+                file.write(line + "\n")
 
     def _call(self, conversation: Any) -> Reply:
         import openai
