@@ -64,7 +64,7 @@ def _summarise(file: Path, as_json: bool) -> None:
     ]
     print_table(("", "matches", "in all", *(part.theme for part in found.players[0].themes)), rows)
     print_line("These are the points that mistakes cost in a match, with 95% intervals. A win is 100 points.")
-    print_line("The judge favours agents that play as it does, so they show weaknesses and are no rating.")
+    print_line("The champion judges them, and favours agents that play as it does. So they are no rating.")
 
 
 def _report(reviewed: "RecordReview") -> None:
@@ -83,7 +83,7 @@ def _report(reviewed: "RecordReview") -> None:
         print()
         print_line(f"Move {move.number} cost {record.players[move.player]} {100 * move.loss:.1f} points: {move.words}")
         print_line(f"Better: {move.best_words}")
-        print_line(f"The turn from there was '{move.turn}', and the judge's is '{move.best_turn}'.")
+        print_line(f"The turn from there was '{move.turn}', and the champion's is '{move.best_turn}'.")
         for line in record.game.text(reviewed.steps[move.number - 1].matches.state, 0).splitlines():
             print_line(f"    {line}")
     if not mistakes:

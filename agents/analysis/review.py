@@ -218,14 +218,15 @@ class MatchReview:
         The figures are whole points of a hundred. The remainder takes up their rounding, so that they still add up.
         """
         start, luck, result = (round(100 * x) for x in (self.account.start, self.account.luck, self.account.result))
-        play = round(100 * self.players[1].loss) - round(100 * self.players[0].loss)
-        by_luck, by_play, by_error = (
+        own_loss, their_loss = (round(100 * side.loss) for side in self.players)
+        by_luck, by_error = (
             f"{'took away' if points < 0 else 'added'} {abs(points)}"
-            for points in (luck, play, result - start - luck - play)
+            for points in (luck, result - start - luck + own_loss - their_loss)
         )
         return (
-            f"A win is 100 points, and {name} began at {start}. Luck {by_luck}, play {by_play}, "
-            f"and the judge's own error {by_error}, which makes {result}."
+            f"All figures are the champion's estimates, in points of which a win has 100. {name} began at {start}. "
+            f"Luck {by_luck}, {name}'s mistakes took away {own_loss}, and the opponent's added {their_loss}. "
+            f"The estimates are not exact, and their errors {by_error}, which makes {result}."
         )
 
 

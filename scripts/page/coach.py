@@ -85,13 +85,18 @@ def _missed(played: Sequence[Play], better: Sequence[Play]) -> str:
     """Say in a few words what a turn missed. Attempts on goal come first, and the game finds words for the rest."""
     taken, offered = played[-1].choice.scores, better[-1].choice.scores
     if offered is not None and taken is None:
-        article = "an" if f"{offered:.0%}".startswith(("8", "11%", "18%")) else "a"
-        return f"Missed {article} {offered:.0%} shot"
+        return f"Passed up {_a_percentage(offered)} chance of a goal"
     if taken is not None and offered is None:
-        return f"Shot too soon, at {taken:.0%}"
+        return f"Shot with {_a_percentage(taken)} chance of a goal, when it was better to wait"
     if taken is not None and offered is not None and taken < offered:
-        return f"Shot at {taken:.0%}, when {offered:.0%} was on"
+        return f"Shot with {_a_percentage(taken)} chance of a goal, when {offered:.0%} was possible"
     return played[0].before.difference(played, better)
+
+
+def _a_percentage(probability: float) -> str:
+    """Return a probability with its article, such as "a 50%" or "an 83%"."""
+    percentage = f"{probability:.0%}"
+    return f"{'an' if percentage.startswith(('8', '11%', '18%')) else 'a'} {percentage}"
 
 
 class Reviewer:

@@ -32,7 +32,7 @@ export function showReview(view, review, { goTo, explain }) {
   const all = make("details", { id: "every-mistake" }, make("summary", {}, `All ${ranked.length} mistakes, in order`), ...review.mistakes.map(row));
   byId("review-body").replaceChildren(
     graph(view, review, costliest, goTo),
-    make("h3", {}, ranked.length ? "The costliest turns: pick one to see a better one" : "Neither side made a mistake worth naming."),
+    make("h3", {}, ranked.length ? "Each side's costliest turns: pick one to see a better one" : "Neither side made a mistake worth naming."),
     ...costliest.map(row),
     ...(ranked.length > costliest.length ? [all] : []),
     make("table", {}, head, ...rows),
@@ -75,6 +75,6 @@ function graph({ names, goals }, { chances }, mistakes, goTo) {
     const { left, width } = picture.getBoundingClientRect();
     goTo(Math.round(((clientX - left) / width) * (chances.length - 1)));
   };
-  const key = make("figcaption", {}, "The chances of ", sideMark(0), names[0], " and ", sideMark(1), names[1], ". Dots are goals, and rings the costliest mistakes.");
+  const key = make("figcaption", {}, "The chances of ", sideMark(0), names[0], " and ", sideMark(1), names[1], ", as the champion judges them. Dots are goals, and rings are the costliest mistakes.");
   return make("figure", {}, picture, key);
 }

@@ -121,7 +121,7 @@ def test_a_substitution_that_is_put_off_again_and_again_is_charged_once(monkeypa
 
 
 def told_points(text):
-    """The start, luck, play, remainder and result in a verdict."""
+    """The start, luck, each side's mistakes, remainder and result in a verdict."""
     (verdict,) = re.findall(r"began at .*makes \d+", text)
     return [int(points) * (-1 if word == "away" else 1) for word, points in re.findall(r"(\w+) (\d+)", verdict)]
 
@@ -135,14 +135,15 @@ def test_the_command(tmp_path):
     assert found["players"][0]["luck"] == -found["players"][1]["luck"]
     told = CliRunner().invoke(app, ["review", str(file)]).stdout
     assert ("100% |" in told, "cost random" in told, "Better: " in told) == (True, True, True)
-    assert told.count("and the judge's is '") == told.count("Better: ")
+    assert told.count("and the champion's is '") == told.count("Better: ")
     for number in 1, 2:
         arguments, record = ["review", str(file), "--match", str(number)], read_record(file, number)
-        *parts, result = points = told_points(CliRunner().invoke(app, arguments).stdout)
+        start, luck, own, theirs, error, result = points = told_points(CliRunner().invoke(app, arguments).stdout)
+        parts = [start, luck, own + theirs, error]
         assert sum(parts) == result == 50 * (1 + record.result)
         account = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)["account"]
         assert list(account) == ["start", "luck", "play", "remainder", "result"]
-        assert points == pytest.approx([100 * each for each in account.values()], abs=2)
+        assert [*parts, result] == pytest.approx([100 * each for each in account.values()], abs=2)
         reviewer = Reviewer(record, record.players)
         while "verdict" not in (on_the_page := reviewer.go_on()):
             pass

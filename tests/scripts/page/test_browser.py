@@ -281,7 +281,7 @@ def missed_goal(lobby):
 def test_a_review_draws_the_chances_and_the_better_play_and_a_reload_keeps_the_place(visit, lobby):
     page = visit(missed_goal(lobby))
     page.click("#ask-review")
-    assert "Missed a" in page.inner_text("button.mistake")
+    assert "Passed up a" in page.inner_text("button.mistake")
     assert page.locator("#review polyline").count() == 1
     page.click("button.mistake")
     assert "shoot" in page.inner_text(".line.better")

@@ -392,11 +392,11 @@ BACK = Action.STEP + 8 * 10 + 4
 @pytest.mark.parametrize(
     ("position", "actions", "missed", "plays"),
     [
-        (football_position("d10", points=6), [BACK, END], "Missed an 83% shot", "d10-d9 end"),
+        (football_position("d10", points=6), [BACK, END], "Passed up an 83% chance of a goal", "d10-d9 end"),
         (
             football_position("d10", points=6),
             [Action.CARRY + 4, SHOOT],
-            "Shot at 33%, when 83% was on",
+            "Shot with a 33% chance of a goal, when 83% was possible",
             "carry d9 shoot",
         ),
     ],

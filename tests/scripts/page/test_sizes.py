@@ -194,7 +194,7 @@ def test_a_mistake_is_one_turn_that_can_be_read_followed_and_tried_again(visit_a
     page.click("#ask-review")
     page.click("#every-mistake summary")
     rows = page.locator("#every-mistake button:has(.side-0)")
-    told = [re.match(r"Minute (\d+) Missed an? \d+% shot", row) for row in rows.all_text_contents()]
+    told = [re.match(r"Minute (\d+) Passed up an? \d+% chance", row) for row in rows.all_text_contents()]
     assert [found and found[1] for found in told] == ["83", "85", "87", "89"]
     rows.first.click()
     page.wait_for_selector(".line.played")
