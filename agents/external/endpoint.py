@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import BoundedSemaphore, Event, Lock
 from typing import Any, NamedTuple, TypeAlias
 
-from ...envs.core.checks import InputError, whole_number
+from ...envs.core.checks import InputError, number_from_environment
 from ...envs.core.libraries import explaining_missing_libraries
 from ...envs.core.seat import Outage
 
@@ -47,10 +47,10 @@ class Endpoint:
             )
         if not (key.isascii() and key.isprintable()):
             raise InputError("OPENAI_API_KEY holds a character that no key has: copy it again")
-        self.model, self.limit = model, _setting("BORDSPORT_CHAT_CONCURRENCY", 8, 1, 1000)
+        self.model, self.limit = model, number_from_environment("BORDSPORT_CHAT_CONCURRENCY", 8, 1, 1000)
         timeout, retries = (
-            _setting("BORDSPORT_CHAT_TIMEOUT", 600, 1, 86_400),
-            _setting("BORDSPORT_CHAT_RETRIES", 5, 0, 100),
+            number_from_environment("BORDSPORT_CHAT_TIMEOUT", 600, 1, 86_400),
+            number_from_environment("BORDSPORT_CHAT_RETRIES", 5, 0, 100),
         )
         try:
             self._client = openai.OpenAI(base_url=address, api_key=key or _NO_KEY, timeout=timeout, max_retries=retries)
@@ -124,12 +124,6 @@ class Endpoint:
         key = self._client.api_key
         text = text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
         return text.encode(errors="replace").decode()
-
-
-def _setting(name: str, default: int, low: int, high: int) -> int:
-    """Read a whole number from an environment variable."""
-    given = os.environ.get(name, "").strip()
-    return whole_number(name, int(given) if given.isdecimal() and len(given) < 10 else given or default, low, high)
 
 
 def _log_file() -> Path | None:

@@ -37,6 +37,7 @@ from ...envs.core.guards import Caught, seeded_globals
 from ...envs.core.matches import Matches
 from ...envs.core.seat import Capabilities, Memory
 from ..core.agent import NativeAgent
+from ..core.thread_pools import torch_threads
 from ..policy.sb3_policy import NetworkPolicy
 from .functions import NEEDS_A_MATCH
 
@@ -101,6 +102,7 @@ class ModelAgent(NativeAgent):
         """Tell whether a batch that the model met in training is just as our envs give it."""
         return self.form.could_be(np.asarray(seen["observation"] if self.with_mask else seen))
 
+    @torch_threads()
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the legal actions [N] with the highest scores."""
         return _best_legal(self.action_scores(observations, masks), masks)
@@ -144,6 +146,7 @@ class RecurrentAgent(ModelAgent):
         """Raise an InputError, since this agent cannot play without its memories."""
         raise InputError(NEEDS_A_MATCH)
 
+    @torch_threads()
     @torch.no_grad()
     def choose_with(self, memories: Sequence[Memory], observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the best legal actions [N], and advance each match's LSTM state, which begins at zero."""
@@ -197,6 +200,7 @@ def file_agent(path: Path, game: Game[Any], seed: int) -> ModelAgent:
     return agent
 
 
+@torch_threads()
 def _agent_of(game: Game[Any], seed: int, policy: Any, normaliser: VecNormalize | None = None) -> ModelAgent:
     kind = RecurrentAgent if isinstance(policy, RecurrentActorCriticPolicy) else ModelAgent
     return kind(game, seed, policy, normaliser)
@@ -286,6 +290,7 @@ def _made_by(wrapper: VecNormalize, last: Any, agent: ModelAgent) -> bool:
     return False
 
 
+@torch_threads()
 def _load_model(contents: bytes) -> tuple[Any, dict[str, Any]]:
     """Return the policy in a saved model, and the model's attributes. Those that play does not need are None."""
     with ZipFile(BytesIO(contents)) as archive:

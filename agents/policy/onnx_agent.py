@@ -18,6 +18,7 @@ from ...envs.core.game import Game
 from ...envs.core.libraries import explaining_missing_libraries
 from ...envs.core.matches import Matches
 from ..core.agent import NativeAgent
+from ..core.thread_pools import network_thread_count
 
 OUTPUT = "logits"
 ENV_KEY = "bordsport.env"  # A graph's metadata may name the env version that it plays under this key.
@@ -85,7 +86,7 @@ class GraphAgent(NativeAgent):
     def _start_session(self) -> None:
         runtime = import_onnx_package("onnxruntime")
         options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # `--jobs` shares out the cores.
+        options.intra_op_num_threads = network_thread_count()
         options.log_severity_level = 4  # Errors are raised, so they need not be logged as well.
         try:
             self._session = runtime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])

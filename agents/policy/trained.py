@@ -15,6 +15,7 @@ from ...envs.core.checks import InputError, whole_number
 from ...envs.core.game import Game
 from ..core.agent import NativeAgent
 from ..core.catalog import catalog_for
+from ..core.thread_pools import torch_threads
 from ..storage.agent_files import DESCRIPTION, WEIGHTS, describe_agent, misfit, write_agent
 from ..storage.files import read_arrays
 from .network import MAX_WIDTH, OWN_ARCHITECTURE, Evaluator, LegalActions, Network, make_network
@@ -32,6 +33,7 @@ class Trained(NativeAgent):
         super().__init__(game, seed)
         self.network, self._evaluator = network, evaluator
 
+    @torch_threads()
     def choose(self, observations: Floats, masks: Bools, keys: Keys) -> Ints:
         """Return the likeliest legal actions [N]."""
         actions = np.empty(len(masks), np.intp)
@@ -43,6 +45,7 @@ class Trained(NativeAgent):
         """Return the policy [N, A], with 0 for an illegal action. The arguments are those of `act`."""
         return self._policy(*self._checked(observations, masks))
 
+    @torch_threads()
     def values(self, observations: Any) -> Floats:
         """Return the discounted rewards [N], as training paid them, that the player to move expects."""
         observations = self.game.check_observations(observations, as_mover=True)
@@ -52,6 +55,7 @@ class Trained(NativeAgent):
         """Return the policy [N, A], with NaN for an illegal action."""
         return np.where(masks, self._policy(observations, masks).astype(float), np.nan)
 
+    @torch_threads()
     def _policy(self, observations: Floats, masks: Bools) -> Floats:
         policy = np.zeros(masks.shape, np.float32)
         if len(live := np.flatnonzero(masks.any(axis=1))):
@@ -91,6 +95,7 @@ def write_network(folder: Path, network: Network, steps: int) -> None:
     write_agent(folder, network.game, shape, weights_of(network), steps)
 
 
+@torch_threads()
 def read_network(folder: Path, game: Game[Any], own: Callable[[int], Network] | None = None) -> Network:
     """Read the network of a folder's agent, or raise an InputError that says why it cannot be used for `game`.
 

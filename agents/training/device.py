@@ -1,7 +1,6 @@
 """Where training runs: torch's device, and the threads."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ import torch
 
 from ...envs.core.checks import InputError
 from ...envs.core.threads import run_tasks
+from ..core.thread_pools import one_blas_thread, torch_threads
 
 T = TypeVar("T")
 
@@ -38,23 +38,12 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    """Let torch use so many threads within the block."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
 def run_torch_tasks(threads: int, tasks: Sequence[Callable[[], T]]) -> list[T]:
-    """Do as `run_tasks` does, with torch on one core in each task, so that the thread cannot change its rounding."""
+    """Do as `run_tasks` does, with torch and numpy on one core in each task, so that no rounding changes."""
 
     def on_one_core(task: Callable[[], T]) -> T:
         torch.set_num_threads(1)  # Each thread has this setting for itself.
         return task()
 
-    with torch_threads(1):
+    with torch_threads(1), one_blas_thread():
         return run_tasks(threads, [partial(on_one_core, task) for task in tasks])

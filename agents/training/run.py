@@ -22,9 +22,10 @@ from ...envs.core.guards import seeded_globals
 from ...envs.games import make_game
 from ..arena.match import play_series
 from ..arena.tally import MatchResult
+from ..core.thread_pools import torch_threads
 from ..loading import LoadedAgent
 from . import folder as files
-from .device import run_torch_tasks, torch_threads
+from .device import run_torch_tasks
 from .folder import Checkpoint
 from .learner import Learner, Setup
 from .log import Log

@@ -7,7 +7,7 @@ the value, such as "seed" or "a roll in dice".
 import re
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
-from os import PathLike
+from os import PathLike, environ
 from os.path import expanduser
 from reprlib import Repr
 from typing import Any, BinaryIO, TypeVar
@@ -48,6 +48,12 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {short(value)}")
     return int(value)
+
+
+def number_from_environment(name: str, default: int, low: int, high: int) -> int:
+    """Return the whole number in the environment variable `name`, or `default` if that is unset or empty."""
+    given = environ.get(name, "").strip()
+    return whole_number(name, int(given) if given.isdecimal() and len(given) < 10 else given or default, low, high)
 
 
 def flag(name: str, value: Any) -> bool:

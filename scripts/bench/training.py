@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import gymnasium
-import torch
 from sb3_contrib import MaskablePPO
 
+from ...agents.core.thread_pools import torch_threads
 from ...agents.training.ppo.learner import train
 from ...agents.training.run import Progress
 from ...envs.adapters.aec import TurnBasedEnv
@@ -42,16 +42,12 @@ def our_rate(game: Game[Any], seconds: float) -> float:
 
 def tutorial_rate(game: Game[Any], seconds: float) -> float:
     """Time the baseline for `seconds` on one thread, after a warm-up."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    with torch_threads(1):
         tutorial_model(game, n_steps=64).learn(64)  # the warm-up
         model, began = tutorial_model(game), time.process_time()
         while not model.num_timesteps or time.process_time() - began < seconds:
             model.learn(model.n_steps, reset_num_timesteps=False)
         return model.num_timesteps / (time.process_time() - began)
-    finally:
-        torch.set_num_threads(threads)
 
 
 class BothSides(gymnasium.Env[Array, Any]):

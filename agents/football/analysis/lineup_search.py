@@ -29,6 +29,7 @@ from ...analysis.policies import seated
 from ...core.agent import Agent
 from ...core.judge import Judge
 from ...core.luck import luck_for
+from ...core.thread_pools import one_blas_thread
 
 # A trial takes lineups [N, 11] and seeds [N], and returns a noisy estimate [N] of each lineup's score.
 Trial: TypeAlias = Callable[[Ints, Keys], Array]
@@ -60,6 +61,7 @@ class Surrogate:
         self._gram, self._moments = np.zeros((size, size)), np.zeros(size)  # XᵀX and Xᵀy
         self._squares, self._degrees_of_freedom = 0.0, 0  # for the variance of y, which is taken to be all noise
 
+    @one_blas_thread()
     def learn(self, lineups: Ints, scores: Array) -> None:
         """Take in lineups [N, 11] and their scores [N]. Each run of `GROUP` rows must have been tried on one seed."""
         cells = np.arange(SLOTS), lineups
@@ -84,6 +86,7 @@ class Surrogate:
         draws = self._cell_values(generator.standard_normal((count, len(self._moments))))
         return np.array([self._best_under(cells) for cells in draws])
 
+    @one_blas_thread()
     def _cell_values(self, normals: Array) -> Array:
         """Turn standard normal numbers [N, weights] into draws [N, 11, M] from the posterior. Zeros give its mean."""
         noise = max(self._squares / max(self._degrees_of_freedom, 1), 1e-9)

@@ -19,6 +19,7 @@ from ....envs.core.threads import run_tasks
 from ....envs.hockey.state import Action
 from ...core.agent import NativeAgent
 from ...core.judge import Judge
+from ...core.thread_pools import one_blas_thread
 from .attack import expected_margins
 from .endgame import MAX_DECK, solve_endgames
 from .outlook import expected_scores, period_payoffs
@@ -70,6 +71,7 @@ class Planner(Judge):
         margins = np.where(_near_best(values, _ROUNDING), margins, np.nan)
         return _near_best(margins, 10 * _ROUNDING).argmax(axis=1), values
 
+    @one_blas_thread()
     def assess(self, observations: Floats, masks: Bools) -> tuple[Array, Array]:
         """Return the values and margins [N, A] of `estimate`, with the search's values near the end of a period."""
         if len(masks) > _BLOCK:  # A network's rounding depends on its batch, so the blocks ignore the threads' number.

@@ -14,6 +14,7 @@ from ....envs.hockey.cards import ACE, LOWEST
 from ....envs.hockey.observation import LAYOUT
 from ....envs.hockey.rules import allowed
 from ....envs.hockey.state import FACE_UP, FULL_DECK, PLACES, Action
+from ...core.thread_pools import one_blas_thread
 
 RANKS = np.arange(LOWEST, ACE + 1)
 MIRROR = [2, 1, 0, 4, 3]  # a rink's places from right to left
@@ -56,6 +57,7 @@ class Table:
         """Return a copy of these rows."""
         return type(self)(*(array.take(rows, axis=0) for array in vars(self).values()))
 
+    @one_blas_thread()
     def at_least(self) -> Floats:
         """Return [N, 16]: for each rank from 0 to 15, the probability that an unseen card is at least that high."""
         counts = self.unseen @ _AT_LEAST

@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import numpy as np
 
 from ....envs.core.arrays import Array, Floats, Ints, blocks
+from ...core.thread_pools import one_blas_thread
 from .features import FEATURES, features
 from .outlook import lead_at_most
 from .table import RANKS, Table, integers
@@ -44,6 +45,7 @@ def stages(periods_left: Ints, opened: Ints) -> Ints:
     return np.where(periods_left >= 2, Stage.TWO_MORE, periods_left * (1 + opened))
 
 
+@one_blas_thread()
 def forward(layers: Layers, signal: Floats) -> Floats:
     """Return the outputs [N, outputs] for these inputs [N, inputs], through ReLU layers and a last sigmoid."""
     for number, (weights, biases) in enumerate(layers):

@@ -23,10 +23,11 @@ from torch import Tensor, nn
 from ....envs.core.arrays import Array, Bools, Floats, Ints
 from ....envs.core.checks import InputError
 from ...core.catalog import catalog_for
+from ...core.thread_pools import torch_threads
 from ...policy.network import Evaluator, Inputs, Network
 from ...policy.trained import Trained, write_network
 from ..adam import Adam
-from ..device import run_torch_tasks, torch_threads
+from ..device import run_torch_tasks
 from ..log import DIAGNOSTICS
 from .rollout import Decisions, RolloutBuffer
 from .self_play import SelfPlayVecEnv, Transition
