@@ -91,7 +91,7 @@ def print_table(runs: pd.DataFrame) -> None:
 
 def draw(runs: pd.DataFrame) -> None:
     by_game = runs[runs.steps > 0].groupby("game", sort=False)
-    plot = figure.Figure(figsize=(5.5 * len(by_game), 4.5), layout="constrained")
+    plot = figure.Figure(figsize=(5.5 * len(by_game), 5.2), layout="constrained")
     for axes, (game, of_game) in zip(plot.subplots(1, len(by_game), squeeze=False)[0], by_game, strict=True):
         for command, own in of_game.groupby("command", sort=False):
             ratings = own.groupby("steps").rating
@@ -107,7 +107,7 @@ def draw(runs: pd.DataFrame) -> None:
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
         axes.xaxis.set_minor_formatter(ticker.NullFormatter())
-        axes.legend()
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, frameon=False)
     plot.savefig(PLOT, dpi=100)
 
 
