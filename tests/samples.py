@@ -68,8 +68,8 @@ def assert_the_run_resumes(folder, resume):
     assert longer.log[: len(run.log)] == run.log
 
 
-def assert_a_later_version_is_refused(file, stated, opening):
+def assert_a_later_version_is_refused(file, stated, opening, message=r"version\b.*\b9\b"):
     """Change the version at the end of the bytes `stated` to 9, and check that `opening` then refuses the file."""
     Path(file).write_bytes(Path(file).read_bytes().replace(stated, stated[:-1] + b"9"))
-    with pytest.raises(InputError, match=r"(version|format)\b.*\b9\b"):
+    with pytest.raises(InputError, match=message):
         opening()

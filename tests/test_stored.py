@@ -199,4 +199,4 @@ def resume_hockey():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_later_version_is_refused(file, stated, opening):
-    assert_a_later_version_is_refused(file, stated, opening)
+    assert_a_later_version_is_refused(file, stated, opening, message=r"(version|format)\b.*\b9\b")
