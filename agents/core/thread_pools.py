@@ -24,11 +24,14 @@ def network_thread_count() -> int:
 
 @contextmanager
 def torch_threads(count: int | None = None) -> Iterator[None]:
-    """Let torch use `count` threads within the block, or by default `network_thread_count()`. It also decorates."""
+    """Let torch use `count` threads within the block, or by default `network_thread_count()`.
+
+    It can also be used as a decorator, to cover a whole function.
+    """
     import torch
 
     def use(threads: int) -> None:
-        # A change holds for this thread and for those that have yet to use torch, so none is made without need.
+        # Setting the number also affects threads that have yet to use torch, so set it only if it differs.
         if torch.get_num_threads() != threads:
             torch.set_num_threads(threads)
 
@@ -42,7 +45,7 @@ def torch_threads(count: int | None = None) -> Iterator[None]:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Let numpy multiply matrices on one thread within the block. It also decorates.
+    """Let numpy multiply matrices on one thread within the block, or within a function that this decorates.
 
     That setting belongs to the whole process. So a block that finds it at 1 leaves it alone: another thread may have
     set it, and will put it back.

@@ -192,9 +192,9 @@ class UserCode(SourceLoader):
     def _name_the_file(self) -> str:
         """Hold the .py file that was named, and return the module name under which it is to run.
 
-        That is its usual name if a plain import would find this very file, since a process that the code spawns must
-        import it by name. Otherwise it is a name that no other module has. The code can import that one in either
-        case, as numba's cache may have stored it.
+        If a plain import would find this very file, the name is the file's own, so that a process which the code spawns
+        can import it too. Otherwise it is a unique name, made from a hash of the path. The unique name can be imported
+        in both cases, because numba's cache may refer to the module by it.
         """
         file = Path(self._place)
         unique = f"{file.stem.replace('.', '_')}_{sha256(os.fsencode(file)).hexdigest()[:8]}"

@@ -39,7 +39,10 @@ def choose_device(name: str) -> torch.device:
 
 
 def run_torch_tasks(threads: int, tasks: Sequence[Callable[[], T]]) -> list[T]:
-    """Do as `run_tasks` does, with torch and numpy on one core in each task, so that no rounding changes."""
+    """Do as `run_tasks` does, with torch and numpy on one core in each task.
+
+    The results are then rounded alike for any number of `threads`.
+    """
 
     def on_one_core(task: Callable[[], T]) -> T:
         torch.set_num_threads(1)  # Each thread has this setting for itself.
